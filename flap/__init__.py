@@ -1,0 +1,1 @@
+"""Experiments on Ray for text that must get its numbers right."""

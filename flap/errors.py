@@ -1,0 +1,9 @@
+"""The errors that are a user's to fix. The command line prints them without a traceback."""
+
+
+class InputError(Exception):
+    """A file, a setting or a machine that can't be used. The message names the cause."""
+
+
+class StageError(Exception):
+    """A stage that failed while it ran. Earlier stages are intact."""

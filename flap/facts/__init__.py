@@ -1,0 +1,1 @@
+"""The claims in a text, and their verdicts."""

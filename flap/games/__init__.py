@@ -1,0 +1,1 @@
+"""Games, their files, and a league simulator."""

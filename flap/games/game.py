@@ -1,0 +1,89 @@
+"""A basketball game: two line scores, a box score, and perhaps a summary."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+PLAYER_ATTRIBUTES = tuple(
+    f"PLAYER-{column}"
+    for column in (
+        *("MIN", "PTS", "FGM", "FGA", "FG_PCT", "FG3M", "FG3A", "FG3_PCT", "FTM", "FTA", "FT_PCT"),
+        *("OREB", "DREB", "REB", "AST", "TO", "STL", "BLK", "PF"),
+    )
+)
+TEAM_ATTRIBUTES = tuple(
+    f"TEAM-{column}"
+    for column in (
+        *("PTS", "PTS_QTR1", "PTS_QTR2", "PTS_QTR3", "PTS_QTR4", "FG_PCT", "FG3_PCT", "FT_PCT"),
+        *("REB", "AST", "TOV", "WINS", "LOSSES"),
+    )
+)
+
+
+class Record(NamedTuple):
+    """One numeric cell. The entity is a player's full name, or a team's name without its city."""
+
+    entity: str
+    attribute: str
+    value: int
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
+    city: str
+    home: bool
+    stats: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    home: bool
+    position: str | None
+    """A starter's position (`F`, `C` or `G`); None for the bench."""
+    stats: Mapping[str, int]
+    """Empty for a player who didn't play."""
+
+    @property
+    def played(self) -> bool:
+        return bool(self.stats)
+
+
+@dataclass(frozen=True)
+class Game:
+    home: Team
+    visitor: Team
+    players: tuple[Player, ...]
+    day: date | None = None
+    summary: str | None = None
+
+    @property
+    def teams(self) -> tuple[Team, Team]:
+        """The winner, then the loser. The home team is first in a tie."""
+        if self.visitor.stats["TEAM-PTS"] > self.home.stats["TEAM-PTS"]:
+            return self.visitor, self.home
+        return self.home, self.visitor
+
+    def roster(self, team: Team) -> list[Player]:
+        """A team's players by points, then minutes, with those who didn't play last."""
+        return sorted(
+            (player for player in self.players if player.home == team.home),
+            key=lambda player: (
+                -player.stats.get("PLAYER-PTS", -1),
+                -player.stats.get("PLAYER-MIN", -1),
+                player.name,
+            ),
+        )
+
+    def records(self) -> list[Record]:
+        """Every numeric cell: both line scores, then each roster, the winner's first."""
+        rows: list[Team | Player] = [*self.teams]
+        rows += [player for team in self.teams for player in self.roster(team)]
+        return [
+            Record(row.name, attribute, row.stats[attribute])
+            for row in rows
+            for attribute in (TEAM_ATTRIBUTES if isinstance(row, Team) else PLAYER_ATTRIBUTES)
+            if attribute in row.stats
+        ]

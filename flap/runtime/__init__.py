@@ -1,0 +1,1 @@
+"""Ray and DeepSpeed. No other package imports them."""

@@ -1,0 +1,1 @@
+"""From a box score to its summary: selector, generator and scores."""

@@ -1,0 +1,45 @@
+"""Text files as editors and Windows save them."""
+
+import codecs
+import re
+from pathlib import Path
+
+from flap.errors import InputError
+
+MAX_FILE_BYTES = 2**30
+
+# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+    """Read UTF-8, or what a byte-order mark names, with every line ending as a newline."""
+    try:
+        with path.open("rb") as file:
+            # A pipe has no size to ask for, so the read is bounded too.
+            too_large = path.stat().st_size > max_bytes
+            content = b"" if too_large else file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    if too_large or len(content) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20:,} MiB")
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{path}: holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def read_lines(path: Path) -> list[str]:
+    """Read one item a line. An empty line stays, so that later items keep their place."""
+    text = read_text(path)
+    return text.removesuffix("\n").split("\n") if text else []
