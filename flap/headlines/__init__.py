@@ -1,0 +1,1 @@
+"""News articles, the numbers in their headlines, and the models that write them."""

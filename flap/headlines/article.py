@@ -1,0 +1,42 @@
+"""A news article, with whatever is known of its headline."""
+
+import re
+from dataclasses import dataclass
+
+BLANK = "____"
+OPERATORS = (
+    "Copy",
+    "Trans",
+    "Span",
+    "Paraphrase",
+    "Round",
+    "SRound",
+    "Add",
+    "Subtract",
+    "Multiply",
+    "Divide",
+)
+
+_OPERATOR_BY_LOWER_CASE = {name.lower(): name for name in OPERATORS}
+
+
+@dataclass(frozen=True)
+class Article:
+    """`masked_headline` has BLANK in place of `answer`, which `calculation` derives from `text`."""
+
+    text: str
+    headline: str | None = None
+    masked_headline: str | None = None
+    answer: str | None = None
+    calculation: str | None = None
+
+    @property
+    def operator(self) -> str | None:
+        """The calculation's outermost operator, spelled as in OPERATORS."""
+        name = re.match(r"\s*([A-Za-z]+)\s*\(", self.calculation or "")
+        return _OPERATOR_BY_LOWER_CASE.get(name[1].lower()) if name else None
+
+    @property
+    def is_copy(self) -> bool | None:
+        """The official type: copy (True) or reasoning (False). None without a calculation."""
+        return self.operator == "Copy" if self.calculation else None
