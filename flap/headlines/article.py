@@ -20,6 +20,11 @@ OPERATORS = (
 _OPERATOR_BY_LOWER_CASE = {name.lower(): name for name in OPERATORS}
 
 
+def operator_named(name: str) -> str | None:
+    """The operator of this name in any letter case, spelled as in OPERATORS."""
+    return _OPERATOR_BY_LOWER_CASE.get(name.lower())
+
+
 @dataclass(frozen=True)
 class Article:
     """`masked_headline` has BLANK in place of `answer`, which `calculation` derives from `text`."""
@@ -34,7 +39,7 @@ class Article:
     def operator(self) -> str | None:
         """The calculation's outermost operator, spelled as in OPERATORS."""
         name = re.match(r"\s*([A-Za-z]+)\s*\(", self.calculation or "")
-        return _OPERATOR_BY_LOWER_CASE.get(name[1].lower()) if name else None
+        return operator_named(name[1]) if name else None
 
     @property
     def is_copy(self) -> bool | None:
