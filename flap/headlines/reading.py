@@ -1,0 +1,155 @@
+"""Reads and writes articles: NumHG's CSV, SemEval's JSON, and users' own files."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from flap.errors import InputError
+from flap.headlines.article import BLANK, Article
+from flap.headlines.calculator import calculate
+from flap.headlines.numerals import NUMERAL
+from flap.headlines.records import FORMAT_VERSION, read_records
+
+# Each field's usual column names, in tiers: a later tier counts only if no earlier name is there.
+_NAMES = {
+    "text": (("text",), ("news", "article", "articletext", "body", "content", "story", "document")),
+    "headline": (("headline",), ("title",), ("summary",)),
+    "masked_headline": (("maskedheadline",), ("cloze", "masked")),
+    "answer": (("answer",), ("ans", "clozegt")),
+    "calculation": (("calculation",), ("clozeannotation", "annotation")),
+}
+_ANY_BLANK = re.compile(r"_{3,}")
+_NUMBER = re.compile(rf"{NUMERAL}(?:/[0-9]+)?")
+_ANSWER = re.compile(rf"[-+]?(?:{NUMERAL}|\.[0-9]+)(?:[-:/.][0-9]+)*")
+
+
+def read_articles(
+    path: Path,
+    columns: Mapping[str, str] | None = None,
+    *,
+    require: Collection[str] = (),
+    check_blanks: bool = False,
+) -> list[Article]:
+    """Read a file's articles, and complete each one's fields from the others.
+
+    `columns` maps Article's fields to the file's columns, where their names are unusual.
+    Every row must have the fields in `require`; a required `masked_headline` has one blank.
+    With `check_blanks` it is required only of the rows that give one.
+    """
+    columns = columns or {}
+    if unknown := [field for field in columns if field not in _NAMES]:
+        raise InputError(
+            f"cannot map a column to {unknown[0]!r}; the fields are {', '.join(_NAMES)}"
+        )
+    text_names = {_plain(name) for tier in _tiers("text", columns) for name in tier}
+    records = read_records(path, lambda name: _plain(name) in text_names)
+    if not records:
+        raise InputError(f"{path}: holds no articles")
+    present = list(dict.fromkeys(name for record in records for name in record.cells))
+    sources = _find_columns(path, present, columns)
+    articles = []
+    for place, cells in records:
+        try:
+            article = _completed(_article(cells, sources))
+            check_fields(article, require)
+            if check_blanks and article.masked_headline:
+                check_fields(article, ["masked_headline"])
+        except InputError as error:
+            raise InputError(f"{path}, {place}: {error}") from None
+        articles.append(article)
+    return articles
+
+
+def write_articles(path: Path, articles: Iterable[Article]) -> None:
+    """Write versioned JSON that `read_articles` reads back."""
+    stored = {"format_version": FORMAT_VERSION, "articles": [asdict(one) for one in articles]}
+    path.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
+
+
+def check_fields(article: Article, fields: Collection[str]) -> None:
+    """Raise InputError unless the article has these fields. The caller adds the place."""
+    for field in fields:
+        if getattr(article, field) is None:
+            hint = f": give a headline with {BLANK} for its number" * (field == "masked_headline")
+            raise InputError(f"{field} is missing{hint}")
+    masked = article.masked_headline or ""
+    if "masked_headline" in fields and (blanks := masked.count(BLANK)) != 1:
+        raise InputError(
+            f"masked_headline needs one blank ({BLANK}), but {masked[:80]!r} has {blanks or 'none'}"
+        )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _tiers(field: str, columns: Mapping[str, str]) -> tuple[tuple[str, ...], ...]:
+    return ((_plain(columns[field]),),) if field in columns else _NAMES[field]
+
+
+def _find_columns(
+    path: Path, present: list[str], columns: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Each field's column. JSON rows may spell one column's name in several ways."""
+    mapped = {_plain(name) for name in columns.values()}
+    sources = {}
+    for field in _NAMES:
+        free = [name for name in present if field in columns or _plain(name) not in mapped]
+        by_tier = ([n for n in free if _plain(n) in tier] for tier in _tiers(field, columns))
+        sources[field] = found = next(filter(None, by_tier), [])
+        if len({_plain(name) for name in found}) > 1:
+            raise InputError(
+                f"{path}: {field} may be {' or '.join(map(repr, found))}. Map it to one."
+            )
+        if not found and (field == "text" or field in columns):
+            raise InputError(
+                f"{path}: no column {columns.get(field, field)!r} among "
+                f"{', '.join(map(repr, present[:20]))}. Map {field} to one of them."
+            )
+    return sources
+
+
+def _article(cells: dict[str, object], sources: dict[str, list[str]]) -> Article:
+    fields: dict[str, str] = {}
+    for field, names in sources.items():
+        for name in names:
+            cell = cells.get(name)
+            if not isinstance(cell, str | None):
+                raise InputError(f"{name} must be text or a number")
+            if cell and (value := cell.strip()) and fields.setdefault(field, value) != value:
+                raise InputError(f"{field} is given twice, as {' and '.join(map(repr, names))}")
+    if "text" not in fields:
+        raise InputError(f"{sources['text'][0]} is empty")
+    if "answer" in fields and not _ANSWER.fullmatch(fields["answer"]):
+        raise InputError(
+            f"answer {fields['answer'][:80]!r} is not a number such as 12, 1,300, 2.5 or 9/11"
+        )
+    return Article(**fields)
+
+
+def _completed(article: Article) -> Article:
+    headline, masked, answer = article.headline, article.masked_headline, article.answer
+    if headline and _ANY_BLANK.search(headline):
+        headline, masked = None, masked or headline
+    masked = masked and _ANY_BLANK.sub(BLANK, masked)
+    has_blank = masked is not None and masked.count(BLANK) == 1
+    if masked and has_blank and headline and not answer:
+        answer = _filling(masked, headline)
+    if article.calculation and not answer:
+        answer = calculate(article.calculation)
+    if masked and has_blank and answer and not headline:
+        headline = masked.replace(BLANK, answer)
+    if headline and not masked:
+        numbers = [found for found in _NUMBER.finditer(headline) if answer in (None, found[0])]
+        if len(numbers) == 1:
+            answer = numbers[0][0]
+            masked = headline[: numbers[0].start()] + BLANK + headline[numbers[0].end() :]
+    return replace(article, headline=headline, masked_headline=masked, answer=answer)
+
+
+def _filling(masked: str, headline: str) -> str | None:
+    before, _, after = masked.partition(BLANK)
+    middle = headline.removeprefix(before).removesuffix(after)
+    return middle if before + middle + after == headline and _ANSWER.fullmatch(middle) else None
