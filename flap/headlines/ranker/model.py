@@ -1,0 +1,114 @@
+"""The ranker: boosted trees over each article's candidate numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flap.errors import InputError
+from flap.headlines.article import Article
+from flap.headlines.ranker.table import FeatureTable, Featurizer, featurize, fit_featurizer
+from flap.headlines.splits import article_key
+
+if TYPE_CHECKING:
+    import xgboost
+
+Params = Mapping[str, str | float]
+
+ROUNDS = 200
+# A pointwise objective sums over rows, so workers can hold any share of them.
+PARAMS: Params = {
+    "objective": "binary:logistic",
+    "tree_method": "hist",
+    "max_bin": 64,
+    "eta": 0.06,
+    "max_depth": 5,
+    "subsample": 0.8,
+    "colsample_bytree": 0.5,
+}
+
+
+class Candidate(NamedTuple):
+    answer: str
+    calculation: str
+    score: float  # The trees' estimate, from 0 to 1, that this is the answer.
+
+
+@dataclass(frozen=True)
+class Ranker:
+    featurizer: Featurizer
+    booster: "xgboost.Booster"
+
+
+def train_ranker(
+    articles: Sequence[Article], seed: int = 0, params: Params = PARAMS, rounds: int = ROUNDS
+) -> Ranker:
+    """Fit the featurizer and the trees in this process."""
+    featurizer, table = fit_featurizer(articles, seed)
+    booster = train_booster(table.features, table.labels, {**params, "seed": seed}, rounds)
+    return Ranker(featurizer, booster)
+
+
+def train_booster(
+    features: NDArray[np.float32],
+    labels: NDArray[np.float32],
+    params: Params = PARAMS,
+    rounds: int = ROUNDS,
+) -> "xgboost.Booster":
+    import xgboost
+
+    return xgboost.train(dict(params), xgboost.DMatrix(features, label=labels), rounds)
+
+
+def rank(ranker: Ranker, articles: Sequence[Article], top: int = 1) -> list[list[Candidate]]:
+    """Each article's best candidates, the best first. An article with no number has none."""
+    return rank_table(ranker.booster, featurize(ranker.featurizer, articles), top)
+
+
+def rank_table(
+    booster: "xgboost.Booster", table: FeatureTable, top: int = 1
+) -> list[list[Candidate]]:
+    return _best(table, _predict(booster, table.features), top)
+
+
+def rank_out_of_fold(
+    articles: Sequence[Article],
+    table: FeatureTable,
+    top: int,
+    params: Params = PARAMS,
+    rounds: int = ROUNDS,
+    folds: int = 3,
+) -> list[list[Candidate]]:
+    """Rank the training articles, given their table, each by trees that did not train on it."""
+    fold_of_row = np.array([article_key(article) % folds for article in articles])[table.query_ids]
+    scores = np.zeros(len(table.labels), np.float32)
+    for fold in np.unique(fold_of_row):
+        held_out = fold_of_row == fold
+        if held_out.all():
+            raise InputError("too few articles to rank them out of fold")
+        booster = train_booster(table.features[~held_out], table.labels[~held_out], params, rounds)
+        scores[held_out] = _predict(booster, table.features[held_out])
+    return _best(table, scores, top)
+
+
+def _predict(booster: "xgboost.Booster", features: NDArray[np.float32]) -> NDArray[np.float32]:
+    import xgboost
+
+    if not len(features):
+        return np.empty(0, np.float32)
+    # A booster trained from Parquet shards knows its columns by name.
+    return booster.predict(xgboost.DMatrix(features, feature_names=booster.feature_names))
+
+
+def _best(table: FeatureTable, scores: NDArray[np.float32], top: int) -> list[list[Candidate]]:
+    if top < 1:
+        raise InputError(f"the number of candidates is at least 1, not {top}")
+    ranked: list[list[Candidate]] = [[] for _ in range(table.queries)]
+    # A stable sort leaves ties in the lexicon's order.
+    for row in np.argsort(-scores, kind="stable").tolist():
+        own = ranked[table.query_ids[row]]
+        if len(own) < top:
+            own.append(Candidate(table.answers[row], table.calculations[row], float(scores[row])))
+    return ranked

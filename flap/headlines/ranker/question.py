@@ -1,0 +1,70 @@
+"""An article and its blank, analysed once for both of the ranker's models."""
+
+from dataclasses import dataclass
+
+from flap.headlines.calculator import UNITS
+from flap.headlines.ranker.alignment import Alignment, align
+from flap.headlines.ranker.answers import magnitude, ordinal_ending
+from flap.headlines.ranker.blank import Blank, read_blank
+from flap.headlines.ranker.candidates import RESTATEMENTS, Derivation, derive
+from flap.headlines.ranker.mentions import Passage
+from flap.headlines.ranker.traits import find_traits
+from flap.headlines.ranker.usage import Expectation, Usage
+
+
+@dataclass(frozen=True)
+class Question:
+    passage: Passage
+    blank: Blank
+    alignments: list[Alignment]
+    traits: list[list[str]]
+    expectation: Expectation
+    derivations: list[Derivation]
+
+    def scale_fits(self, derivation: Derivation) -> bool:
+        """Whether the answer is in the thousands or millions that the headline supplies."""
+        scale = UNITS.get(derivation.unit) or self.passage.mentions[derivation.sources[0]].scale
+        return scale == UNITS.get(self.blank.ending, 1)
+
+    def unit_fits(self, derivation: Derivation) -> bool:
+        unit = derivation.unit
+        if not unit or unit in UNITS:
+            unit = self.passage.stem_at(self.passage.mentions[derivation.sources[0]].end)
+        return unit == self.blank.stem_after()
+
+    def is_taken(self, derivation: Derivation) -> bool:
+        """Whether the headline already shows this number, in this form or another."""
+        source = self.passage.mentions[derivation.sources[0]]
+        shown = self.blank.other_numerals
+        if derivation.kind in RESTATEMENTS and float(source.value or 0) * source.scale in shown:
+            return True
+        return magnitude(derivation.answer) in shown
+
+    def breaks_grammar(self, answer: str) -> bool:
+        """As `2rd`, `an 7-Year` and `1 Years` do."""
+        blank = self.blank
+        if blank.ordinal_ending:
+            return blank.ordinal_ending != ordinal_ending(answer)
+        if blank.stem_before() in ("a", "an") and not blank.prefix:
+            has_vowel = answer.startswith("8") or answer.replace(".", ",").split(",")[0] in (
+                "11",
+                "18",
+            )
+            return has_vowel != (blank.stem_before() == "an")
+        if blank.role == "duration" and not blank.is_hyphenated and not blank.ending:
+            return (answer == "1") == blank.is_plural
+        return False
+
+
+def ask(passage: Passage, masked_headline: str, usage: Usage, is_training: bool) -> Question:
+    """A training article is among those that `usage` counted, and its own counts are left out."""
+    blank = read_blank(masked_headline)
+    rarity = {word: usage.rarity(word, is_training) for word in blank.word_distances}
+    return Question(
+        passage,
+        blank,
+        align(passage, blank, rarity),
+        find_traits(passage),
+        Expectation(usage, blank, passage if is_training else None),
+        derive(passage),
+    )
