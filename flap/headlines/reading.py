@@ -9,7 +9,7 @@ from pathlib import Path
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
 from flap.headlines.calculator import calculate
-from flap.headlines.numerals import NUMERAL
+from flap.headlines.numerals import NUMERAL, parse_numeral
 from flap.headlines.records import FORMAT_VERSION, read_records
 
 # Each field's usual column names, in tiers: a later tier counts only if no earlier name is there.
@@ -135,18 +135,30 @@ def _completed(article: Article) -> Article:
         headline, masked = None, masked or headline
     masked = masked and _ANY_BLANK.sub(BLANK, masked)
     has_blank = masked is not None and masked.count(BLANK) == 1
-    if masked and has_blank and headline and not answer:
-        answer = _filling(masked, headline)
+    if masked and has_blank and headline and (filling := _filling(masked, headline)):
+        if answer and not _is_same_number(answer, filling):
+            raise InputError(f"answer is {answer}, but the headline has {filling} in the blank")
+        answer = filling
     if article.calculation and not answer:
         answer = calculate(article.calculation)
     if masked and has_blank and answer and not headline:
         headline = masked.replace(BLANK, answer)
     if headline and not masked:
-        numbers = [found for found in _NUMBER.finditer(headline) if answer in (None, found[0])]
+        numbers = [
+            found
+            for found in _NUMBER.finditer(headline)
+            if not answer or _is_same_number(answer, found[0])
+        ]
         if len(numbers) == 1:
             answer = numbers[0][0]
             masked = headline[: numbers[0].start()] + BLANK + headline[numbers[0].end() :]
     return replace(article, headline=headline, masked_headline=masked, answer=answer)
+
+
+def _is_same_number(first: str, second: str) -> bool:
+    """Spreadsheets respell 1300 as 1,300 or 1300.0. The headline's spelling is the one scored."""
+    value = parse_numeral(first)
+    return first == second or (value is not None and value == parse_numeral(second))
 
 
 def _filling(masked: str, headline: str) -> str | None:

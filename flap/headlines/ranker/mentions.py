@@ -76,6 +76,7 @@ class Passage:
 def read_passage(text: str) -> Passage:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
+    text = re.sub(r"[^\S ]", " ", text)
     tokens = list(TOKEN.finditer(text))
     words = [token[0] for token in tokens]
     stems = [stem(word) for word in words]

@@ -74,6 +74,11 @@ def test_every_candidate_is_what_its_calculation_gives(dateline, text):
         assert Article(text, calculation=way.calculation).is_copy == (way.kind == "copy")
 
 
+def test_any_kind_of_space_reads_alike():
+    text = DATELINE + "It sank on May 3, aged 90."
+    assert read_passage(text.replace(" ", "\N{NO-BREAK SPACE}")) == read_passage(text)
+
+
 def test_an_article_past_the_limit_is_refused():
     with pytest.raises(InputError, match="limit of 2,000 numbers"):
         read_passage("7 goats " * (MAX_MENTIONS + 1))
