@@ -85,9 +85,11 @@ def _table_records(path: Path, content: str, header: _Header) -> list[Record]:
                 f"{path}, line {line}: {len(cells)} fields, but the header has {len(names)}. "
                 f"Put quotes around text that holds {header.separator!r}."
             )
-        if any(cell.strip() for cell in cells) and [cell.strip() for cell in cells] != names:
-            padded = cells + [""] * (len(names) - len(cells))
-            records.append(Record(f"line {line}", dict(zip(names, padded, strict=False))))
+        if not any(cell.strip() for cell in cells) or [cell.strip() for cell in cells] == names:
+            continue
+        if lacking := [name for name in names[len(cells) :] if name]:
+            raise InputError(f"{path}, line {line}: the row ends before the field {lacking[0]!r}")
+        records.append(Record(f"line {line}", dict(zip(names, cells, strict=False))))
     return records
 
 

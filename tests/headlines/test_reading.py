@@ -86,6 +86,7 @@ def test_mapped_columns_win_over_usual_names(read):
         ("a.csv", "text,title\nx,y\nx,y,z\n", {}, "line 3: 3 fields, but the header has 2"),
         ("a.csv", 'text,title\n"x\ny",z\n"x,y\nz,w\n', {}, "line 4: a quotation mark is unclosed"),
         ("a.csv", "text,title,cloze,ans\nx,2 Go,___ Go,3\n", {}, "line 2: answer is 3, but"),
+        ("a.csv", "text,title\nx,y\nx\n", {}, "line 3: the row ends before the field 'title'"),
         ("a.csv", "text,text\nx,y\n", {}, "two columns are called 'text'"),
         ("a.csv", "body,story\nx,y\n", {}, "text may be 'body' or 'story'"),
         ("a.csv", "news,title\n,y\n", {}, "line 2: news is empty"),
