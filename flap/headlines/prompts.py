@@ -1,0 +1,133 @@
+"""The paper's prompts for both subtasks, and the completions that a model learns to write."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from flap.config.headlines import Task
+from flap.errors import InputError
+from flap.headlines.article import BLANK, Article
+from flap.headlines.calculator import calculate
+
+
+class Derived(Protocol):
+    """An answer with its calculation, such as one of the ranker's candidates."""
+
+    @property
+    def answer(self) -> str: ...
+    @property
+    def calculation(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """In three parts, so that the article can be cut and the instruction kept."""
+
+    before: str
+    article: str
+    after: str
+
+    @property
+    def text(self) -> str:
+        return self.before + self.article + self.after
+
+
+@dataclass(frozen=True)
+class Example:
+    prompt: Prompt
+    completion: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`rejected_ended` is false where the mistaken completion didn't end with EOS."""
+
+    prompt: Prompt
+    chosen: str
+    rejected: str
+    rejected_ended: bool = True
+
+
+def headline_prompt(article: Article) -> Prompt:
+    instruction = "Given the news article, please write an appropriate headline "
+    return Prompt(instruction, article.text.strip(), "\n\nHeadline:")
+
+
+def fill_prompt(article: Article, marked: Sequence[Derived] = ()) -> Prompt:
+    """The paper's template without the answer, which isn't known at inference."""
+    question = one_line(article.masked_headline or "")
+    if BLANK not in question:
+        raise InputError(f"masked headline: it has no blank ({BLANK}) to fill")
+    listed = "; ".join(f"{candidate.calculation} = {candidate.answer}" for candidate in marked)
+    hints = f"\nCANDIDATES: {listed}" if marked else ""
+    return Prompt("PASSAGE: ", article.text.strip(), f"\nQUESTION: {question}{hints}\nREASON:")
+
+
+def fill_completion(article: Article, rationale: str) -> str:
+    """Rationale, calculation, answer. A calculation that gives another answer isn't taught."""
+    if not article.answer:
+        raise InputError("answer: missing, so the row can't be learned")
+    calculation = sound_calculation(article)
+    working = f"\nCALCULATION: {calculation}" if calculation else ""
+    return f"{one_line(rationale)}{working}\nANSWER: {article.answer}"
+
+
+def sound_calculation(article: Article) -> str | None:
+    """The gold calculation without its padding, if it gives the gold answer."""
+    # The space after a comma stays: it tells two arguments from one numeral.
+    calculation = re.sub(r"(?<=\() | (?=[(),])", "", one_line(article.calculation or ""))
+    try:
+        return calculation if calculate(calculation) == article.answer else None
+    except InputError:
+        return None
+
+
+def build_prompts(
+    task: Task,
+    articles: Sequence[Article],
+    candidates: Sequence[Sequence[Derived]] | None = None,
+    marked: int = 0,
+) -> list[Prompt]:
+    """A fill-in prompt lists the first `marked` of its row's `candidates`, which are best first."""
+    if task == "headline":
+        return [headline_prompt(article) for article in articles]
+    if marked and candidates is None:
+        raise InputError("marked_candidates is set, so the prompts need the ranker's candidates")
+    prompts = []
+    rows = zip(articles, candidates or [()] * len(articles), strict=True)
+    for number, (article, ranked) in enumerate(rows, 1):
+        try:
+            prompts.append(fill_prompt(article, ranked[:marked]))
+        except InputError as error:
+            raise InputError(f"row {number}, {error}") from None
+    return prompts
+
+
+def headline_examples(articles: Sequence[Article]) -> list[Example]:
+    for number, article in enumerate(articles, 1):
+        if not article.headline:
+            raise InputError(f"row {number}, headline: missing, so the row can't be learned")
+    return [Example(headline_prompt(row), one_line(row.headline or "")) for row in articles]
+
+
+def fill_examples(
+    articles: Sequence[Article],
+    rationales: Sequence[str],
+    candidates: Sequence[Sequence[Derived]] | None = None,
+    marked: int = 0,
+) -> list[Example]:
+    rows = zip(
+        build_prompts("fill", articles, candidates, marked), articles, rationales, strict=True
+    )
+    examples = []
+    for number, (prompt, article, rationale) in enumerate(rows, 1):
+        try:
+            examples.append(Example(prompt, fill_completion(article, rationale)))
+        except InputError as error:
+            raise InputError(f"row {number}, {error}") from None
+    return examples
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

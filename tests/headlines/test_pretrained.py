@@ -1,0 +1,60 @@
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from flap.errors import InputError
+from flap.headlines.pretrained import load_tokenizer, load_weights
+
+pytestmark = pytest.mark.slow
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        gated = "/gated/" in self.path
+        self.send_response(401 if gated else 404)
+        self.send_header("X-Error-Code", "GatedRepo" if gated else "RepoNotFound")
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    from huggingface_hub import constants
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        yield
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("owner/gated", "it is gated. Accept its terms"),
+        ("owner/absent", "no such model or folder"),
+        ("./no/such/folder", "no such folder"),
+    ],
+)
+def test_a_model_that_cannot_be_had_says_why(hub, name, message):
+    with pytest.raises(InputError, match=message):
+        load_tokenizer(name)
+
+
+def test_a_folder_needs_a_configuration_and_safetensors(tmp_path):
+    from transformers import AutoModel
+
+    with pytest.raises(InputError, match="holds no model"):
+        load_tokenizer(str(tmp_path))
+    (tmp_path / "config.json").write_text('{"model_type": "mistral"}')
+    (tmp_path / "pytorch_model.bin").write_bytes(b"never read")
+    with pytest.raises(InputError, match="safetensors"):
+        load_weights(AutoModel, str(tmp_path))
