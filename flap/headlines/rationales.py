@@ -1,0 +1,133 @@
+"""Why a blank has its answer: the gold calculation in words, or a teacher's explanation."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from flap.config.headlines import TeacherSettings
+from flap.errors import InputError
+from flap.headlines.article import BLANK, Article
+from flap.headlines.calculator import calculate
+from flap.headlines.completions import NUMBER
+from flap.headlines.expression import Call, parse
+from flap.headlines.numerals import parse_numeral
+from flap.headlines.prompts import one_line, sound_calculation
+
+_WORDING = {
+    "Copy": "The passage states {0}.",
+    "Trans": 'The passage says "{0}", which is {result}.',
+    "Span": 'The passage mentions "{0}", which counts as {result}.',
+    "Paraphrase": "{0} is {result}{1}.",
+    "Round": "{0} rounds to {result}.",
+    "SRound": "{0} rounds down to {result}.",
+    "Add": "{0} plus {1} is {result}.",
+    "Subtract": "{0} minus {1} is {result}.",
+    "Multiply": "{0} times {1} is {result}.",
+    "Divide": "{0} divided by {1} is {result}.",
+}
+_TEACHER_ROLE = (
+    "Explain in at most three sentences how the passage gives the number for the blank. "
+    "End with a line of the form ANSWER: <number>, with the number that your reasoning reaches."
+)
+_CONCLUSION = re.compile(rf"\banswer(?: is|:| is:)[\s*$\"]*(-?{NUMBER})", re.IGNORECASE)
+_ANSWER_LINE = re.compile(rf"\**ANSWER:[\s*$]*-?{NUMBER}\W*$", re.IGNORECASE)
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Rationales:
+    """One text per article. A row whose teacher's text was discarded has the worded calculation."""
+
+    texts: list[str]
+    from_teacher: int = 0
+    discarded: int = 0
+
+
+def write_rationales(
+    articles: Sequence[Article],
+    settings: TeacherSettings,
+    cache: Path,
+    progress: Callable[[int, int], None] | None = None,
+) -> Rationales:
+    for number, article in enumerate(articles, 1):
+        if not article.answer:
+            raise InputError(f"row {number}, answer: missing, so there is nothing to explain")
+        if BLANK not in (article.masked_headline or ""):
+            raise InputError(f"row {number}, masked headline: it has no blank ({BLANK}) to fill")
+    if settings.url is None:
+        return Rationales([word_calculation(article) for article in articles])
+
+    from flap.headlines.teacher import ask_teacher
+
+    replies = ask_teacher([teacher_messages(row) for row in articles], settings, cache, progress)
+    taught = [
+        accept_rationale(reply.text, article.answer or "") if reply.complete else None
+        for article, reply in zip(articles, replies, strict=True)
+    ]
+    discarded = taught.count(None)
+    if discarded:
+        logger.warning(
+            "Discarded %d of the teacher's %d rationales, as they were refused, cut off or "
+            "reached another answer. Those rows have the gold calculation in words.",
+            discarded,
+            len(taught),
+        )
+    texts = [text or word_calculation(row) for text, row in zip(taught, articles, strict=True)]
+    return Rationales(texts, len(taught) - discarded, discarded)
+
+
+def word_calculation(article: Article) -> str:
+    """One sentence per step of the calculation, innermost first."""
+    calculation = sound_calculation(article)
+    tree = parse(calculation) if calculation else None
+    if not isinstance(tree, Call):
+        return f"The passage leads to {article.answer}."
+    try:
+        return " ".join(_sentences(tree))
+    except InputError:  # a step such as 1/3 may have no spelling of its own
+        return f"The calculation {calculation} gives {article.answer}."
+
+
+def teacher_messages(article: Article) -> list[dict[str, str]]:
+    """The paper's prompt, after a request for a last line that can be checked."""
+    question = (
+        f"PASSAGE: {article.text.strip()}\nQUESTION: {article.masked_headline}\n"
+        f"WHY ANSWER TO THIS IS {article.answer} ? EXPLAIN\nRESULT:"
+    )
+    return [{"role": "system", "content": _TEACHER_ROLE}, {"role": "user", "content": question}]
+
+
+def accept_rationale(reply: str, answer: str) -> str | None:
+    """The explanation, if its last stated answer, or failing that its last number, is `answer`."""
+    reply = one_line(reply)
+    reached = _CONCLUSION.findall(reply) or re.findall(NUMBER, reply)
+    if not reached or not _same_number(reached[-1], answer):
+        return None
+    explanation = _ANSWER_LINE.sub("", reply).strip()
+    return explanation if any(map(str.isalpha, explanation)) else None
+
+
+def _same_number(first: str, second: str) -> bool:
+    value = parse_numeral(first)
+    return first == second or (value is not None and value == parse_numeral(second))
+
+
+def _sentences(call: Call) -> list[str]:
+    earlier = [
+        line for part in call.arguments if isinstance(part, Call) for line in _sentences(part)
+    ]
+    values = [_result(part) if isinstance(part, Call) else part for part in call.arguments]
+    return [*earlier, _WORDING[call.operator].format(*values, result=_result(call))]
+
+
+def _result(call: Call) -> str:
+    return calculate(_source(call))
+
+
+def _source(part: Call | str) -> str:
+    if isinstance(part, str):
+        return part
+    return f"{part.operator}({', '.join(map(_source, part.arguments))})"
