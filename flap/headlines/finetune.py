@@ -1,0 +1,179 @@
+"""QLoRA fine-tuning, then DPO. Every worker makes the same call, with all the rows.
+
+The first worker writes `output`. A call that finds a checkpoint in `scratch` continues from it.
+"""
+
+import json
+import logging
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset
+from peft import LoraConfig, get_peft_model
+from transformers import set_seed
+from trl import DPOConfig, SFTConfig
+
+from flap.config.headlines import (
+    DpoSettings,
+    LanguageModelSettings,
+    LoraSettings,
+    SftSettings,
+    Task,
+)
+from flap.errors import InputError
+from flap.headlines import checkpoints
+from flap.headlines.batch_plan import BatchPlan, plan_batches
+from flap.headlines.language_model import (
+    FORMAT_VERSION,
+    WEIGHTS_FILE,
+    AdapterInfo,
+    adapter_tokenizer,
+    attach_adapter,
+    load_base,
+    read_adapter_info,
+    save_adapter,
+)
+from flap.headlines.pretrained import load_tokenizer
+from flap.headlines.prompts import Example, Pair
+from flap.headlines.tokenizing import NO_LABEL, Tokenized, tokenize_examples, tokenize_pairs
+from flap.headlines.trainers import (
+    PlannedDpoTrainer,
+    PlannedSftTrainer,
+    Progress,
+    Report,
+    step_metrics,
+    trainer_arguments,
+)
+
+SUMMARY_FILE = "training.json"
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TrainingSummary:
+    """`history` has every step's metrics, including those from before a resume."""
+
+    rows: int = 0
+    cut_articles: int = 0
+    history: list[dict[str, float]] = field(default_factory=list)
+
+
+def train_sft(
+    task: Task,
+    examples: Sequence[Example],
+    model: LanguageModelSettings,
+    lora: LoraSettings,
+    settings: SftSettings,
+    *,
+    scratch: Path,
+    output: Path,
+    report: Report,
+    seed: int = 0,
+) -> TrainingSummary:
+    if not examples:
+        raise InputError("there are no rows to fine-tune on")
+    tokenizer = load_tokenizer(model.name, model.revision)
+    data = tokenize_examples(tokenizer, examples, model)
+    plan = plan_batches(len(data.rows), settings, checkpoints.worker_count(), seed)
+    filler = {"input_ids": [tokenizer.eos_token_id] * 2, "labels": [NO_LABEL] * 2}
+
+    base = load_base(model)
+    set_seed(seed)
+    adapter = LoraConfig(
+        task_type="CAUSAL_LM",
+        target_modules="all-linear",
+        r=lora.rank,
+        lora_alpha=lora.alpha,
+        lora_dropout=lora.dropout,
+    )
+    trainer = PlannedSftTrainer(
+        plan=plan,
+        model=get_peft_model(base, adapter, revision=model.revision),
+        args=SFTConfig(**trainer_arguments(settings, plan, scratch, seed)),
+        train_dataset=_dataset(data, filler, plan),
+        processing_class=tokenizer,
+    )
+    stage = lora.model_dump() | _stage(settings, data, seed)
+    info = AdapterInfo(task=task, model=model, stages={"sft": stage})
+    return _train(trainer, data, info, scratch, output, report)
+
+
+def train_dpo(
+    pairs: Sequence[Pair],
+    sft_adapter: Path,
+    settings: DpoSettings,
+    *,
+    scratch: Path,
+    output: Path,
+    report: Report,
+    seed: int = 0,
+) -> TrainingSummary:
+    """The reference is the SFT adapter. Without pairs, `output` is a copy of that adapter."""
+    info = read_adapter_info(sft_adapter)
+    if not pairs:
+        return _skip_dpo(sft_adapter, output)
+    tokenizer = adapter_tokenizer(sft_adapter)
+    data = tokenize_pairs(tokenizer, pairs, info.model)
+    plan = plan_batches(len(data.rows), settings, checkpoints.worker_count(), seed)
+    filler = {"prompt_ids": [tokenizer.eos_token_id] * 2, "chosen_ids": [], "rejected_ids": []}
+
+    # TRL freezes a copy of the adapter that it is given, before any checkpoint is loaded.
+    trainer = PlannedDpoTrainer(
+        plan=plan,
+        model=attach_adapter(load_base(info.model), sft_adapter, trainable=True),
+        args=DPOConfig(beta=settings.beta, **trainer_arguments(settings, plan, scratch, seed)),
+        train_dataset=_dataset(data, filler, plan),
+        processing_class=tokenizer,
+    )
+    reference = checkpoints.checksum(sft_adapter / WEIGHTS_FILE)
+    info.stages["dpo"] = _stage(settings, data, seed) | {"reference_sha256": reference}
+    return _train(trainer, data, info, scratch, output, report)
+
+
+def _stage(settings: SftSettings, data: Tokenized, seed: int) -> dict[str, Any]:
+    """What decides a stage's result."""
+    chosen = settings.model_dump(exclude={"checkpoint_every", "activation_checkpointing"})
+    return chosen | {"seed": seed, "rows": len(data.rows)}
+
+
+def _dataset(data: Tokenized, filler: dict[str, Any], plan: BatchPlan) -> Dataset:
+    return Dataset.from_list([*data.rows, filler]).select(plan.order(filler=len(data.rows)))
+
+
+def _train(
+    trainer: Any, data: Tokenized, info: AdapterInfo, scratch: Path, output: Path, report: Report
+) -> TrainingSummary:
+    is_first = checkpoints.worker_rank() == 0
+    if data.cut_articles and is_first:
+        logger.warning("Cut %d of %d articles to fit.", data.cut_articles, len(data.rows))
+    run = checkpoints.identify_run(info.model_dump(), data.rows)
+    checkpoint = checkpoints.find_checkpoint(scratch, run)
+    trainer.add_callback(Progress(trainer.plan, trainer.args.seed, run, report))
+    trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+
+    logs = (log for log in trainer.state.log_history if "loss" in log)
+    history = [{"step": log["step"]} | step_metrics(log, trainer.plan, log["step"]) for log in logs]
+    summary = TrainingSummary(len(data.rows), data.cut_articles, history)
+    if is_first:
+        save_adapter(trainer.model, trainer.processing_class, info, output)
+        _write_summary(summary, output)
+    checkpoints.wait_for_workers()
+    return summary
+
+
+def _skip_dpo(sft_adapter: Path, output: Path) -> TrainingSummary:
+    if checkpoints.worker_rank() == 0:
+        logger.warning("The model made no mistakes to learn from, so DPO is skipped.")
+        shutil.copytree(sft_adapter, output, dirs_exist_ok=True)
+        _write_summary(TrainingSummary(), output)
+    checkpoints.wait_for_workers()
+    return TrainingSummary()
+
+
+def _write_summary(summary: TrainingSummary, output: Path) -> None:
+    content = {"format_version": FORMAT_VERSION, **asdict(summary)}
+    (output / SUMMARY_FILE).write_text(json.dumps(content) + "\n", encoding="utf-8")
