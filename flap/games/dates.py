@@ -1,0 +1,71 @@
+"""The day of a game, in RotoWire's spelling or in any other that has one meaning."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime
+
+_ROTOWIRE = "%m_%d_%y"
+_YEAR_FIRST = ("%Y %m %d", "%Y%m%d", "%Y %b %d", "%Y %B %d")
+_NAMED_MONTH = tuple(
+    f"{day_and_month} {year}"
+    for day_and_month in ("%d %b", "%d %B", "%b %d", "%B %d")
+    for year in ("%Y", "%y")
+)
+_MONTH_FIRST = ("%m %d %Y", "%m %d %y")
+_DAY_FIRST = ("%d %m %Y", "%d %m %y")
+
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+_TIME = re.compile(r"[t ]\d{1,2}:\d\d.*")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=\bsep)t\b")
+_LONGEST_SPELLING = 64
+
+
+def spell_day(day: date) -> str:
+    """RotoWire's MM_DD_YY, or the ISO form for a year that two digits can't name."""
+    return day.strftime(_ROTOWIRE) if 1969 <= day.year <= 2068 else day.isoformat()
+
+
+def day_comes_first(spellings: Iterable[str]) -> bool | None:
+    """The order that a file's own dates prove, as 25/01/2024 does; None if they prove none."""
+    orders = set()
+    for spelling in set(spellings):
+        if "_" not in spelling:
+            fields = _fields(spelling)
+            month_first, day_first = _parse(fields, _MONTH_FIRST), _parse(fields, _DAY_FIRST)
+            if bool(month_first) != bool(day_first):
+                orders.add(bool(day_first))
+    return orders.pop() if len(orders) == 1 else None
+
+
+def parse_day(spelling: str, day_first: bool | None = None) -> date:
+    """Read a date. The ValueError for an unknown or ambiguous one says how to fix it."""
+    fields = _fields(spelling)
+    if day := _parse(spelling, [_ROTOWIRE]) or _parse(fields, _YEAR_FIRST + _NAMED_MONTH):
+        return day
+    by_month, by_day = _parse(fields, _MONTH_FIRST), _parse(fields, _DAY_FIRST)
+    if by_month and by_day and by_month != by_day:
+        if day_first is None:
+            raise ValueError(f"could be {by_month} or {by_day}. Write it as YYYY-MM-DD.")
+        return by_day if day_first else by_month
+    if day := by_month or by_day:
+        return day
+    raise ValueError("is not a date. Write it as YYYY-MM-DD.")
+
+
+def _fields(spelling: str) -> str:
+    """The day, month and year alone, separated by spaces."""
+    if len(spelling) > _LONGEST_SPELLING:
+        return ""
+    text = _ORDINAL.sub("", _TIME.sub("", _WEEKDAY.sub("", spelling.strip().lower())))
+    return " ".join(re.findall(r"[^\W_]+", text))
+
+
+def _parse(text: str, formats: Iterable[str]) -> date | None:
+    for layout in formats:
+        # strptime would read 2024111 as either of two days.
+        if layout == "%Y%m%d" and len(text) != 8:
+            continue
+        with suppress(ValueError):
+            return datetime.strptime(text, layout).date()
+    return None
