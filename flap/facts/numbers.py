@@ -1,0 +1,64 @@
+"""Whole numbers, in digits and in words."""
+
+import re
+from collections.abc import Sequence
+
+_SMALL = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
+    *("nineteen", "twenty"),
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_UNITS = {word: value for value, word in enumerate(_SMALL[1:10], 1)}
+_ROUND = {word: 10 * tens for tens, word in enumerate(_TENS, 2)}
+CARDINALS = {
+    **{word: value for value, word in enumerate(_SMALL)},
+    **_ROUND,
+    **{f"{ten}-{unit}": _ROUND[ten] + _UNITS[unit] for ten in _ROUND for unit in _UNITS},
+}
+_DIGITS = re.compile(r"[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4}")
+
+
+def spell(n: int) -> str:
+    """The word for a number from 0 to 20."""
+    if not 0 <= n < len(_SMALL):
+        raise ValueError(f"only 0 to 20 are spelled out, not {n}")
+    return _SMALL[n]
+
+
+def parse_number(word: str) -> int | None:
+    """The value of digits or of a cardinal word, in any letter case."""
+    if _DIGITS.fullmatch(word):
+        return int(word.replace(",", ""))
+    return CARDINALS.get(word.lower())
+
+
+def is_number(word: str) -> bool:
+    return parse_number(word) is not None
+
+
+def read_number(words: Sequence[str], start: int) -> tuple[int, int] | None:
+    """The value and the end of the number at `start`, which may take several lower-case words."""
+    value = parse_number(words[start])
+    if value is None:
+        return None
+    stop = start + 1
+    if words[start] in _ROUND:
+        unit = stop + 1 if stop < len(words) and words[stop] == "-" else stop
+        # In "twenty three-pointers" the unit belongs to the noun.
+        if unit < len(words) and words[unit] in _UNITS and not names_a_three(words, unit):
+            return value + _UNITS[words[unit]], unit + 1
+    return value, stop
+
+
+def names_a_three(words: Sequence[str], index: int) -> bool:
+    """Whether "three" names the shot here, as in "three-point line", and counts nothing."""
+    if words[index] not in ("three", "3"):
+        return False
+    following = " ".join(words[index + 1 : index + 4])
+    if re.match(
+        r"(- )?(pointers?|pt|balls?|point(?! (, |effort|outing|performance)))\b", following
+    ):
+        return True
+    previous = words[index - 1] if index else ""
+    return previous in ("from", "the", "beyond") and not re.match(r"- |\d|of ", following)
