@@ -1,0 +1,1 @@
+"""The content selector: which cells of a table deserve a mention."""
