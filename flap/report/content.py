@@ -1,0 +1,103 @@
+"""What a report shows, as plain data that suits any task. Every string is text, never markup."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["supported", "contradicted", "unverifiable"]
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    name: str
+    values: Sequence[Score | None]
+    """One for each column; None where the score doesn't apply."""
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    caption: str
+    columns: Sequence[str]
+    """The headings of the values. The column of names has none."""
+    rows: Sequence[ScoreRow]
+
+    def __post_init__(self) -> None:
+        assert all(len(row.values) == len(self.columns) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Curve:
+    title: str
+    x_label: str
+    series: Mapping[str, Sequence[tuple[float, float]]]
+
+
+@dataclass(frozen=True)
+class StageTime:
+    name: str
+    seconds: float
+    cached: bool = False
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    """Character offsets in the text, end exclusive."""
+    verdict: Verdict
+    tooltip: str = ""
+
+
+@dataclass(frozen=True)
+class MarkedText:
+    name: str
+    text: str
+    spans: Sequence[Span] = ()
+
+    def __post_init__(self) -> None:
+        assert all(0 <= span.start <= span.end <= len(self.text) for span in self.spans)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    shade: float = 0.0
+    """From 0, plain, to 1, darkest."""
+    tooltip: str = ""
+
+
+@dataclass(frozen=True)
+class ShadedTable:
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    """One cell for each column. The first is the row's heading."""
+
+    def __post_init__(self) -> None:
+        assert all(len(row) == len(self.columns) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    texts: Sequence[MarkedText]
+    tables: Sequence[ShadedTable] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    """A section with nothing in it is left out of the page."""
+
+    title: str
+    notes: Sequence[str] = ()
+    score_tables: Sequence[ScoreTable] = ()
+    curves: Sequence[Curve] = ()
+    stages: Sequence[StageTime] = ()
+    job_yaml: str = ""
+    examples: Sequence[Example] = ()
