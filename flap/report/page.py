@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from flap.errors import InputError
 from flap.report.content import MarkedText, Report, Span
 from flap.report.plots import curve_svg, line_style
 from flap.report.statistics import CONFIDENCE
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _MILDEST_FIRST = ("supported", "unverifiable", "contradicted")
 
@@ -20,6 +25,20 @@ def write_report(path: Path, report: Report) -> None:
 
 
 def render_report(report: Report) -> str:
+    scores = (score for table in report.score_tables for row in table.rows for score in row.values)
+    texts = (text for example in report.examples for text in example.texts)
+    return _template().render(
+        report=report,
+        has_intervals=any(score and score.interval for score in scores),
+        has_marks=any(text.spans for text in texts),
+        confidence=CONFIDENCE,
+        curve_svg=curve_svg,
+        line_style=line_style,
+    )
+
+
+@cache
+def _template() -> "Template":
     import jinja2
 
     environment = jinja2.Environment(
@@ -30,16 +49,7 @@ def render_report(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(pieces=_pieces, duration=_duration, score=_score)
-    scores = (score for table in report.score_tables for row in table.rows for score in row.values)
-    texts = (text for example in report.examples for text in example.texts)
-    return environment.get_template("report.html").render(
-        report=report,
-        has_intervals=any(score and score.interval for score in scores),
-        has_marks=any(text.spans for text in texts),
-        confidence=CONFIDENCE,
-        curve_svg=curve_svg,
-        line_style=line_style,
-    )
+    return environment.get_template("report.html")
 
 
 def _pieces(marked: MarkedText) -> Iterator[tuple[str, Span | None]]:
