@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 from flap.games.dates import parse_day, spell_day
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Team
@@ -20,7 +20,8 @@ _BLANKS = frozenset({"n/a", "na", "", "-"})
 _POSITIONS = {"F": "F", "SF": "F", "PF": "F", "C": "C", "G": "G", "PG": "G", "SG": "G"}
 _CITY_ALIASES = {"la": "los angeles", "l.a.": "los angeles"}
 _WHOLE_NUMBER = re.compile(r"\+?(\d{1,12})(?:\.0{1,20})?")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# Control characters that aren't white space, and lone halves of surrogate pairs.
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 # Nearly every cell of a real file is one of these, and a look-up is faster than parsing.
 _USUAL_CELLS: dict[str, int | None] = {"N/A": None} | {str(value): value for value in range(200)}
 
@@ -65,7 +66,7 @@ def shown(value: object) -> str:
     """A value as a message quotes it."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
-    text = _SURROGATE.sub("?", json.dumps(value, ensure_ascii=False))
+    text = _NOT_TEXT.sub("?", json.dumps(value, ensure_ascii=False))
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
@@ -163,8 +164,10 @@ def _numbers(
 
 def _stats(name: str, row: Sequence[int | None]) -> dict[str, int]:
     cells = zip(PLAYER_ATTRIBUTES, row, strict=True)
+    if None not in row:
+        return cast("dict[str, int]", dict(cells))
     stats = {attribute: value for attribute, value in cells if value is not None}
-    if 0 < len(stats) < len(row):
+    if stats:
         for attribute, column in _COLUMNS.items():
             if attribute not in stats and not attribute.endswith("_PCT"):
                 problem = "no number, though the rest of the row has numbers"
@@ -227,6 +230,8 @@ def _is_blank(cell: object) -> bool:
 
 
 def _number(cell: object, field: str) -> int | None:
+    if isinstance(cell, str) and cell in _USUAL_CELLS:
+        return _USUAL_CELLS[cell]
     if _is_blank(cell):
         return None
     text = str(cell).strip() if isinstance(cell, str | int | float) else ""
@@ -239,11 +244,9 @@ def _number(cell: object, field: str) -> int | None:
 def _text(text: str, field: str, limit: int) -> str:
     if len(text) > limit:
         raise FieldError(field, f"longer than the limit of {limit:,} characters")
-    if not text.isascii():
-        if _SURROGATE.search(text):
-            raise FieldError(field, "holds half of a surrogate pair, which is not text")
-        text = unicodedata.normalize("NFC", text)
-    return " ".join(text.split())
+    if not text.isprintable() and (match := _NOT_TEXT.search(text)):
+        raise FieldError(field, f"holds the character U+{ord(match[0]):04X}, which is not text")
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _name(cell: object, field: str) -> str:

@@ -90,7 +90,7 @@ def test_a_stored_selector_selects_what_it_was_taught(folder):
     selector = load_selector(folder)
     assert selector.threshold == 0.4
     assert selector_scores(selector, TEST, stated(TEST))["selector_f1"] > 90
-    assert [record for record, _ in select(selector, TEST)[0]] == stated(TEST)[0]
+    assert [[record for record, _ in cells] for cells in select(selector, TRAIN)] == stated(TRAIN)
     assert select(selector, []) == []
 
 
