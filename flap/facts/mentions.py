@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Literal, NamedTuple
 
 from flap.facts.names import (
@@ -53,11 +54,12 @@ _NAME_PARTICLES = frozenset({"-", "a", "de", "van", "von", "da", "del", "der"})
 _NOT_A_NAME = re.compile(
     r"a|an|the|and|but|or|so|yet|as|at|by|for|from|in|of|on|to|with|without|while|when|where|if"
     r"|after|before|since|once|until|(al)?though|despite|because|both|even|only|also|then|now|that"
-    r"|this|like|unlike|behind|however|meanwhile|still|plus|neither|overall|along(side)?|\w+ly"
+    r"|this|like|unlike|behind|however|meanwhile|still|plus|neither|overall|along(side)?"
     r"|(rookie|veteran|guard|forward|center|wing|reserve|starter|teammate|sophomore|newcomer)s?"
     r"|(super|all)?stars?|backup|swingman|mvp|nba|east(ern)?|west(ern)?|conference"
     r"|(mon|tues|wednes|thurs|fri|satur|sun)days?|i|he|they|fg|ft"
 )
+_SENTENCE_OPENER = re.compile(r"\w{4,}(ly|ing)|\w+-[a-z]+")
 _PLACES = re.compile(r"cent(er|re)|arena|garden|forum|fieldhouse|palace|conference|division")
 
 
@@ -87,10 +89,10 @@ class NameFinder:
     def find(self, words: Sequence[str]) -> list[Name]:
         names: list[Name] = []
         stop = 0
-        for start in [i for i, word in enumerate(words) if word[0].isupper() or word == "76ers"]:
+        for start in compress(range(len(words)), map(_may_start_name, words)):
             if start >= stop and (name := self._name_at(words, start)):
-                if name.kind == "player":
-                    name = name._replace(stop=_skip_suffix(words, name.stop))
+                if name.kind == "player" and (stop := _skip_suffix(words, name.stop)) > name.stop:
+                    name = name._replace(stop=stop)
                 if name.entity:
                     self._named.append(name.entity)
                 names.append(name)
@@ -120,7 +122,7 @@ class NameFinder:
         key = ""
         found: tuple[int, list[_Alias]] = (start, [])
         for stop, word in enumerate(words[start : start + _LONGEST_NAME], start + 1):
-            if not (word[0].isupper() or word == "76ers" or word in _NAME_PARTICLES):
+            if not (_may_start_name(word) or word in _NAME_PARTICLES):
                 break
             key += name_key(word)
             if word != "-" and (aliases := self._aliases.get(key) or _league().get(key)):
@@ -131,6 +133,8 @@ class NameFinder:
         """Two capitalised words that the roster doesn't spell so: a variant, or a stranger."""
         pair = words[start : start + 2]
         if not pair[1][0].isupper() or any(map(_is_common_word, pair)):
+            return None
+        if start == 0 and _SENTENCE_OPENER.fullmatch(pair[0]):
             return None
         first, last = map(name_key, pair)
         stop, following = self._longest_alias(words, start + 1)
@@ -144,13 +148,16 @@ class NameFinder:
             name
             for name, given, family in self._players
             if (misspells(last, family) and same_first_name(first, given))
-            or (first == given and (last in family or family in last or last in name_key(name)))
+            or (first == given and (given == family or family in last or last in name_key(name)))
             or misspells(first + last, given + family)
         ]
         if len(fits) == 1:
             return Name(start, stop, "player", fits[0], "full")
         if stop < len(words) and _is_place(words[stop]):
             return None
+        # In "Coach Walt Ames" the last two words are the name.
+        if stop < len(words) and words[stop].istitle() and not following:
+            return Name(start, start + 1, "player", None, "full")
         return Name(start, stop, "player", None, "full")
 
     def _misspelt_surname(self, words: Sequence[str], start: int) -> Name | None:
@@ -185,6 +192,13 @@ class NameFinder:
 def _skip_suffix(words: Sequence[str], stop: int) -> int:
     suffix = stop + 1 if stop < len(words) and words[stop] == "," else stop
     return suffix + 1 if suffix < len(words) and name_key(words[suffix]) in SUFFIXES else stop
+
+
+@lru_cache(maxsize=2**15)
+def _may_start_name(word: str) -> bool:
+    if word[0].isdigit():
+        return word.endswith(("er", "ers"))  # 76ers
+    return word[0].isupper() and word not in ("The", "He", "They")
 
 
 @lru_cache(maxsize=2**12)

@@ -10,7 +10,7 @@ SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})
 
 # Each NBA team's places, then its nicknames. A game's own names need no entry.
 NBA_TEAMS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "76ers": (("Philadelphia", "Philly"), ("Sixers",)),
+    "76ers": (("Philadelphia", "Philly"), ("Sixers", "76er")),
     "Bucks": (("Milwaukee",), ()),
     "Bulls": (("Chicago",), ()),
     "Cavaliers": (("Cleveland",), ("Cavs",)),

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _SMALL = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
     *("nineteen", "twenty"),
 )
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _UNITS = {word: value for value, word in enumerate(_SMALL[1:10], 1)}
-_ROUND = {word: 10 * tens for tens, word in enumerate(_TENS, 2)}
+_ROUND = {word: 10 * tens for tens, word in enumerate(TENS, 2)}
 CARDINALS = {
     **{word: value for value, word in enumerate(_SMALL)},
     **_ROUND,
     **{f"{ten}-{unit}": _ROUND[ten] + _UNITS[unit] for ten in _ROUND for unit in _UNITS},
 }
 _DIGITS = re.compile(r"[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4}")
+_THREE_POINT = re.compile(r"(- )?(pointers?|pt|balls?|point(?! (, |effort|outing|performance)))\b")
 
 
 def spell(n: int) -> str:
@@ -26,6 +28,7 @@ def spell(n: int) -> str:
     return _SMALL[n]
 
 
+@lru_cache(maxsize=2**15)
 def parse_number(word: str) -> int | None:
     """The value of digits or of a cardinal word, in any letter case."""
     if _DIGITS.fullmatch(word):
@@ -38,12 +41,12 @@ def is_number(word: str) -> bool:
 
 
 def read_number(words: Sequence[str], start: int) -> tuple[int, int] | None:
-    """The value and the end of the number at `start`, which may take several lower-case words."""
+    """The value and the end of the number at `start`, which may take several words."""
     value = parse_number(words[start])
     if value is None:
         return None
     stop = start + 1
-    if words[start] in _ROUND:
+    if words[start].lower() in _ROUND:
         unit = stop + 1 if stop < len(words) and words[stop] == "-" else stop
         # In "twenty three-pointers" the unit belongs to the noun.
         if unit < len(words) and words[unit] in _UNITS and not names_a_three(words, unit):
@@ -53,12 +56,10 @@ def read_number(words: Sequence[str], start: int) -> tuple[int, int] | None:
 
 def names_a_three(words: Sequence[str], index: int) -> bool:
     """Whether "three" names the shot here, as in "three-point line", and counts nothing."""
-    if words[index] not in ("three", "3"):
+    if words[index].lower() not in ("three", "3"):
         return False
     following = " ".join(words[index + 1 : index + 4])
-    if re.match(
-        r"(- )?(pointers?|pt|balls?|point(?! (, |effort|outing|performance)))\b", following
-    ):
+    if _THREE_POINT.match(following):
         return True
     previous = words[index - 1] if index else ""
     return previous in ("from", "the", "beyond") and not re.match(r"- |\d|of ", following)

@@ -3,101 +3,111 @@
 Words are in lower case, each number is `#`, and each name is `<player>`, `<team>` or `<other>` (a
 team that is not in this game). Hyphens go, except between two numbers:
 
-    Ames hit 7-of-11 free-throws in a 99-90 win.  ->  <player> hit # of # free throws in a # - # win .
+    Ames hit 7-of-11 free-throws in a 99-90 win.
+    <player> hit # of # free throws in a # - # win .
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 from flap.facts.mentions import Name, NameFinder
-from flap.facts.numbers import CARDINALS, names_a_three, read_number
-from flap.facts.tokens import Token, sentences, tokenize
+from flap.facts.numbers import TENS, is_number, names_a_three, parse_number, read_number
+from flap.facts.tokens import sentence_spans
 from flap.games.game import Game
 
 # Longer stretches without a full stop are read in pieces, which keeps the time linear.
 MAX_SENTENCE_TOKENS = 300
 
-_COUNTED = r"(steal|block|assist|rebound|board|turnover)"
-# Words that give a count, when one of these phrases starts with them.
-_QUANTITIES = tuple(
-    (re.compile(phrase), value)
-    for phrase, value in (
-        (rf"(an?(?: single| lone)?) ({_COUNTED}|blocked shot)\b(?! - | shy| short| away| of )", 1),
-        (rf"(a (?:pair|couple) of|a couple) ({_COUNTED}s|blocked|threes|three (- )?pointers)", 2),
-        (rf"(a trio of) ({_COUNTED}s|blocked|threes|three (- )?pointers)", 3),
-        (r"(a half (?:- )?dozen) ", 6),
-        (r"(a dozen) ", 12),
-        (rf"(no) ({_COUNTED}s|points)", 0),
-    )
-)
-_NOTABLE = frozenset({"a", "an", "no", "-", *CARDINALS})
+_COUNTED = r"(?:steal|block|assist|rebound|board|turnover)"
+_SEVERAL = rf"(?:{_COUNTED}s|blocked|threes|three (?:- )?pointers|free (?:- )?throws)"
+# Words that give a count, in the phrases where they do.
+_QUANTITIES = {
+    rf"(an?(?: single| lone)?) (?:{_COUNTED}|blocked shot)\b(?! (?:-|shy|short|away|of|party) )": 1,
+    rf"(a (?:pair|couple) of|a couple) {_SEVERAL}": 2,
+    rf"(a trio of) {_SEVERAL}": 3,
+    r"(a half (?:- )?dozen) ": 6,
+    r"(a dozen) ": 12,
+    rf"(no) (?:{_COUNTED}s|points)": 0,
+}
+_QUANTITY = re.compile("|".join(_QUANTITIES))
+_QUANTITY_VALUES = tuple(_QUANTITIES.values())
+_ARTICLES = ("a", "an", "no")
+_MAY_COUNT = frozenset({"#", "three", *_ARTICLES, *TENS})
+_NEEDLESS_HYPHEN = re.compile(r" -(?= )(?:(?<!# -)|(?! #))")
 _DECIMAL = re.compile(r"[0-9]*\.[0-9]+")
+# The outline's own marks can't be left in a text's words.
+_RESPELT = {"3": "three", "%": "percent", "#": "no.", "<": "(", "\u2014": "--"}
+
+_Item = TypeVar("_Item")
 
 
 class Number(NamedTuple):
     value: int | None
     """None for a decimal, which no cell holds."""
     start: int
-    end: int
+    stop: int
+    """Its place among the text's words."""
 
 
 class Outline(NamedTuple):
     line: str
-    """The words, each with a space before it, and a space at the end."""
+    """The words, with a space on both sides of each."""
     numbers: dict[int, Number]
     """By the place of their `#` in the line."""
     names: dict[int, Name]
     """By the place of their `<` in the line."""
 
 
-def outlines(game: Game, text: str) -> Iterator[Outline]:
+def outlines(game: Game, words: Sequence[str]) -> Iterator[Outline]:
     finder = NameFinder(game)
-    for sentence in sentences(tokenize(text)):
-        for start in range(0, len(sentence), MAX_SENTENCE_TOKENS):
-            tokens = sentence[start : start + MAX_SENTENCE_TOKENS]
-            words = [token.text for token in tokens]
-            yield _outline(tokens, [word.lower() for word in words], finder.find(words))
+    for first, last in sentence_spans(words):
+        for start in range(first, last, MAX_SENTENCE_TOKENS):
+            sentence = words[start : min(last, start + MAX_SENTENCE_TOKENS)]
+            yield _outline(sentence, start, finder.find(sentence))
 
 
-def _outline(tokens: Sequence[Token], words: list[str], found: Sequence[Name]) -> Outline:
-    starts = {name.start: name for name in found}
-    numbers: dict[int, Number] = {}
-    names: dict[int, Name] = {}
-    line = " "
-    done = 0
-    for i in [i for i, w in enumerate(words) if w in _NOTABLE or w[-1] <= "9" or i in starts]:
-        if i < done:
-            continue
-        if i > done:
-            line += " ".join(words[done:i]) + " "
-        done = i + 1
-        if name := starts.get(i):
-            names[len(line)] = name
-            line += f"<{name.kind}> "
-            done = name.stop
-        elif words[i] == "-":
-            if line.endswith("# ") and done < len(words) and _number_at(words, done):
-                line += "- "
-        elif number := _number_at(words, i):
-            value, done = number
-            numbers[len(line)] = Number(value, tokens[i].start, tokens[done - 1].end)
-            line += "# "
-        else:
-            line += {"3": "three ", "%": "percent ", "#": "no. "}.get(words[i]) or words[i] + " "
-    if done < len(words):
-        line += " ".join(words[done:]) + " "
-    return Outline(line, numbers, names)
+def _outline(words: Sequence[str], offset: int, names: Sequence[Name]) -> Outline:
+    symbols = list(map(_symbol, words))
+    for name in names:
+        symbols[name.start : name.stop] = f"<{name.kind}>", *[""] * (name.stop - name.start - 1)
+    numbers = []
+    for i in [i for i, symbol in enumerate(symbols) if symbol in _MAY_COUNT]:
+        if symbols[i] == "#":
+            numbers.append(Number(parse_number(words[i]), offset + i, offset + i + 1))
+        elif symbols[i] and (number := _number_in_context(words, i)):
+            value, stop = number
+            numbers.append(Number(value, offset + i, offset + stop))
+            symbols[i:stop] = "#", *[""] * (stop - i - 1)
+    line = f" {' '.join(filter(None, symbols))} "
+    if " - " in line:
+        line = _NEEDLESS_HYPHEN.sub("", line.replace(" - - ", " -- "))
+    return Outline(line, _by_place(line, "#", numbers), _by_place(line, "<", names))
 
 
-def _number_at(words: Sequence[str], start: int) -> tuple[int | None, int] | None:
-    word = words[start]
-    if word in ("a", "an", "no"):
-        phrase = " ".join(words[start : start + 7])
-        for pattern, value in _QUANTITIES:
-            if match := pattern.match(phrase):
-                return value, start + match[1].count(" ") + 1
+@lru_cache(maxsize=2**15)
+def _symbol(word: str) -> str:
+    """How the outline writes a word, as far as the word alone can tell."""
+    word = word.lower()
+    if word in _MAY_COUNT or word in _RESPELT:
+        return _RESPELT.get(word, word)
+    if is_number(word) or _DECIMAL.fullmatch(word):
+        return "#"
+    return word if word == "-" else word.replace("-", " ")
+
+
+def _number_in_context(words: Sequence[str], start: int) -> tuple[int, int] | None:
+    """The value and the end of a number whose first word does not settle them."""
+    if words[start].lower() not in _ARTICLES:
+        return None if names_a_three(words, start) else read_number(words, start)
+    match = _QUANTITY.match(" ".join(words[start : start + 6]).lower() + " ")
+    if not match or not match.lastindex:
         return None
-    if len(word) == 1 and not word.isdigit() or names_a_three(words, start):
-        return None
-    return read_number(words, start) or ((None, start + 1) if _DECIMAL.fullmatch(word) else None)
+    length = match[match.lastindex].count(" ") + 1
+    return _QUANTITY_VALUES[match.lastindex - 1], start + length
+
+
+def _by_place(line: str, mark: str, items: Sequence[_Item]) -> dict[int, _Item]:
+    place = -1
+    return {(place := line.index(mark, place + 1)): item for item in items}

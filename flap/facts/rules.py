@@ -5,140 +5,168 @@ The first rule that fits a number wins. A statistic is a column without its `PLA
 
 from typing import Literal, NamedTuple
 
-Owner = Literal["anyone", "team", "sides"]
+Kind = Literal["plain", "whole_game", "record", "sides", "versus"]
+"""How a rule's numbers find their owner and their stretch of play.
+
+plain       whomever the sentence is about, in the period that it names
+whole_game  the same, but a period named nearby is not theirs: "9 of his 20 points in the third"
+record      a team's, and of no one game
+sides       one for each team, the higher for the team that the text puts ahead
+versus      one for each team, the first for the team that the sentence is about
+"""
 
 
 class Rule(NamedTuple):
     pattern: str
-    """Starts at the number and ends at a word's end. It takes one `#` for each statistic."""
+    """Starts at the number and ends at a word's end."""
     statistics: str = ""
-    """One for each `#`, with `_` for a number that is not a claim. Empty: none is."""
+    """One for each `#`, two at most, or `_` to skip one. Empty: these numbers are no claims."""
     before: str = ""
     """What must stand just before the number."""
-    owner: Owner = "anyone"
-    """`team`: never a player's. `sides`: two numbers, one for each team."""
+    kind: Kind = "plain"
 
 
-def _gap(most: int) -> str:
-    """Up to `most` words, none of them a number or a comma."""
-    return rf"(?:[^ #,]+ ){{0,{most}}}?"
-
-
-# Phrases that the patterns name in capitals.
+# Patterns name these in braces. One that can be empty brings its own trailing space.
 PHRASES = {
-    "OUT_OF": r"(?:-|of|for|out of|of (?:his|their|its|the)|on)",
-    "FROM": rf"(?:(?:shooting|shots|attempts|tries|clip|mark|effort|success rate|figure|tally"
-    rf"|showing|performance|night|of (?:his|their|its) (?:shots|attempts)|as a team) ){{0,2}}",
-    "ARC": r"(?:(?:from|on|at|of|in) )?(?:(?:the|his|their|its) )?(?:(?:behind|beyond) )?(?:the )?"
-    r"(?:three(?: point\w*| pt)?|threes|3pts?|3p|3s|3fg|arc|deep|downtown|distance|outside"
-    r"|long (?:range|distance)|perimeter|treys|triples)",
-    "LINE": r"(?:(?:from|on|at|of) )?(?:(?:the|his|their|its) )?"
+    "near": r"(?:[^ #,]+ ){0,3}?",
+    "clause": r"(?:[^ #,]+ ){0,8}?",
+    "earlier": r"(?:[^ #]+ ){0,16}?",
+    # Not "over 20 points" or "won by 20 points", but "led by 20 points from Ames".
+    "exact": r"(?<! over )(?<!(?<! led)(?<!paced)(?<!headed)(?<!lighted) by )"
+    r"(?<!> up )(?<!(?:as|re) down )",
+    "high": r"(?:(?:an? )?(?:game|team|season|career|bench) (?:high|best|leading) (?:of )?)?",
+    "out_of": r"(?:-|of|for|out of|(?:out )?of (?:his|their|its|the)(?: \w+ high)?|on)",
+    "rate": r"(?:(?:shooting|shots|attempts|tries|clip|mark|effort|success rate|figure|tally|\)"
+    r"|showing|performance|night|of (?:his|their|its) (?:shots|attempts)|as a (?:team|unit)"
+    r"|themselves|respectively) ){0,2}",
+    "arc": r"(?:(?:from|on|at|of|in) )?(?:(?:the|his|their|its) )?(?:(?:behind|beyond) )?(?:the )?"
+    r"(?:three|threes|3pts?|3p|3s|3fg|arc|deep|downtown|distance|outside|long (?:range|distance)"
+    r"|perimeter|treys|triples)",
+    "line": r"(?:(?:from|on|at|of) )?(?:(?:the|his|their|its) )?"
     r"(?:free throws?|fts?|(?:charity |foul )?(?:stripe|line)|foul shots|freebies)",
-    "FIELD": r"(?:(?:from|on|of) )?(?:(?:the|his|their|its) )?"
+    "field": r"(?:(?:from|on|of) )?(?:(?:the|his|their|its) )?"
     r"(?:field|floor|fgs?|shooting|shots?|attempts|overall)",
-    "THREES": r"(?:made )?(?:three pointers?|threes|3s|treys|triples|three balls"
+    "threes": r"(?:made )?(?:three pointers?|threes|3s|treys|triples|three balls"
     r"|three point (?:shots|field goals|makes|baskets)|shots from (?:behind|beyond) the arc)",
-    "POINTS": r"(?:points?|pts)",
-    "REBOUNDS": r"(?:rebounds?|boards?|rebs?)",
-    "ASSISTS": r"(?:assists?|dimes|helpers|asts?)",
-    "TOTAL": r"(?:(?:total|team|more|big|efficient|quick|bench|combined|additional) )?",
-    "AND_MORE": r"(?=(?:, # )*(?:, )?and # (?:more )?",
-    "SCORED": r"(?:scor(?:ed|ing|es?)|add(?:ed|ing)|(?:chipp|pitch|pour)(?:ed|ing) in(?: with)?"
-    r"|dropp(?:ed|ing)|contribut(?:ed|ing)|finish(?:ed|ing) with|had|put up|tallied|went for"
-    r"|led \S+ (?:\S+ )?with|scorer with|followed(?: up)? with) (?:just |only |another )?"
-    r"(?:an? \S+ (?:high|best)(?: of)? )?",
-    "ANY": _gap(8),
-    "NEAR": _gap(3),
+    "points": r"(?:points?|pts)",
+    "rebounds": r"(?:rebounds?|boards?|rebs?)",
+    "assists": r"(?:assists?|dimes|helpers|asts?)",
+    "total": r"(?:(?:total|team|big|efficient|quick|combined|costly|solid|productive) )?",
+    "and_more": r"(?:, # )*(?:, )?and #",
+    "to_theirs": r"(?:, )?(?:compared )?to (?:the )?(?:<team> (?:'s? )?)?(?:just |only )?",
+    "scored": r"(?:scor(?:ed|ing|es?)|add(?:ed|ing)|(?:chipp|pitch|pour|dropp)(?:ed|ing)(?: in)?"
+    r"|contribut(?:ed|ing)|had|put up|tallied|totaled|posted|went for|supplied|provided"
+    r"|managed|registered|turned in|furnished|notched"
+    r"|<player> collected|(?:finish\w+|led|followed|<player>|scor\w+|point man|chipped in"
+    r"|in points|double (?:digits|figures)) (?:[^ #,]+ ){0,4}?(?:, )?with)"
+    r"(?: just| only| another)?",
 }
 
+# A number after these words is a margin, a bound, a position or a denial, whatever follows it.
+NO_CLAIM_AFTER = (
+    *("within", "first", "final", "last", "next", "past", "previous", "between", "top"),
+    *("at least", "than", "nearly", "almost", "under", "below", "above", "as many as"),
+    *("as much as", "not record", "n't record", "without", "back to back", "straight"),
+    *("consecutive", "missed", "missing", "sub", "crack"),
+)
+
+# fmt: off
 RULES = (
     # Numbers that look like statistics and are not.
-    Rule(r"# (?:plus|or more|or fewer|or less)"),
-    Rule(
-        r"# (?:POINTS|REBOUNDS|ASSISTS) NEAR(?:shy|short|away|more than|fewer than|less than)"
-        r"(?! #)"
-    ),
-    Rule(
-        r"# point (?:\S+ ){0,2}(?:lead|deficit|win|victory|loss|defeat|margin|advantage|edge|cushion"
-        r"|hole|run|gap|swing|favorites?|underdogs?|blowout|difference|differential|comeback)s?"
-    ),
-    Rule(r"# (?:point (?:guards?|play|mark|plateau|threshold|milestone|game)|minute mark)"),
-    Rule(
-        r"# (?:minutes?|seconds) (?:left|remaining|to go|to play|into|later|of (?:the|regulation))"
-    ),
-    Rule(r"# (?:- # )?(?:points? (?:in the paint|off (?:of )?(?!the bench)\S+)|run|spurt)"),
-    Rule(
-        r"# (?!- #|OUT_OF |percent)\S+", before=r"(?:by|within|first|final|last|next|past|between)"
-    ),
-    Rule(
-        r"#(?: percent)?",
-        before=r"(?:at least|(?:more|less|fewer) than|nearly|almost|under|below|above)",
-    ),
-    Rule(r"# (?:points|percent|rebounds|assists)", before=r"over"),
+    Rule(r"# (?:\w+ )?(?:plus|or more|or fewer|or less|or better)"),
+    Rule(r"# (?:{points}|{rebounds}|{assists}) (?:shy|short|away|(?:more|fewer|less) than)"),
+    Rule(r"# point (?:(?!to |in |and )[^ #,]+ ){0,2}(?:lead|deficit|win|victory|loss|defeat"
+         r"|margin|advantage|edge|cushion|hole|run|gap|swing|favorite|underdog|blowout"
+         r"|difference|differential|comeback)s?"),
+    Rule(r"# (?:point (?:guards?|play|mark|plateau|threshold|milestone|games|outings? in)"
+         r"|minute (?:mark|limit|restriction|span|stretch))"),
+    Rule(r"# minutes? (?:left|remaining|to go(?! along)|to play|into|later|of (?:the|regulation))"),
+    Rule(r"# points? (?:in the paint|off (?!the bench|the pine|(?:of )?#)\S+)"),
+    Rule(r"# - # (?:run|spurt)"),
+
+    # The commonest counts. They come early for speed.
+    Rule(r"# points {to_theirs}#(?= [,.]| points)", "PTS PTS", kind="versus"),
+    Rule(r"{exact}# {total}{points}", "PTS"),
+    Rule(r"# {total}{rebounds} {to_theirs}#(?! \w+s )", "REB REB", kind="versus"),
+    Rule(r"# {total}{assists} {to_theirs}#(?! \w+s )", "AST AST", kind="versus"),
+    Rule(r"{exact}# {total}{rebounds}", "REB"),
+    Rule(r"{exact}# {total}{assists}", "AST"),
+    Rule(r"# {total}(?:steals?|stls?|swipes|thefts)", "STL"),
+    Rule(r"# {total}(?:blocks?|blocked shots?|blks?|rejections?|swats?)", "BLK"),
+    Rule(r"# {total}(?:minutes?|mins?)", "MIN"),
+
     # A team's record.
-    Rule(r"# - # (?=[,)])\S+", "WINS LOSSES", r"<(?:team|other)> (?:'s? )?\(", "team"),
-    Rule(
-        r"# - #(?! (?:at home|on the road|in |against|over|since|when|with))",
-        "WINS LOSSES",
-        r"(?:improv\w+|mov\w+|f[ae]ll\w*|drop\w*|slip\w*|record|them|<team>) to|(?:are|is) now|sits? at",
-        "team",
-    ),
+    Rule(r"# - #(?= [,)]| overall)", "WINS LOSSES", r"<(?:team|other)> (?:'s? )?\(", "record"),
+    Rule(r"# - #(?! (?:at home|on the road|in|against|over|since|when|with|on their|under) )",
+         "WINS LOSSES",
+         r"(?:improv\w+|mov\w+|f[ae]ll\w*|drop\w*|slip\w*|their record) to|(?:are|is) now|sits? at",
+         "record"),
+
     # Shots made and tried.
-    Rule(r"# OUT_OF # FROMARC", "FG3M FG3A"),
-    Rule(r"# OUT_OF # FROMLINE", "FTM FTA"),
-    Rule(r"# OUT_OF # (?:FIELD)", "FGM FGA"),
-    Rule(r"# OUT_OF # FROMFIELD", "FGM FGA"),
-    Rule(
-        r"# (?:of|for) #(?! games)", "FGM FGA", r"(?:sho\w+t|shooting|went|going|on|finish\w+) NEAR"
-    ),
-    Rule(r"# - #(?= [,.]| and| for| with)", "FGM FGA", r"(?:shot|shooting) (?:just |only )?"),
+    Rule(r"# of (?:his|their|its|the \w+ 's) {high}# {points}", "_ PTS", kind="whole_game"),
+    Rule(r"# {out_of} # {rate}{arc}", "FG3M FG3A"),
+    Rule(r"# {out_of} # {rate}{line}", "FTM FTA"),
+    Rule(r"# {out_of} # {rate}{field}", "FGM FGA"),
+    Rule(r"# (?:of|for) #(?! games)", "FG3M FG3A", r"(?:three point|long range|the arc) {clause}"),
+    Rule(r"# (?:of|for) #(?! games)", "FTM FTA", r"(?:free throws?|stripe|the line) {clause}"),
+    Rule(r"# (?:of|for) #(?! games)", "FGM FGA", r"(?:shot|shooting|went|going|on) {near}"),
+    Rule(r"# (?:of|for) # (?:performance|night|outing|effort)", "FGM FGA"),
+    Rule(r"# - #", "FGM FGA", r"(?:shot|shooting)(?: just| only)?|points (?:on|\()"),
+
     # Percentages.
-    Rule(r"# and # percent NEARfrom the (?:field|floor) and ARC", "FG_PCT FG3_PCT"),
-    Rule(r"# percent and # percent NEARfrom the (?:field|floor) and ARC", "FG_PCT FG3_PCT"),
-    Rule(r"# percent FROMARC", "FG3_PCT"),
-    Rule(r"# percent FROMLINE", "FT_PCT"),
-    Rule(r"# percent FROMFIELD", "FG_PCT"),
-    Rule(r"# percent", "FG3_PCT", r"(?:three point|long range|from deep|the arc) ANY"),
-    Rule(r"# percent", "FT_PCT", r"(?:free throws?|charity stripe) ANY"),
-    Rule(r"# percent", "FG_PCT", r"(?:shot|shoot|shooting|held|holding|field) ANY"),
+    Rule(r"# (?:percent )?and # percent {near}from the (?:field|floor) and {arc}",
+         "FG_PCT FG3_PCT"),
+    Rule(r"# percent {to_theirs}# percent {rate}{arc}", "FG3_PCT FG3_PCT", kind="versus"),
+    Rule(r"# percent {to_theirs}# percent {rate}{line}", "FT_PCT FT_PCT", kind="versus"),
+    Rule(r"# percent (?:{rate}{field} )?{to_theirs}# percent", "FG_PCT FG_PCT", kind="versus"),
+    Rule(r"# percent", before=r"over"),
+    Rule(r"# percent {rate}{arc}", "FG3_PCT"),
+    Rule(r"# percent {rate}{line}", "FT_PCT"),
+    Rule(r"# percent {rate}{field}", "FG_PCT"),
+    Rule(r"# percent (?:and # percent )?(?:\w+ ){0,2}, respectively"),
+    Rule(r"# percent", "FG3_PCT", r"(?:three point|long range|from deep|the arc) {earlier}"),
+    Rule(r"# percent", "FT_PCT", r"(?:free throws?|charity stripe) {earlier}"),
+    Rule(r"# percent", "FG_PCT", r"(?:shoo?t\w*|field|floor|limit\w+|h[eo]ld\w*) {earlier}"),
+
     # One number for each team.
-    Rule(r"# - # NEAR(?:rebound\w*|boards|glass)", "REB REB", owner="sides"),
-    Rule(r"# (?:-|to) #", "REB REB", r"(?:\w*rebound\w*|boards|glass) ANY(?:, )?", "sides"),
-    Rule(r"# (?:-|to) #", "AST AST", r"\w*assist\w* ANY(?:, )?", "sides"),
-    Rule(r"# (?:-|to) #", "TO TO", r"turnovers? ANY(?:, )?", "sides"),
-    Rule(r"# - #", "PTS PTS", owner="sides"),
+    Rule(r"# - # {near}(?:rebound\w*|boards|glass)", "REB REB", kind="sides"),
+    Rule(r"# - #", "PTS PTS", r"out ?scor\w+ {clause}(?:, )?", "sides"),
+    Rule(r"# (?:-|to) #", before=r"(?:(?:offensive|defensive) (?:rebound\w*|glass|boards)|paint"
+         r"|fast ?break|off turnovers?) {earlier}"),
+    Rule(r"# (?:-|to) #", "REB REB", r"(?:\w*rebound\w*|boards|glass) {earlier}", "sides"),
+    Rule(r"# (?:-|to) #", "AST AST", r"\w*assist(?:s|ed|ing)? {clause}(?:, )?", "sides"),
+    Rule(r"# - #", "PTS PTS", kind="sides"),
     Rule(r"# to #", "PTS PTS", r"(?:score of|<team>|\))(?: ,)?", "sides"),
-    # Counts.
-    Rule(r"# TOTALPOINTS", "PTS"),
-    Rule(r"# offensive REBOUNDS", "OREB"),
-    Rule(r"# defensive REBOUNDS", "DREB"),
-    Rule(r"# TOTALREBOUNDS", "REB"),
-    Rule(r"# TOTALASSISTS", "AST"),
-    Rule(r"# TOTAL(?:steals?|stls?|swipes|thefts)", "STL"),
-    Rule(r"# TOTAL(?:blocks?|blocked shots?|blks?|rejections?|swats?)", "BLK"),
-    Rule(r"# shots?", "BLK", r"(?:block|swatt|reject)(?:ed|ing)"),
-    Rule(r"# TOTAL(?:turnovers?|giveaways)", "TO"),
-    Rule(r"# times", "TO", r"(?:ball|it) (?:over|away) NEAR"),
+
+    # Other counts.
+    Rule(r"# offensive {rebounds}", "OREB"),
+    Rule(r"# defensive {rebounds}", "DREB"),
+    Rule(r"# shots?", "BLK", r"(?:block|swatt|reject)(?:ed|ing) {high}"),
+    Rule(r"# {total}(?:turnovers?|giveaways)", "TO"),
+    Rule(r"# times", "TO", r"(?:ball|it) (?:over|away) {clause}"),
     Rule(r"# (?:personal )?fouls", "PF"),
-    Rule(r"# (?:\S+ed )?(?:minutes?|mins?)", "MIN"),
-    Rule(r"# (?:THREES|three point attempts)", "FG3A", r"(?:attempt\w+|took|taking|on) NEAR"),
+    Rule(r"# {threes}", "FG3A", r"(?:attempt\w+|took|taking) {near}"),
     Rule(r"# three point (?:attempts|tries)", "FG3A"),
-    Rule(r"# THREES", "FG3M"),
+    Rule(r"# {threes}", "FG3M"),
     Rule(r"# (?:free throw attempts|trips to the)", "FTA"),
-    Rule(r"# free throws", "FTA", r"(?:attempt\w+|shot|shooting|took|taking) NEAR"),
-    Rule(r"# (?:made )?free throws", "FTM"),
+    Rule(r"# free throws", "FTA", r"(?:attempt\w+|shot|shooting|took|taking) {near}"),
+    Rule(r"# (?:made |of his )?free throws", "FTM"),
     Rule(r"# (?:shot|field goal) attempts", "FGA"),
-    Rule(r"# shots", "FGA", r"(?:on|took|taking|attempt\w+|need\w+) NEAR"),
+    Rule(r"# shots", "FGA", r"(?:on|took|taking|attempt\w+|need\w+) {near}"),
     Rule(r"# (?:made )?field goals", "FGM"),
+
     # A list shares its last noun: "12 and 10 rebounds".
-    Rule(r"# AND_MOREREBOUNDS)\S+", "REB"),
-    Rule(r"# AND_MOREASSISTS)\S+", "AST"),
-    Rule(r"# AND_MOREminutes)\S+", "MIN"),
-    Rule(r"# AND_MOREPOINTS)\S+", "PTS"),
-    # A bare number after a verb of scoring.
-    Rule(
-        r"#(?= (?:[,.]|and|in|on|off|of his own|for|to go|to lead|while|with|as|apiece|each|respec\w+) )",
-        "PTS",
-        r"SCORED(?:# (?:, )?(?:and )?)*",
-    ),
+    Rule(r"#(?= {and_more} {rebounds} )", "REB"),
+    Rule(r"#(?= {and_more} {assists} )", "AST"),
+    Rule(r"#(?= {and_more} minutes )", "MIN"),
+    Rule(r"#(?= {and_more} {points} )", "PTS"),
+
+    # A bare number is points, unless the sentence has turned to another statistic.
+    Rule(r"#", before=r"(?:rebound\w*|boards|assists|steals|blocks|minutes) (?:[^ #,]+ ){0,6}"
+         r"(?:, )?(?:\w+ing )?(?:with|<player> \()(?: # and)?"),
+    Rule(r"#(?= \))", "PTS", r"<player> \("),
+    Rule(r"#(?= (?:[,.(]|and|in|on|off|for|to|while|with|as|behind|apiece|each"
+         r"|of his own(?! , \w+ing with)|respectively|himself) )",
+         "PTS", r"{scored} {high}(?:# (?:, )?(?:and )?)*"),
 )
+# fmt: on

@@ -8,67 +8,154 @@ GAME = "game"
 ELSEWHERE = "elsewhere"
 """Other games, or a part of this one that has no cell."""
 
-WEEKDAY = re.compile(r" ((?:mon|tues|wednes|thurs|fri|satur|sun)day) ")
-_QUARTERS = {"first": 1, "opening": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
-_QUARTERS |= {"fourth": 4, "final": 4, "4th": 4, "last": 4}
+# A team with fewer points than this has them from a part of the game, or a part of the team.
+LOWEST_FINAL_SCORE = 55
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAY = re.compile(rf" ({'|'.join(_WEEKDAYS)})(?= )")
+_QUARTERS = {
+    **dict.fromkeys(("first", "1st", "opening"), 1),
+    **dict.fromkeys(("second", "2nd"), 2),
+    **dict.fromkeys(("third", "3rd"), 3),
+    **dict.fromkeys(("fourth", "4th", "final", "last"), 4),
+}
 _ORDINAL = "|".join(_QUARTERS)
 
-# What ends the reach of a cue.
-_CLAUSE_BREAK = re.compile(r" (?:but|while|as|though|although|however|before|after|;|, and|which) ")
 # These put the numbers after them in other games, until the text returns to this one.
 _OTHER_GAMES_AHEAD = re.compile(
-    r" (?:averag\w+|coming off|came into|coming into|enter\w+ (?:the|this|\w+day)|(?:last|past|previous)"
-    r" (?:#|few|several|couple|game|season|week|month|year|meeting)|(?:that|this) (?:span|stretch)) "
+    r" (?:(?P<average>averag(?:e[sd]?|ing)"
+    r"|(?:is|are|'re|he 's) (?:now |\w+ly )?(?:shooting|scoring))"
+    r"|com(?:ing|es) off(?! (?:of )?the bench)|c[ao]m\w+ into"
+    r"|enter\w+ (?:the (?:game|night)|\w+day)"
+    r"|(?:last|past|previous|first) (?:# (?:games|contests|outings)|few|several|couple)"
+    r"|(?:last|previous) (?:game|season|week|month|year|meeting)|(?:that|this) (?:span|stretch)"
+    r"|(?:has|have|had|'s|'ve) (?:now |also )?(?:scored|posted|recorded|shot|totaled|tallied)"
+    r"|since|fresh off|follow up to|(?:game|meeting|matchup) of the season)(?= )"
 )
-_BACK_TO_THIS_GAME = re.compile(r" (?:but|however|;|tonight|<player>|finish\w+) ")
+_BACK_FROM_AVERAGES = re.compile(r" (?:but|however|;|tonight|<player>|finish\w+|, he \w+ed) ")
+_BACK_TO_THIS_GAME = re.compile(
+    r" (?:but|however|;|tonight|here|this (?:#|game)|<player>|<team>|finish\w+|(?:and|as) he"
+    r"|\w+day|(?<!has )(?<!'s )(?<!and )\w+ed|,(?! (?:he 's|he has|including|combining))) "
+)
 # These put the numbers just before them in other games.
 _OTHER_GAMES_BEHIND = re.compile(
-    r" (?:per (?:game|contest|night)|a game|(?:on|for) the (?:season|year)|(?:over|in|during|through)"
-    r" (?:his|their|the|its) (?:last|past|previous) (?!# minutes)\S+|in (?:each of|# of|# straight|# consecutive"
-    r"|# games|back to back)|(?:that|this) (?:span|stretch)|(?:against|over|to|versus) (?:the )?<other>"
-    r"|last (?:season|year|week|game)) "
+    r" (?:per (?:game|contest|night)|a game(?! high| best)|(?:on|for) the (?:season|year)"
+    r"|(?:over|in|during|through|across) (?:his|their|the|its) (?:last|past|previous)(?! # min)"
+    r"|in (?:each of|# of (?:\w+ )?(?:last|past|#)|# straight|# consecutive|# games"
+    r"|back to back)|this season"
+    r"|(?:that|this) (?:span|stretch)|(?:against|over|to|versus) (?:the )?<other>"
+    r"|last (?:season|year|week|game))(?= )"
 )
+_REACH_BEHIND = re.compile(
+    r" (?:[,;(]|but|while|as|(?:al)?though|before|after|which|for (?:his|the \w+ (?:time|straight))"
+    r"|and (?:is|has|he|\w+ed)|to (?!go |<|the <)\w+) "
+)
+
 _QUARTER = re.compile(
-    rf" (?:(?:in|during|for) the |an? (?:\S+ )?# point |# point )?({_ORDINAL}) (?:quarter|period|frame|stanza|# minutes) "
-    rf"| in the ({_ORDINAL}) (?=[,.]|to |and |alone )"
+    rf" ({_ORDINAL}) (?:quarter|period|frame|stanza)(?= )"
+    rf"| in the ({_ORDINAL})(?= (?:[,.]|to|and|alone|as|while) )"
 )
 _PART = re.compile(
     r" (?:half|halftime|intermission|the break|overtime|ot|quarters?|periods?|stretch|run"
-    r"|(?:first|final|last|opening) # \S+|in the paint|fast ?break|second chance) "
+    r"|(?:first|final|last|opening) # \w+|in the paint|rest of the way|down the stretch"
+    r"|with (?:\S+ ){1,4}(?:left|remaining))(?= )"
 )
-_RUNNING_SCORE = re.compile(
-    r" (?:lead|led|trail\w*|up|down|ahead|tied?|deficit|after|through|entering|into) "
+_NEXT_FEW_WORDS = re.compile(
+    r"(?: on # \S+ # shooting)?(?: (?!(?:and|to|with|including|despite|before|after|but|while|as"
+    r"|through) )[^ ,()#]+){0,6}(?: # \w+| with (?:\S+ ){1,4}(?:left|remaining))? "
 )
+_CLAUSE_BREAK = re.compile(r" (?:but|while|(?:al)?though|however|before|;|, and|as) ")
+_OPENING_PERIOD = re.compile(r" (?:in|during|through|over) the [^#,]+(?:# \w+ )?, ")
+_RUNNING_BEFORE = re.compile(
+    r" (?:lead|led|leading|trail\w*|up|down|ahead|tied?|tying|deficit|within|score (?:at|to)"
+    r"|within #(?: ,)?|game at|made it|making it)"
+    r"(?: (?:by|of|to|at|just|only|the game at|(?:the )?<team>))? $"
+)
+_RUNNING_AFTER = re.compile(
+    r"(?: \w+)? (?:lead|deficit|advantage|edge|halftime|(?:at|by) (?:the )?(?:half|break|end)"
+    r"|with (?:\S+ ){1,5}(?:left|remaining|to go|to play)|entering|heading|going into|through)"
+)
+_OUTSCORED = re.compile(r" (?:out ?scor\w+|w[io]n\w* the \w+ (?:quarter|period)) ")
 
 
-def scope_of(line: str, reading: Reading, weekday: str | None) -> str:
-    """`GAME`, `ELSEWHERE`, or a quarter such as `QTR3`. `weekday` is this game's, by the text."""
-    if _in_other_games(line, reading, weekday):
-        return ELSEWHERE
-    if reading.owner == "team":
-        return GAME
-    start, end = _clause(line, reading)
-    after = line[reading.end : end]
-    if reading.owner == "sides":
-        return _period(line[start:end], running_score=True)
-    # A period belongs to the number that it follows, unless it opens the clause.
-    near = re.match(r"(?: [^ #,]+){0,6} ?(?:# \S+ )?", after)
-    scope = _period(_until_next_fact(near[0] if near else ""))
-    if scope == GAME and re.match(r" (?:in|during|through) the [^#]*$", line[: reading.start]):
-        return _period(line[: reading.start])
-    return scope
+def scopes(line: str, found: list[Reading], weekday: str | None) -> list[str]:
+    """For each reading: `GAME`, `ELSEWHERE`, or a quarter such as `QTR3`.
 
+    `weekday` is the one that the text gives this game.
+    """
+    ahead = list(_OTHER_GAMES_AHEAD.finditer(line))
+    behind = [cue.start() for cue in _OTHER_GAMES_BEHIND.finditer(line)]
+    behind += [day.start() for day in WEEKDAY.finditer(line) if weekday and day[1] != weekday]
+    names_a_period = bool(_PART.search(line) or _QUARTER.search(line))
 
-def _until_next_fact(text: str) -> str:
-    return re.split(r"(?<= )(?:and|to|with|including|despite) ", text, maxsplit=1)[0]
-
-
-def _period(text: str, running_score: bool = False) -> str:
-    if quarter := _QUARTER.search(text):
-        number = _QUARTERS[quarter[1] or quarter[2]]
-        if running_score and number > 1 and _RUNNING_SCORE.search(text):
+    def scope(reading: Reading) -> str:
+        if reading.kind == "record":
+            return GAME
+        if _follows_cue(line, reading, ahead) or _precedes_cue(line, reading, behind):
             return ELSEWHERE
-        return f"QTR{number}"
+        if reading.kind == "sides":
+            return _score_period(line, reading)
+        return _count_period(line, reading) if names_a_period else GAME
+
+    return [scope(reading) for reading in found]
+
+
+def _follows_cue(line: str, reading: Reading, cues: list[re.Match[str]]) -> bool:
+    for cue in cues:
+        back = _BACK_FROM_AVERAGES if cue["average"] else _BACK_TO_THIS_GAME
+        if cue.end() < reading.start and not back.search(line, cue.end(), reading.start):
+            return True
+    return False
+
+
+def _precedes_cue(line: str, reading: Reading, cues: list[int]) -> bool:
+    for cue in cues:
+        if cue >= reading.end:
+            stop = _REACH_BEHIND.search(line, reading.end)
+            if not stop or cue <= stop.start():
+                return True
+    return False
+
+
+def _count_period(line: str, reading: Reading) -> str:
+    """A period belongs to the number that it follows, or to all if it opens the sentence."""
+    if reading.kind == "whole_game":
+        return GAME
+    following = _NEXT_FEW_WORDS.match(line, reading.end)
+    period = _period(following[0]) if following else GAME
+    if period == GAME and (opening := _OPENING_PERIOD.match(line, 0, reading.start)):
+        return _period(opening[0])
+    return period
+
+
+def _score_period(line: str, reading: Reading) -> str:
+    """The period of a pair such as "30-21", which may be a running score."""
+    start, end = _clause(line, reading)
+    if reading.values[0][0] != "PTS":
+        return _count_period(line, reading)
+    running = _RUNNING_BEFORE.search(line, max(0, reading.start - 30), reading.start)
+    running = running or _RUNNING_AFTER.match(line, reading.end)
+    outscored = _OUTSCORED.search(line, start, reading.start)
+    following = _NEXT_FEW_WORDS.match(line, reading.end)
+    nearby = _period(following[0]) if following else GAME
+    if min(number.value or 0 for _, number in reading.values) >= LOWEST_FINAL_SCORE:
+        overtime = re.search(r" (?:overtime|ot) ", line[reading.end : end])
+        tied = reading.values[0][1].value == reading.values[1][1].value
+        partial = tied or (nearby != GAME and not overtime) or (outscored and _PART.search(line))
+        return ELSEWHERE if running or partial else GAME
+    if outscored:
+        period = nearby if nearby != GAME else _period(line[start : reading.start], last=True)
+    elif _QUARTER.match(line, reading.end) or line.startswith(" after the ", reading.end):
+        period = _period(line[reading.end : end])
+        period = ELSEWHERE if running and period != "QTR1" else period
+    else:
+        period = ELSEWHERE
+    return ELSEWHERE if period == GAME else period
+
+
+def _period(text: str, last: bool = False) -> str:
+    if quarters := _QUARTER.findall(text):
+        return f"QTR{_QUARTERS[''.join(quarters[-1 if last else 0])]}"
     return ELSEWHERE if _PART.search(text) else GAME
 
 
@@ -79,18 +166,3 @@ def _clause(line: str, reading: Reading) -> tuple[int, int]:
             return start, cut.start() + 1
         start = cut.start()
     return start, len(line)
-
-
-def _in_other_games(line: str, reading: Reading, weekday: str | None) -> bool:
-    for cue in _OTHER_GAMES_AHEAD.finditer(line, 0, reading.start):
-        if not _BACK_TO_THIS_GAME.search(line, cue.end() - 1, reading.start):
-            return reading.owner != "team"
-    if reading.owner == "team":
-        return False
-    _, end = _clause(line, reading)
-    comma = line.find(" , ", reading.end, end)
-    end = end if comma < 0 else comma + 1
-    if _OTHER_GAMES_BEHIND.search(line, reading.end, end):
-        return True
-    day = WEEKDAY.search(line, reading.end, end)
-    return bool(day and weekday and day[1] != weekday)

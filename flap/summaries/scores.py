@@ -5,7 +5,6 @@ a bootstrap resamples rows and never extracts twice.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from rapidfuzz.distance import OSA
 
 from flap.errors import InputError
-from flap.facts.claims import extract_claims
+from flap.facts.claims import judged_statements
 from flap.facts.tokens import split_words
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
 
@@ -34,14 +33,7 @@ RecordLists = Sequence[Sequence[Record]]
 
 def stated_records(game: Game, text: str) -> list[Record]:
     """The checkable claims of the original attribute types, true or false, each once, in order."""
-    records = (
-        Record(claim.entity, claim.attribute, claim.value)
-        for claim in extract_claims(game, text)
-        if claim.entity is not None
-        and claim.verdict != "unverifiable"
-        and claim.attribute in _ORIGINAL_ATTRIBUTES
-    )
-    return list(dict.fromkeys(records))
+    return _stated_records(game, split_words(text))
 
 
 def summary_counts(
@@ -67,14 +59,15 @@ def summary_counts(
     summaries = [_reference_summary(game, number) for number, game in enumerate(games, 1)]
     counts = np.zeros((len(games), len(COLUMNS)))
     for i, (game, text, summary) in enumerate(zip(games, texts, summaries, strict=True)):
-        system = stated_records(game, text) if stated is None else stated[i]
-        gold = stated_records(game, summary) if reference is None else reference[i]
-        counts[i] = [*_record_counts(game, system, gold), *_bleu_counts(summary, text)]
+        words, gold_words = split_words(text), split_words(summary)
+        system = _stated_records(game, words) if stated is None else stated[i]
+        gold = _stated_records(game, gold_words) if reference is None else reference[i]
+        counts[i] = [*_record_counts(game, system, gold), *_bleu_counts(gold_words, words)]
     return counts
 
 
 def aggregate(counts: ArrayLike) -> dict[str, float]:
-    """The scores for rows of `summary_counts` that have been summed. All but `rg_count` are 0-100."""
+    """The scores for a sum of rows of `summary_counts`. All but `rg_count` run from 0 to 100."""
     totals = np.asarray(counts, dtype=float).tolist()
     games, stated, true, precision, recall, order = totals[: len(_RECORD_COLUMNS)]
     precision, recall = _ratio(precision, games), _ratio(recall, games)
@@ -116,20 +109,30 @@ def bleu(references: Sequence[str], texts: Sequence[str]) -> float:
         raise InputError(
             f"{len(texts)} texts for {len(references)} references: the counts must be equal"
         )
-    rows = list(map(_bleu_counts, references, texts))
+    rows = list(map(_bleu_counts, map(split_words, references), map(split_words, texts)))
     return _bleu_score([sum(row[i] for row in rows) for i in range(len(_BLEU_COLUMNS))])
 
 
 def _reference_summary(game: Game, number: int) -> str:
     if game.summary is None or not game.summary.strip():
         raise InputError(
-            f"game {number} ({game.visitor.name} at {game.home.name}) has no summary to score against"
+            f"game {number} ({game.visitor.name} at {game.home.name}) has no reference summary"
         )
     return game.summary
 
 
+def _stated_records(game: Game, words: Sequence[str]) -> list[Record]:
+    stated = dict.fromkeys(
+        (party.entity, attribute, value)
+        for (_, party, attribute, _), (value, verdict, _) in judged_statements(game, words)
+        if party.entity and verdict != "unverifiable" and attribute in _ORIGINAL_ATTRIBUTES
+    )
+    return list(map(Record._make, stated))
+
+
 def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record]) -> list[float]:
-    table = {row.name: row.stats for row in (*game.players, game.home, game.visitor)}
+    table = {player.name: player.stats for player in game.players}
+    table |= {team.name: team.stats for team in (game.home, game.visitor)}
 
     def true_ones(records: Iterable[Record]) -> list[Record]:
         return [r for r in records if table.get(r.entity, {}).get(r.attribute) == r.value]
@@ -143,18 +146,21 @@ def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record])
     return [1, len(stated), len(ours), precision, recall, OSA.normalized_similarity(ours, theirs)]
 
 
-def _bleu_counts(reference: str, text: str) -> list[int]:
-    words, gold = split_words(text), split_words(reference)
+def _bleu_counts(gold: list[str], words: list[str]) -> list[int]:
+    """The same counts as sacreBLEU's, which takes several times as long to find them."""
+    both = words + gold
+    vocabulary = dict(zip(both, range(len(both)), strict=True))
+    ngrams = ids = np.fromiter(map(vocabulary.__getitem__, both), np.int64, len(both))
     counts = [len(words), len(gold)]
     for n in range(1, _BLEU_ORDER + 1):
-        ours, theirs = _ngrams(words, n), _ngrams(gold, n)
-        matched = sum(min(ours[ngram], theirs[ngram]) for ngram in ours.keys() & theirs.keys())
-        counts += [matched, max(0, len(words) - n + 1)]
+        if n > 1:
+            # Equal n-grams get equal ids: those of their first n - 1 words and of their last.
+            _, ngrams = np.unique(ngrams[:-1] * len(both) + ids[n - 1 :], return_inverse=True)
+        total = max(0, len(words) - n + 1)
+        ours = np.bincount(ngrams[:total], minlength=len(both))
+        theirs = np.bincount(ngrams[len(words) :], minlength=len(both))
+        counts += [int(np.minimum(ours, theirs).sum()), total]
     return counts
-
-
-def _ngrams(words: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
-    return Counter(zip(*(words[i:] for i in range(n)), strict=False))
 
 
 def _bleu_score(counts: Sequence[float]) -> float:
