@@ -1,1 +1,28 @@
 """Experiments on Ray for text that must get its numbers right."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
+_MODULES = {
+    "flap.errors": ("InputError", "StageError"),
+    "flap.games.game": ("Game", "Player", "Record", "Team"),
+    "flap.games.inspection": ("oddities",),
+    "flap.games.reading": ("read_games", "write_games"),
+    "flap.games.simulator": ("simulate",),
+    "flap.pipelines.running": ("plan", "run"),
+    "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
+}
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'flap' has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

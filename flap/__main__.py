@@ -1,0 +1,3 @@
+from flap.cli.main import main
+
+main()

@@ -1,0 +1,45 @@
+"""`flap data`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import flap
+from flap.cli.printing import AsJson, print_json
+from flap.errors import InputError
+
+
+def simulate(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    train: Annotated[int, Option(min=1, help="Training games.")] = 600,
+    valid: Annotated[int, Option(min=1, help="Validation games.")] = 40,
+    test: Annotated[int, Option(min=1, help="Test games.")] = 40,
+    seed: int = 1,
+) -> None:
+    """Write an invented league's games, in RotoWire's JSON."""
+    counts = {"train": train, "valid": valid, "test": test}
+    paths = {split: folder / f"{split}.json" for split in counts}
+    for path in paths.values():
+        if path.exists():
+            raise InputError(f"{path} exists already. Choose another folder, or remove it.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for split, games in flap.simulate(counts, seed).items():
+        flap.write_games(paths[split], games)
+        print(f"{paths[split]}: {len(games)} games")
+
+
+def inspect(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Games in RotoWire's JSON.")],
+    as_json: AsJson = False,
+) -> None:
+    """Count games, and report those that are odd or repeated."""
+    splits = {str(path): flap.read_games(path) for path in files}
+    oddities = flap.oddities(splits)
+    for name, games in splits.items():
+        own = [oddity for oddity in oddities if oddity.split == name]
+        if as_json:
+            print_json({"file": name, "games": len(games), "oddities": list(map(asdict, own))})
+        else:
+            print(f"{name}: {len(games)} games", *(each.message for each in own), sep="\n  ")

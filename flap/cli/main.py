@@ -1,0 +1,51 @@
+"""The `flap` command."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from flap.cli import data, running, summaries
+from flap.errors import InputError, StageError
+
+
+def _group(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+app = _group("Experiments on Ray for text that must get its numbers right.")
+for command in running.run, summaries.select, summaries.summarize, summaries.check:
+    app.command()(command)
+
+score = _group("Score any system's output.")
+score.command("summaries")(summaries.score)
+app.add_typer(score, name="score")
+
+files = _group("Make and inspect data.")
+for command in data.simulate, data.inspect:
+    files.command()(command)
+app.add_typer(files, name="data")
+
+
+def main() -> None:
+    """Exit with 2 for bad input, 1 for a stage that failed, and 130 for Ctrl-C."""
+    notices = logging.getLogger("flap")
+    notices.handlers = [logging.StreamHandler()]
+    notices.propagate = False
+    try:
+        app(prog_name="flap")
+    except (InputError, StageError) as error:
+        print(f"flap: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        print(f"flap: {place}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2)

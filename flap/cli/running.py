@@ -1,0 +1,75 @@
+"""`flap run`."""
+
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import flap
+from flap.cli.printing import AsJson, print_json, print_scores
+
+if TYPE_CHECKING:
+    from flap.pipelines.running import Plan
+    from flap.store.runs import Run
+
+
+def run(
+    job: Annotated[str, Argument(metavar="JOB", help="A shipped job's name, or a YAML file.")],
+    overrides: Annotated[
+        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as train.epochs=3.")
+    ] = None,
+    data: Annotated[Path | None, Option(metavar="DIR", help="The data set's folder.")] = None,
+    storage: Annotated[
+        str, Option(metavar="DIR", help="Holds the stage cache and the runs.")
+    ] = "runs",
+    name: Annotated[str | None, Option(help="The run's folder. Default: the job's name.")] = None,
+    address: Annotated[
+        str | None, Option(help="A Ray cluster. Default: RAY_ADDRESS, else an embedded Ray.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the resolved job and which stages are cached.")
+    ] = False,
+    force: Annotated[
+        list[str] | None, Option(metavar="STAGE", help="Run this stage even if it is cached.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train and evaluate. Try `flap run quickstart`."""
+    options = {"data": data, "storage": storage, "name": name, "force": force or ()}
+    if dry_run:
+        _print_plan(flap.plan(job, overrides or (), **options), as_json)
+    else:
+        _print_run(flap.run(job, overrides or (), address=address, **options), as_json)
+
+
+def _print_plan(plan: "Plan", as_json: bool) -> None:
+    from flap.config.jobs import job_yaml
+
+    if as_json:
+        job = plan.job.model_dump(mode="json")
+        print_json({"job": job, "folder": str(plan.folder), "cached": plan.cached})
+        return
+    # The rest is comments, so that the whole output is a job file.
+    print(job_yaml(plan.job))
+    for stage, cached in plan.cached.items():
+        print(f"# {stage:<18} {'cached' if cached else 'to run'}")
+    print(f"# The run's folder is {plan.folder}")
+
+
+def _print_run(run: "Run", as_json: bool) -> None:
+    if as_json:
+        print_json({"folder": str(run.folder), "metrics": run.metrics})
+        return
+    predictions = run.folder / "predictions" / "test.txt"
+    if predictions.exists():
+        first = predictions.read_text(encoding="utf-8").partition("\n")[0]
+        indent = {"initial_indent": "  ", "subsequent_indent": "  "}
+        print("\nThe first test prediction:\n")
+        print(textwrap.fill(first, 96, break_on_hyphens=False, **indent))
+    print()
+    print_scores(list(run.metrics.items()))
+    here = Path.cwd()
+    print(
+        f"\nReport: {run.report.relative_to(here) if run.report.is_relative_to(here) else run.report}"
+    )

@@ -1,0 +1,132 @@
+"""The job that turns box scores into summaries. The defaults are the FLAP paper's settings."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from flap.config.settings import Job, Optimization, Search, Settings
+
+Target = Literal["text", "cells"]
+
+
+class Simulation(Settings):
+    train: int = Field(600, ge=1, le=1_000_000, description="Simulated training games.")
+    valid: int = Field(40, ge=1, le=1_000_000, description="Simulated validation games.")
+    test: int = Field(40, ge=1, le=1_000_000, description="Simulated test games.")
+
+
+class GameData(Settings):
+    path: str | None = Field(
+        None, description="A folder with train, valid and test files. `--data` sets it."
+    )
+    simulate: Simulation | None = Field(None, description="Games to simulate if there is no path.")
+    limit: int | None = Field(None, ge=1, description="Use only each split's first games.")
+
+
+class SelectorSettings(Settings):
+    kind: Literal["record", "table"] = Field(
+        "table", description="`table` is the paper's multi-label model; `record` has a row a cell."
+    )
+    rounds: int = Field(100, ge=1, description="Boosting rounds.")
+    depth: int = Field(6, ge=1, le=30, description="The trees' greatest depth.")
+    learning_rate: float = Field(0.3, gt=0, le=1, description="Shrinkage of each tree.")
+    min_child_weight: float = Field(1, ge=0, description="The least weight in a leaf.")
+    column_share: float = Field(
+        1, gt=0, le=1, description="Share of the features that a tree sees."
+    )
+    threshold: float | None = Field(
+        0.5, gt=0, lt=1, description="The score that selects a cell. null: best F1 on `valid`."
+    )
+
+
+class ModelSettings(Settings):
+    pretrained: str | None = Field(
+        "facebook/bart-base",
+        min_length=1,
+        description="A BART on Hugging Face or in a folder. null: a new one, of the size below.",
+    )
+    revision: str = Field("main", description="The pretrained model's branch, tag or commit.")
+    width: int = Field(128, ge=8, le=8192, description="A new model's hidden size.")
+    heads: int = Field(4, ge=1, description="A new model's attention heads.")
+    encoder_layers: int = Field(1, ge=1, le=96, description="A new model's encoder layers.")
+    decoder_layers: int = Field(3, ge=1, le=96, description="A new model's decoder layers.")
+    vocabulary: int = Field(2000, ge=300, description="A new model's most word pieces.")
+
+    @model_validator(mode="after")
+    def _check_heads(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
+        return self
+
+
+class PretrainSettings(Optimization):
+    epochs: int = Field(1, ge=0, le=100_000, description="Rounds of fresh questions. 0 skips it.")
+    questions_per_table: int = Field(
+        150, ge=1, le=10_000, description="Questions a table an epoch."
+    )
+    validation_questions: int = Field(
+        100, ge=1, le=100_000, description="Questions of each type that measure accuracy."
+    )
+
+
+class TrainSettings(Optimization):
+    epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
+    indication: bool = Field(True, description="Feature indication: F is part of the input.")
+    borrow: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="`cells` only: the chance that a player gets a sentence from another game.",
+    )
+    validation_games: int | None = Field(
+        None, ge=1, description="Games decoded at each validation. Default: all of `valid`."
+    )
+    validation: Search = Search()
+
+
+class DecodeSettings(Search):
+    beams: int = Field(5, ge=1, le=64, description="Beam width. 1 is greedy.")
+    engine: Literal["auto", "ctranslate2", "transformers"] = Field(
+        "auto", description="`auto` is CTranslate2 for `text` where it runs, else transformers."
+    )
+    threshold: float | None = Field(
+        None, gt=0, lt=1, description="The score that marks a cell in F. Default: the selector's."
+    )
+    phrase_penalty: float = Field(
+        0, ge=0, description="`cells` only: the cost of wording another player's line the same way."
+    )
+
+
+class SummaryJob(Job):
+    task: Literal["summaries"] = Field("summaries", description="The kind of experiment.")
+    data: GameData = GameData()
+    labels: Literal["extracted", "tuples"] = Field(
+        "extracted",
+        description="What a summary states: by our extractor, or DATA/tuples/SPLIT.txt.",
+    )
+    target: Target = Field("text", description="The model writes numbers, or references to cells.")
+    until: Literal["selector", "summaries"] = Field("summaries", description="Where the job stops.")
+    selector: SelectorSettings = SelectorSettings()
+    model: ModelSettings = ModelSettings()
+    pretrain: PretrainSettings = PretrainSettings()
+    train: TrainSettings = TrainSettings()
+    decode: DecodeSettings = DecodeSettings()
+
+    @model_validator(mode="after")
+    def _check_target(self) -> Self:
+        if self.target == "cells":
+            clashes = {
+                "decode.engine: CTranslate2 can't apply the constraints of target=cells": (
+                    self.decode.engine == "ctranslate2"
+                )
+            }
+        else:
+            clashes = {
+                "train.borrow: needs target=cells, so set it to 0": self.train.borrow > 0,
+                "decode.phrase_penalty: needs target=cells, so set it to 0": (
+                    self.decode.phrase_penalty > 0
+                ),
+            }
+        if any(clashes.values()):
+            raise ValueError("\n".join(message for message, found in clashes.items() if found))
+        return self

@@ -1,0 +1,146 @@
+"""Running a graph: cached stages are skipped, and the others run together where there is room."""
+
+import shutil
+import threading
+import time
+import traceback
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from flap.config.settings import Resources
+from flap.errors import InputError, StageError
+from flap.pipelines.curves import CurveLog
+from flap.pipelines.graph import Graph, Node, node_arguments, node_slot
+from flap.pipelines.progress import Progress
+from flap.runtime.cluster import connect
+from flap.runtime.placement import Machine, Placement, fit_together, place
+from flap.runtime.stage import Stage
+from flap.store.cache import Result, Slot
+from flap.store.runs import LOG
+
+
+@dataclass
+class Executor:
+    storage: Path
+    run_folder: Path
+    resources: Resources
+    progress: Progress
+    address: str | None = None
+    force: Collection[str] = ()
+    machines: list[Machine] = field(default_factory=list)
+    """Empty unless a stage needed Ray."""
+
+    def run(self, graph: Graph) -> dict[str, Result]:
+        results: dict[str, Result] = {}
+        waiting = list(graph.nodes)
+        to_run: dict[Node, Slot] = {}
+        running: dict[Node, Placement] = {}
+        finished: SimpleQueue[tuple[Node, Result | Exception]] = SimpleQueue()
+        with ExitStack() as stack:
+            while waiting or running:
+                self._look_up(waiting, results, to_run)
+                for node, slot in list(to_run.items()):
+                    if node.recipe.needs != "driver" and not self.machines:
+                        self._connect(stack, waiting)
+                    placement = place(node.recipe.needs, self.resources, self.machines)
+                    if running and not fit_together([*running.values(), placement], self.machines):
+                        continue
+                    waiting.remove(node)
+                    del to_run[node]
+                    running[node] = placement
+                    work = (node, slot, node_arguments(node, results), placement, finished)
+                    # A daemon, so that Ctrl-C doesn't wait for it.
+                    threading.Thread(target=self._attempt, args=work, daemon=True).start()
+                if running:
+                    node, outcome = finished.get()
+                    del running[node]
+                    if isinstance(outcome, Exception):
+                        raise self._explained(node, outcome)
+                    results[node.name] = outcome
+        return {node.name: results[node.name] for node in graph.nodes}
+
+    def _look_up(
+        self, waiting: list[Node], results: dict[str, Result], to_run: dict[Node, Slot]
+    ) -> None:
+        """Move each stage whose inputs are ready to `results` if it is cached, else to `to_run`."""
+        for node in list(waiting):
+            if node in to_run or any(parent not in results for parent in node.parents):
+                continue
+            node_arguments(node, results)  # A model's revision is only known once it is here.
+            slot = node_slot(node, results, self.storage)
+            result = None if node.name in self.force else slot.load()
+            if result is None:
+                to_run[node] = slot
+            else:
+                results[node.name] = result
+                waiting.remove(node)
+                self.progress.finish(node.name, result)
+
+    def _connect(self, stack: ExitStack, waiting: list[Node]) -> None:
+        with self.progress.waiting("starting Ray"):
+            self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
+        for node in waiting:  # Refuse now what would only be refused hours from now.
+            place(node.recipe.needs, self.resources, self.machines)
+
+    def _attempt(
+        self,
+        node: Node,
+        slot: Slot,
+        arguments: dict[str, Any],
+        placement: Placement,
+        finished: SimpleQueue[tuple[Node, Result | Exception]],
+    ) -> None:
+        try:
+            finished.put((node, self._run_stage(node, slot, arguments, placement)))
+        except Exception as error:
+            finished.put((node, error))
+
+    def _run_stage(
+        self, node: Node, slot: Slot, arguments: dict[str, Any], placement: Placement
+    ) -> Result:
+        if node.name in self.force:
+            shutil.rmtree(slot.scratch, ignore_errors=True)
+        started = time.monotonic()
+        out = slot.new_attempt()
+        notes: list[str] = []
+        curves = CurveLog(slot.scratch, self.run_folder, node.name, slot.folder.name)
+
+        def report(done: int, total: int, metrics: Any) -> None:
+            curves.add(done, metrics)
+            self.progress.advance(node.name, done, total, metrics)
+
+        def notice(text: str) -> None:
+            self.progress.say(node.name, text)
+
+        self.progress.start(node.name)
+        stage = Stage(out, slot.scratch, self.resources, placement, report, notes.append, notice)
+        try:
+            node.recipe.function(stage, **arguments)
+        except Exception:
+            shutil.rmtree(out, ignore_errors=True)
+            raise
+        finally:
+            curves.close()
+        seconds = time.monotonic() - started
+        result = slot.commit(out, seconds, list(dict.fromkeys(notes)), curves.points())
+        self.progress.finish(node.name, result)
+        return result
+
+    def _explained(self, node: Node, error: Exception) -> Exception:
+        if isinstance(error, InputError):
+            return error
+        log_file = self.run_folder / LOG
+        log_file.parent.mkdir(parents=True, exist_ok=True)
+        with log_file.open("a", encoding="utf-8") as log:
+            traceback.print_exception(error, file=log)
+        cause = str(error).strip().rpartition("\n")[2] or type(error).__name__
+        failure = StageError(
+            f"the stage {node.name} failed: {cause}\n"
+            f"The details are in {log_file}. Finished stages are kept, and the same command goes on."
+        )
+        failure.__cause__ = error
+        return failure

@@ -1,0 +1,111 @@
+"""A graph of stages, and the key of each in the cache."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from flap.runtime.placement import Needs
+from flap.store.cache import Result, Slot, find_slot
+from flap.store.files import file_digest
+from flap.store.pretrained import Pretrained
+
+Version = int | tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    function: Callable[..., None]
+    version: Version
+    needs: Needs
+
+
+def recipe(version: Version, needs: Needs = "driver") -> Callable[[Callable[..., None]], Recipe]:
+    """Make a stage of `function(stage, **inputs)`. Raise `version` when its result changes."""
+    return lambda function: Recipe(function, version, needs)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stage's result, or one file or folder in it. A later stage depends on that part alone."""
+
+    stage: str
+    path: str = ""
+
+    def __truediv__(self, name: str) -> "Part":
+        return Part(self.stage, f"{self.path}/{name}".lstrip("/"))
+
+    def locate(self, results: Mapping[str, Result]) -> Path:
+        return results[self.stage].folder / self.path
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    name: str
+    recipe: Recipe
+    inputs: Mapping[str, Any]
+    """A part or a pretrained model arrives as its path. A path is a user's file."""
+
+    @property
+    def parents(self) -> list[str]:
+        inputs: list[Any] = []
+        _convert(self.inputs, inputs.append)
+        return [each.stage for each in inputs if isinstance(each, Part)]
+
+
+@dataclass
+class Graph:
+    nodes: list[Node] = field(default_factory=list)
+
+    def add(self, name: str, recipe: Recipe, /, **inputs: Any) -> Part:
+        assert all(node.name != name for node in self.nodes), name
+        self.nodes.append(Node(name, recipe, inputs))
+        return Part(name)
+
+
+def node_slot(node: Node, results: Mapping[str, Result], storage: Path) -> Slot:
+    """The key hashes settings and the content of inputs, never where those are kept."""
+
+    def describe(item: Any) -> Any:
+        if isinstance(item, Part):
+            return results[item.stage].digest(item.path)
+        if isinstance(item, Pretrained):
+            return item.fingerprint()
+        if isinstance(item, Path):
+            return file_digest(item)
+        return item.model_dump(mode="json") if isinstance(item, BaseModel) else item
+
+    name = node.recipe.function.__name__
+    return find_slot(storage, name, node.recipe.version, _convert(node.inputs, describe))
+
+
+def node_arguments(node: Node, results: Mapping[str, Result]) -> dict[str, Any]:
+    """What the stage's function is called with. This downloads any model that it needs."""
+
+    def resolve(item: Any) -> Any:
+        if isinstance(item, Part):
+            return item.locate(results)
+        return item.fetch() if isinstance(item, Pretrained) else item
+
+    return _convert(node.inputs, resolve)
+
+
+def cached_results(graph: Graph, storage: Path, force: Collection[str]) -> dict[str, Result]:
+    """The stages that are done. A stage can only be looked up once those before it are."""
+    results: dict[str, Result] = {}
+    for node in graph.nodes:
+        if node.name not in force and all(parent in results for parent in node.parents):
+            result = node_slot(node, results, storage).load()
+            if result:
+                results[node.name] = result
+    return results
+
+
+def _convert(value: Any, convert: Callable[[Any], Any]) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _convert(item, convert) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_convert(item, convert) for item in value]
+    return convert(value)

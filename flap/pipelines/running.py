@@ -1,0 +1,168 @@
+"""Planning a job, running it, and writing its run's folder."""
+
+import os
+import platform
+import shutil
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from flap.config.jobs import find_job, job_yaml, load_job, suggest
+from flap.config.settings import Job
+from flap.config.summaries import SummaryJob
+from flap.errors import InputError
+from flap.pipelines.curves import write_missing_boards
+from flap.pipelines.executor import Executor
+from flap.pipelines.experiment import Experiment
+from flap.pipelines.graph import cached_results
+from flap.pipelines.progress import Progress
+from flap.pipelines.summaries.pipeline import summaries
+from flap.report.content import StageTime
+from flap.report.page import write_report
+from flap.runtime.placement import Machine
+from flap.store import runs
+from flap.store.cache import Result
+from flap.store.files import file_digest, folder_digests, json_digest, read_json, write_json
+
+_PIPELINES: dict[type[Job], Callable[[Any], Experiment]] = {SummaryJob: summaries}
+_LIBRARIES = ("flap", "ray", "torch", "transformers", "deepspeed", "xgboost", "ctranslate2")
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job
+    folder: Path
+    cached: dict[str, bool]
+    """For each stage, in order, whether a run would skip it."""
+
+
+def plan(
+    job: str | Path,
+    overrides: Sequence[str] = (),
+    *,
+    data: str | Path | None = None,
+    storage: str | Path = "runs",
+    name: str | None = None,
+    force: Collection[str] = (),
+) -> Plan:
+    """What `run` would do. It needs no Ray and downloads nothing."""
+    settings, folder = _resolve(job, overrides, data, storage, name)
+    graph = _experiment(settings, force).graph
+    done = cached_results(graph, folder.parent, force)
+    return Plan(settings, folder, {node.name: node.name in done for node in graph.nodes})
+
+
+def run(
+    job: str | Path,
+    overrides: Sequence[str] = (),
+    *,
+    data: str | Path | None = None,
+    storage: str | Path = "runs",
+    name: str | None = None,
+    force: Collection[str] = (),
+    address: str | None = None,
+    quiet: bool = False,
+) -> runs.Run:
+    """Run a shipped job or a job file. Ray starts only if a stage that isn't cached needs it."""
+    settings, folder = _resolve(job, overrides, data, storage, name)
+    experiment = _experiment(settings, force)
+    if experiment.missing:
+        raise InputError(experiment.missing)
+    with Progress(quiet) as progress:
+        executor = Executor(folder.parent, folder, settings.resources, progress, address, force)
+        results = executor.run(experiment.graph)
+        stages = {stage: [each.key, each.digest()] for stage, each in results.items()}
+        fingerprint = json_digest([job_yaml(settings), stages, _versions()])
+        if not runs.is_current(folder, fingerprint):
+            with progress.waiting("report"):
+                _write_run(folder, settings, experiment, results, fingerprint, executor.machines)
+    return runs.Run(folder)
+
+
+def _resolve(
+    job: str | Path,
+    overrides: Sequence[str],
+    data: str | Path | None,
+    storage: str | Path,
+    name: str | None,
+) -> tuple[Job, Path]:
+    settings = load_job(str(job), overrides, Path(data).expanduser().resolve() if data else None)
+    return settings, runs.run_folder(runs.storage_folder(storage), name or find_job(str(job)).stem)
+
+
+def _experiment(job: Job, force: Collection[str]) -> Experiment:
+    experiment = _PIPELINES[type(job)](job)
+    stages = [node.name for node in experiment.graph.nodes]
+    for stage in force:
+        if stage not in stages:
+            raise InputError(
+                f"--force {stage}: no such stage.{suggest(stage, stages)}"
+                f" This job has {', '.join(stages)}."
+            )
+    return experiment
+
+
+def _write_run(
+    folder: Path,
+    job: Job,
+    experiment: Experiment,
+    results: Mapping[str, Result],
+    fingerprint: str,
+    machines: Sequence[Machine],
+) -> None:
+    draft = runs.new_draft(folder)
+    for name, part in experiment.outputs.items():
+        source = part.locate(results)
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft / name)
+    (draft / runs.JOB).write_text(job_yaml(job), encoding="utf-8")
+    metrics = {
+        split: {k: v for part in parts for k, v in read_json(part.locate(results)).items()}
+        for split, parts in experiment.metrics.items()
+    }
+    write_json(draft / runs.METRICS, metrics)
+    report = experiment.report(results)
+    notes = [f"{stage}: {note}" for stage, result in results.items() for note in result.notes]
+    report = replace(
+        report,
+        title=f"{folder.name}: {report.title}",
+        notes=[*report.notes, *notes],
+        stages=[StageTime(stage, each.seconds, each.cached) for stage, each in results.items()],
+        job_yaml=job_yaml(job),
+    )
+    write_report(draft / runs.REPORT, report)
+    write_missing_boards(folder, results)
+    manifest = {
+        "fingerprint": fingerprint,
+        "versions": _versions(),
+        "code": _code_digest(),
+        "data": {name: file_digest(path) for name, path in experiment.data.items()},
+        "seed": job.seed,
+        "hardware": {
+            "driver": {"system": platform.platform(), "cores": os.cpu_count()},
+            "nodes": [asdict(machine) for machine in machines],
+        },
+        "stages": {
+            stage: {"key": each.key, "seconds": each.seconds, "cached": each.cached}
+            for stage, each in results.items()
+        },
+        "files": folder_digests(draft),
+    }
+    runs.publish(folder, manifest)
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[library] = metadata.version(library)
+    return versions
+
+
+def _code_digest() -> str:
+    """Tells apart two checkouts of one version."""
+    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    return json_digest([file_digest(path) for path in sources])[:20]

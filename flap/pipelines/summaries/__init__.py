@@ -1,0 +1,1 @@
+"""FLAP: from box scores to summaries."""

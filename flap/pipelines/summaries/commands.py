@@ -1,0 +1,88 @@
+"""What can be done with games without Ray: each takes files, or games and texts already read."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from flap.errors import InputError
+from flap.facts.claims import Claim, extract_claims
+from flap.games.game import Game, Record
+from flap.games.reading import read_games
+from flap.store.runs import model_folder
+from flap.textfiles import read_lines
+
+File = str | Path
+
+
+def select(run: File, games: File | Sequence[Game]) -> list[list[tuple[Record, float]]]:
+    """For each game, the records worth a mention, with the chance of each from 0 to 1."""
+    from flap.summaries.selector import model
+
+    return model.select(model.load_selector(_model(run) / "selector"), _games(games))
+
+
+def summarize(
+    run: File, games: File | Sequence[Game], overrides: Sequence[str] = (), *, quiet: bool = False
+) -> list[str]:
+    """One summary a game. `overrides` change the run's `decode.*` settings."""
+    from flap.pipelines.progress import Progress
+    from flap.summaries import summarizer
+
+    model, read = _model(run), _games(games)
+    with Progress(quiet) as progress:
+        return summarizer.summarize(model, read, overrides, lambda b: progress.track("decode", b))
+
+
+def check(
+    games: File | Sequence[Game], texts: File | Sequence[str] | None = None
+) -> list[list[Claim]]:
+    """The claims of each game's text. Without texts, those of the games' own summaries."""
+    read = _games(games)
+    return list(map(extract_claims, read, texts_of(read, texts)))
+
+
+def score_summaries(
+    games: File | Sequence[Game],
+    texts: File | Sequence[str],
+    *,
+    tuples: File | None = None,
+    reference_tuples: File | None = None,
+) -> dict[str, float | str]:
+    """RG, CS, CO and BLEU. The official extractor's tuples can replace ours, on either side."""
+    from flap.summaries import scores
+    from flap.summaries.tuples import read_tuples
+
+    read = _games(games)
+    return scores.score_summaries(
+        read,
+        texts_of(read, texts),
+        stated=read_tuples(Path(tuples), read) if tuples else None,
+        reference=read_tuples(Path(reference_tuples), read) if reference_tuples else None,
+    )
+
+
+def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Sequence[str]:
+    if texts is None:
+        for number, game in enumerate(games, 1):
+            if game.summary is None:
+                raise InputError(f"game {number} has no summary. Give a file of texts, one a line.")
+        return [game.summary or "" for game in games]
+    source = "texts"
+    if isinstance(texts, str | Path):
+        source, texts = str(texts), read_lines(Path(texts))
+    # Editors leave empty lines at the end. Those before it stand for empty texts.
+    if len(texts) < len(games) or any(text.strip() for text in texts[len(games) :]):
+        raise InputError(
+            f"{source}: {len(texts)} lines for {len(games)} games. Each needs one line."
+        )
+    return texts[: len(games)]
+
+
+def _games(games: File | Sequence[Game]) -> Sequence[Game]:
+    return read_games(Path(games)) if isinstance(games, str | Path) else games
+
+
+def _model(run: File) -> Path:
+    folder = model_folder(run)
+    if not (folder / "selector").is_dir():
+        raise InputError(f"{run}: not the folder of a run on games, such as runs/quickstart")
+    return folder

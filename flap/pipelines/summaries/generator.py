@@ -1,0 +1,110 @@
+"""Stages that train the generator and decode with it. Torch loads only when one of them runs."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flap.config.summaries import (
+    DecodeSettings,
+    ModelSettings,
+    PretrainSettings,
+    Target,
+    TrainSettings,
+)
+from flap.facts.tokens import split_words
+from flap.games.reading import read_games
+from flap.pipelines.graph import recipe
+from flap.pipelines.summaries.data import TARGETS, read_records
+from flap.runtime.stage import Stage, Worker
+from flap.store.files import read_json
+from flap.summaries.scores import SCORER_VERSION
+
+if TYPE_CHECKING:
+    from flap.summaries.generator.writing import Request
+
+
+@recipe(version=1)
+def pretrained_base(stage: Stage, source: Path, target: Target) -> None:
+    from flap.summaries.generator.base import save_pretrained_base
+
+    save_pretrained_base(source, target, stage.out)
+
+
+@recipe(version=1)
+def new_base(
+    stage: Stage, games: Path, targets: Path, settings: ModelSettings, target: Target, seed: int
+) -> None:
+    from flap.summaries.generator.base import save_new_base
+
+    texts = [" ".join(sentences) for sentences in read_json(targets / TARGETS)]
+    save_new_base(settings, target, read_games(games), texts, seed, stage.out)
+
+
+@recipe(version=1, needs="accelerators")
+def pretrain(
+    stage: Stage, model: Path, games: dict[str, Path], settings: PretrainSettings, seed: int
+) -> None:
+    from flap.runtime.training import train_on_workers
+
+    def work(worker: Worker) -> None:
+        from flap.runtime.loop import fit
+        from flap.summaries.generator.pretraining import Pretraining
+
+        train, valid = read_games(games["train"]), read_games(games["valid"])
+        batch = worker.stage.resources.decode_batch
+        fit(Pretraining(model, train, valid, settings, seed, batch), settings, seed, worker)
+
+    train_on_workers(work, stage)
+    accuracy = read_json(stage.out / "chosen.json")["scores"]
+    by_type = ", ".join(f"{kind} {value:.0f}%" for kind, value in accuracy.items())
+    stage.note(f"Exact answers on valid: {by_type}.")
+
+
+@recipe(version=(1, SCORER_VERSION), needs="accelerators")
+def finetune(
+    stage: Stage,
+    model: Path,
+    games: dict[str, Path],
+    labels: dict[str, Path],
+    targets: Path,
+    settings: TrainSettings,
+    seed: int,
+) -> None:
+    from flap.runtime.training import train_on_workers
+
+    def labelled(split: str) -> list["Request"]:
+        return list(zip(read_games(games[split]), read_records(labels[split]), strict=True))
+
+    def work(worker: Worker) -> None:
+        from flap.runtime.loop import fit
+        from flap.summaries.generator.finetuning import Finetuning
+
+        texts, batch = read_json(targets / TARGETS), worker.stage.resources.decode_batch
+        task = Finetuning(model, labelled("train"), texts, labelled("valid"), settings, seed, batch)
+        fit(task, settings, seed, worker)
+
+    train_on_workers(work, stage)
+    chosen = read_json(stage.out / "chosen.json")
+    stage.note(
+        f"Step {chosen['step']} had the best BLEU on valid with gold F: {chosen['scores']['bleu']:.2f}."
+    )
+
+
+@recipe(version=1, needs="accelerators")
+def decode(
+    stage: Stage, model: Path, selector: Path, games: Path, settings: DecodeSettings
+) -> None:
+    from flap.runtime.sharding import map_batches
+    from flap.summaries.generator.writing import load_writer
+    from flap.summaries.summarizer import save_decode_settings, summarize_in_batches
+
+    def write_all(batches: list[list["Request"]]) -> list[list[str]]:
+        return map_batches(partial(load_writer, model, settings), batches, stage)
+
+    # Smaller batches, if full ones would leave a worker idle.
+    split = read_games(games)
+    size = min(stage.resources.decode_batch, -(-len(split) // stage.placement.workers))
+    texts = summarize_in_batches(model, selector, split, settings, size, write_all, stage.note)
+    for name, lines in ("summaries", texts), ("tokens", [" ".join(split_words(t)) for t in texts]):
+        (stage.out / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    save_decode_settings(settings, stage.out / "decode.json")

@@ -1,0 +1,153 @@
+"""FLAP's stages, top to bottom."""
+
+from functools import partial
+from pathlib import Path
+
+from flap.config.summaries import SummaryJob
+from flap.errors import InputError
+from flap.games.reading import SPLITS, find_splits
+from flap.pipelines.experiment import Experiment
+from flap.pipelines.graph import Graph, Part
+from flap.pipelines.summaries import data, generator, scoring, selector
+from flap.pipelines.summaries.report import summaries_report
+from flap.store.pretrained import Pretrained
+
+SCORED_SPLITS = ("valid", "test")
+
+
+def summaries(job: SummaryJob) -> Experiment:
+    graph = Graph()
+    files, tuple_files = _data_files(job)
+
+    source = graph.add(
+        "games",
+        data.games,
+        files=files,
+        tuple_files=tuple_files,
+        simulation=None if files else job.data.simulate,
+        seed=None if files else job.seed,
+        limit=job.data.limit,
+    )
+    games = {split: source / f"{split}.json" for split in SPLITS}
+    tuples = {split: source / f"tuples/{split}.json" for split in tuple_files}
+    labels = tuples
+    if job.labels == "extracted":
+        extracted = graph.add("labels", data.labels, games=games)
+        labels = {split: extracted / f"{split}.json" for split in SPLITS}
+    # No stage that learns is given the test split.
+    seen_games = {split: games[split] for split in ("train", "valid")}
+    seen_labels = {split: labels[split] for split in ("train", "valid")}
+
+    chooser = graph.add(
+        "selector",
+        selector.selector,
+        games=seen_games,
+        labels=seen_labels,
+        settings=job.selector,
+        seed=job.seed,
+    )
+    outputs = {"model/selector": chooser}
+    metrics: dict[str, list[Part]] = {}
+    for split in SCORED_SPLITS:
+        selection = graph.add(
+            f"select-{split}",
+            selector.select,
+            model=chooser,
+            games=games[split],
+            labels=labels[split],
+        )
+        outputs[f"predictions/{split}.records.jsonl"] = selection / "records.jsonl"
+        metrics[split] = [selection / "scores.json"]
+
+    if job.until == "summaries":
+        model = _add_generator(graph, job, seen_games, seen_labels)
+        for split in SCORED_SPLITS:
+            texts = graph.add(
+                f"decode-{split}",
+                generator.decode,
+                model=model,
+                selector=chooser,
+                games=games[split],
+                settings=job.decode,
+            )
+            scores = graph.add(
+                f"score-{split}",
+                scoring.score,
+                games=games[split],
+                texts=texts / "summaries.txt",
+                tuples=tuples.get(split),
+            )
+            outputs[f"predictions/{split}.txt"] = texts / "summaries.txt"
+            outputs[f"predictions/{split}.tokens.txt"] = texts / "tokens.txt"
+            metrics[split].insert(0, scores / "scores.json")
+        outputs |= {"model/generator": model, "model/decode.json": texts / "decode.json"}
+
+    return Experiment(
+        graph,
+        {**files, **{f"tuples/{split}": path for split, path in tuple_files.items()}},
+        outputs,
+        metrics,
+        partial(summaries_report, job),
+        missing=None if files or job.data.simulate else _NO_DATA,
+    )
+
+
+def _add_generator(
+    graph: Graph, job: SummaryJob, games: dict[str, Part], labels: dict[str, Part]
+) -> Part:
+    targets = graph.add("targets", data.targets, games=games["train"], target=job.target)
+    if job.model.pretrained:
+        source = Pretrained(job.model.pretrained, job.model.revision)
+        model = graph.add("base", generator.pretrained_base, source=source, target=job.target)
+    else:
+        model = graph.add(
+            "base",
+            generator.new_base,
+            games=games["train"],
+            targets=targets,
+            settings=job.model,
+            target=job.target,
+            seed=job.seed,
+        )
+    if job.pretrain.epochs:
+        pretrained = graph.add(
+            "pretrain",
+            generator.pretrain,
+            model=model,
+            games=games,
+            settings=job.pretrain,
+            seed=job.seed,
+        )
+        model = pretrained / "model"
+    finetuned = graph.add(
+        "finetune",
+        generator.finetune,
+        model=model,
+        games=games,
+        labels=labels,
+        targets=targets,
+        settings=job.train,
+        seed=job.seed,
+    )
+    return finetuned / "model"
+
+
+_NO_DATA = (
+    "this job needs games. Give --data a folder with RotoWire's train.json, valid.json and"
+    " test.json, or make one with `flap data simulate DIR`."
+)
+
+
+def _data_files(job: SummaryJob) -> tuple[dict[str, Path], dict[str, Path]]:
+    """The games of each split, and the official extractor's tuples where the folder has them."""
+    if job.data.path is None:
+        if job.labels == "tuples":
+            raise InputError("labels=tuples needs --data, a folder with games and tuples/SPLIT.txt")
+        return {}, {}
+    folder = Path(job.data.path).expanduser().resolve()
+    files = find_splits(folder)
+    tuples = {split: folder / "tuples" / f"{split}.txt" for split in SPLITS}
+    absent = [str(path) for path in tuples.values() if not path.is_file()]
+    if job.labels == "tuples" and absent:
+        raise InputError(f"labels=tuples needs {' and '.join(absent)}")
+    return files, {split: path for split, path in tuples.items() if path.is_file()}

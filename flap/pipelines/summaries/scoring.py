@@ -1,0 +1,44 @@
+"""The stage that scores one split's summaries, beside the template baseline."""
+
+from pathlib import Path
+
+from flap.games.reading import read_games
+from flap.pipelines.graph import recipe
+from flap.pipelines.summaries.data import read_records
+from flap.report.statistics import bootstrap_intervals
+from flap.runtime.stage import Stage
+from flap.store.files import write_json
+from flap.summaries.scores import (
+    SCORER_VERSION,
+    aggregate,
+    signature,
+    stated_records,
+    summary_counts,
+)
+from flap.summaries.template import template_summary
+from flap.textfiles import read_lines
+
+
+@recipe(version=(1, SCORER_VERSION))
+def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
+    """`scores.json` has the model's scores, and `table.json` every system's, with intervals."""
+    split = read_games(games)
+    systems = {"model": read_lines(texts), "template": [template_summary(game) for game in split]}
+    references = {"": [stated_records(game, game.summary or "") for game in split]}
+    if tuples:
+        references[", against the official tuples"] = [list(each) for each in read_records(tuples)]
+    table = {}
+    for system, lines in systems.items():
+        stated = [stated_records(game, line) for game, line in zip(split, lines, strict=True)]
+        for suffix, reference in references.items():
+            counts = summary_counts(split, lines, stated=stated, reference=reference)
+            table[system + suffix] = {
+                "scores": aggregate(counts.sum(axis=0)),
+                "intervals": bootstrap_intervals(counts, aggregate, seed=0),
+            }
+    scores: dict[str, float | str] = {**table["model"]["scores"], "signature": signature()}
+    if tuples:
+        official = table["model, against the official tuples"]["scores"]
+        scores |= {f"tuples_{name}": official[name] for name in official if name.startswith("cs_")}
+    write_json(stage.out / "scores.json", scores)
+    write_json(stage.out / "table.json", table)

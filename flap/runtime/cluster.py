@@ -1,0 +1,104 @@
+"""Joining a Ray cluster, or starting an embedded one that contacts nothing but loopback."""
+
+import logging
+import os
+import secrets
+import site
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from unittest.mock import patch
+
+from flap.errors import InputError
+from flap.runtime.placement import Machine
+
+_PRIVATE = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Despite its name, this makes 127.0.0.1 the node's address on every system.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    # Given a token, Ray writes none to the home folder. It reads one once a process.
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    "no_proxy": "127.0.0.1,localhost,::1",
+}
+_QUIET = {
+    "RAY_COLOR_PREFIX": "0",
+    "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
+    "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
+}
+
+
+@contextmanager
+def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
+    """Use `address`, else `RAY_ADDRESS`, else an embedded Ray. Ray's output goes to `log_file`.
+
+    A process that is already connected keeps its connection.
+    """
+    address = address or os.environ.get("RAY_ADDRESS") or "local"
+    connected = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+    log_file.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        log = stack.enter_context(log_file.open("a", buffering=1, encoding="utf-8"))
+        stack.enter_context(redirect_stdout(log))
+        stack.enter_context(redirect_stderr(log))
+        if not connected:
+            stack.enter_context(patch.dict(os.environ, _QUIET))
+            stack.enter_context(_embedded() if address == "local" else _remote(address))
+        yield _machines()
+
+
+@contextmanager
+def _embedded() -> Iterator[None]:
+    with patch.dict(os.environ, _PRIVATE), tempfile.TemporaryDirectory(prefix="flap-") as home:
+        import ray
+        from ray._private import ray_constants
+
+        # Ray's dashboard process asks cloud metadata addresses for its provider, even with usage
+        # statistics off, unless its home folder has this file. Workers get the real home back.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
+        real_home = str(Path.home())
+        private_home = {"HOME": home, "PYTHONUSERBASE": site.getuserbase()}
+        # The constant is set too, in case the caller imported Ray before us.
+        with patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
+            try:
+                with patch.dict(os.environ, private_home):
+                    ray.init(
+                        address="local",
+                        include_dashboard=False,
+                        logging_level=logging.WARNING,
+                        runtime_env={"env_vars": {"HOME": real_home}},
+                    )
+                yield
+            finally:
+                ray.shutdown()
+
+
+@contextmanager
+def _remote(address: str) -> Iterator[None]:
+    if "://" in address:
+        raise InputError(
+            f"{address}: give the head's HOST:PORT (or `auto`) from one of the cluster's nodes."
+            " From elsewhere, use `ray job submit`."
+        )
+    import ray
+
+    try:
+        ray.init(address=address, logging_level=logging.WARNING)
+    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+        raise InputError(f"can't join the Ray cluster at {address}: {error}") from None
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def _machines() -> list[Machine]:
+    import ray
+
+    resources = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    return [Machine(int(each.get("CPU", 0)), int(each.get("GPU", 0))) for each in resources]

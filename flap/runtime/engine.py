@@ -1,0 +1,68 @@
+"""DeepSpeed's engine: starting it, and reading whole weights back out of its shards."""
+
+from typing import Any
+
+import torch
+from torch import nn
+
+from flap.config.settings import Optimization
+from flap.errors import InputError
+from flap.runtime.stage import Worker
+
+Engine = Any
+
+
+def choose_precision(setting: str, device: str) -> str:
+    if device == "cpu":
+        if setting == "fp16":
+            raise InputError("precision fp16 needs a GPU. On CPU, use fp32 or bf16.")
+        return "fp32" if setting == "auto" else setting
+    has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    if setting == "bf16" and not has_bf16:
+        raise InputError(f"{torch.cuda.get_device_name()} has no bf16. Use precision auto or fp16.")
+    if setting == "auto":
+        return "bf16" if has_bf16 else "fp16"
+    return setting
+
+
+def start_engine(
+    model: nn.Module, settings: Optimization, micro_steps: int, worker: Worker
+) -> Engine:
+    import deepspeed
+
+    if worker.device == "cpu":
+        # Its shared-memory operator would need a C++ compiler and a minute. Gloo does the job.
+        deepspeed.ops.__compatible_ops__ = {}
+    precision = choose_precision(settings.precision, worker.device)
+    weights = sum(parameter.numel() for parameter in model.parameters())
+    # The default buckets take gigabytes, however small the model is.
+    bucket = min(2 * weights, 10**8)
+    config = {
+        # Batches go by tokens, so the micro-batch size only has to be consistent.
+        "train_micro_batch_size_per_gpu": 1,
+        "gradient_accumulation_steps": micro_steps,
+        "gradient_clipping": settings.clip_norm,
+        "zero_optimization": {
+            "stage": worker.stage.resources.zero_stage,
+            "reduce_bucket_size": bucket,
+            "allgather_bucket_size": bucket,
+        },
+        "bf16": {"enabled": precision == "bf16"},
+        "fp16": {"enabled": precision == "fp16", "initial_scale_power": 10},
+    }
+    model.to(worker.device)
+    optimizer = torch.optim.AdamW(
+        model.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    )
+    return deepspeed.initialize(model=model, optimizer=optimizer, config=config)[0]
+
+
+def copy_weights(engine: Engine, plain_model: nn.Module) -> None:
+    """Fill an ordinary model with the float32 master weights. Every worker must call this."""
+    from deepspeed.utils import safe_get_full_fp32_param
+
+    trained = dict(engine.module.named_parameters())
+    with torch.no_grad():
+        for name, parameter in plain_model.named_parameters():
+            whole = safe_get_full_fp32_param(trained[name])
+            parameter.copy_(trained[name] if whole is None else whole)

@@ -1,0 +1,63 @@
+"""Spreading batches of work over a stage's workers."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import ray
+
+from flap.errors import InputError, StageError
+from flap.runtime.stage import Stage
+
+Batch = TypeVar("Batch")
+Output = TypeVar("Output")
+Loader = Callable[[str, int], Callable[[Batch], Output]]
+"""Takes a device and a number of threads, and gives the function to call on each batch."""
+
+
+class _Worker:
+    def __init__(self, load: Loader[Any, Any], device: str, threads: int) -> None:
+        self._load = lambda: load(device, threads)
+        self._function: Callable[[Any], Any] | None = None
+
+    def run(self, batch: Any) -> Any:
+        # Loaded here, because an error in __init__ would reach the driver as a dead actor.
+        self._function = self._function or self._load()
+        return self._function(batch)
+
+
+def map_batches(
+    load: Loader[Batch, Output], batches: Sequence[Batch], stage: Stage
+) -> list[Output]:
+    """One output a batch, in order. A free worker takes the next batch; a dead one is replaced."""
+    placement = stage.placement
+    actor_class = ray.remote(_Worker).options(
+        num_cpus=placement.threads,
+        num_gpus=int(placement.gpu),
+        max_restarts=stage.resources.restarts,
+        max_task_retries=stage.resources.restarts,
+    )
+    device = "cuda" if placement.gpu else "cpu"
+    count = min(placement.workers, len(batches))
+    actors: list[Any] = [actor_class.remote(load, device, placement.threads) for _ in range(count)]
+    waiting = list(reversed(range(len(batches))))
+    idle = list(actors)
+    running = {}
+    outputs: dict[int, Output] = {}
+    try:
+        while waiting or running:
+            while waiting and idle:
+                actor, index = idle.pop(), waiting.pop()
+                running[actor.run.remote(batches[index])] = actor, index
+            stage.report(len(outputs), len(batches), {})
+            [finished], _ = ray.wait(list(running))
+            actor, index = running.pop(finished)
+            outputs[index] = ray.get(finished)
+            idle.append(actor)
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, InputError | StageError):
+            raise error.cause from None
+        raise
+    finally:
+        for actor in actors:
+            ray.kill(actor)
+    return [outputs[index] for index in range(len(batches))]

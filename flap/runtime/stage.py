@@ -1,0 +1,36 @@
+"""What a running stage is handed, on the driver and on its workers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from flap.config.settings import Resources
+from flap.runtime.placement import Placement
+
+Report = Callable[[int, int, Mapping[str, float]], None]
+"""Takes the steps done, the steps in all, and any new points of the stage's curves."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    out: Path
+    """An empty folder. What the stage leaves here is its result."""
+    scratch: Path
+    """Survives a crash, and is removed when the stage finishes."""
+    resources: Resources
+    placement: Placement
+    report: Report
+    note: Callable[[str], None]
+    """Tells the user something about the result, now and in the report."""
+    notice: Callable[[str], None]
+    """Tells the user something about this attempt only."""
+
+
+@dataclass(frozen=True)
+class Worker:
+    """One of a stage's training processes. Only rank 0's messages reach the user."""
+
+    stage: Stage
+    rank: int
+    count: int
+    device: str

@@ -1,0 +1,90 @@
+"""Running one function on every worker of a stage, under Ray Train."""
+
+import os
+import threading
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import ray.train
+import ray.train.torch
+import torch
+from ray.util.queue import Empty, Queue
+
+from flap.errors import InputError, StageError
+from flap.runtime.stage import Stage, Worker
+
+
+def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
+    """Call `function` on each worker, with torch.distributed started.
+
+    If a worker dies, all are started again, so `function` should resume from `stage.scratch`.
+    """
+    mailbox = Queue(actor_options={"num_cpus": 0})
+    posting = replace(
+        stage,
+        report=partial(_post, mailbox, "report"),
+        note=partial(_post, mailbox, "note"),
+        notice=partial(_post, mailbox, "notice"),
+    )
+    trainer = ray.train.torch.TorchTrainer(
+        lambda: _work(function, posting, mailbox),
+        scaling_config=ray.train.ScalingConfig(
+            num_workers=stage.placement.workers,
+            use_gpu=stage.placement.gpu,
+            resources_per_worker={"CPU": stage.placement.threads, "GPU": int(stage.placement.gpu)},
+        ),
+        run_config=ray.train.RunConfig(
+            # A fresh name, as resuming is ours: Train would resume any run of the same name.
+            name=f"train-{uuid.uuid4().hex[:12]}",
+            storage_path=str(stage.scratch),
+            failure_config=ray.train.FailureConfig(max_failures=stage.resources.restarts),
+        ),
+    )
+    failures: list[Exception] = []
+
+    def fit() -> None:
+        try:
+            trainer.fit()
+        except Exception as error:
+            failures.append(error)
+
+    thread = threading.Thread(target=fit, daemon=True)
+    thread.start()
+    try:
+        while thread.is_alive() or not mailbox.empty():
+            _deliver(mailbox, stage)
+    finally:
+        mailbox.shutdown(force=True)
+    if failures:
+        raise failures[0]
+
+
+def _deliver(mailbox: Queue, stage: Stage) -> None:
+    try:
+        kind, arguments = mailbox.get(timeout=0.25)
+    except Empty:
+        return
+    if kind == "error":
+        raise arguments[0]
+    getattr(stage, kind)(*arguments)
+
+
+def _post(mailbox: Queue, kind: str, *arguments: Any) -> None:
+    if ray.train.get_context().get_world_rank() == 0:
+        mailbox.put((kind, arguments))
+
+
+def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> None:
+    # DeepSpeed would otherwise take any GPU that the machine has.
+    os.environ["DS_ACCELERATOR"] = "cuda" if stage.placement.gpu else "cpu"
+    torch.set_num_threads(stage.placement.threads)
+    context = ray.train.get_context()
+    device = str(ray.train.torch.get_device()) if stage.placement.gpu else "cpu"
+    try:
+        function(Worker(stage, context.get_world_rank(), context.get_world_size(), device))
+    except (InputError, StageError) as error:
+        # Starting again would only meet the same error.
+        mailbox.put(("error", (error,)))

@@ -1,0 +1,105 @@
+"""The stage cache: `STORAGE/.stages/STAGE/KEY/`.
+
+Each attempt writes a folder of its own. A manifest, written last, names one attempt and its
+checksums. So nothing needs a lock, and nothing half-written is ever trusted.
+"""
+
+import logging
+import shutil
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from flap.errors import InputError
+from flap.store.files import folder_digests, json_digest, read_versioned, write_json
+
+FORMAT = 1
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished stage."""
+
+    key: str
+    folder: Path
+    files: dict[str, str]
+    """Each file's checksum."""
+    seconds: float
+    notes: tuple[str, ...]
+    curves: dict[str, list[tuple[int, float]]]
+    cached: bool
+
+    def digest(self, part: str = "") -> str:
+        """Of the content of one file or subfolder, or of everything. Later stages' keys hash it."""
+        start = f"{part}/" if part else ""
+        return json_digest({k: v for k, v in self.files.items() if f"{k}/".startswith(start)})
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The place of one stage with one set of settings and inputs."""
+
+    folder: Path
+
+    @property
+    def scratch(self) -> Path:
+        """Survives a crash, for mid-stage checkpoints. Removed when the stage finishes."""
+        return self.folder / "scratch"
+
+    def load(self) -> Result | None:
+        path = self.folder / "manifest.json"
+        if not path.exists():
+            return None
+        try:
+            manifest = read_versioned(path, FORMAT)
+            if folder_digests(self.folder / manifest["attempt"]) == manifest["files"]:
+                return self._result(manifest, cached=True)
+        except (InputError, KeyError, TypeError):
+            pass
+        log.warning("%s doesn't match its manifest, so that stage runs again.", self.folder)
+        return None
+
+    def new_attempt(self) -> Path:
+        attempt = self.folder / f"attempt-{uuid.uuid4().hex[:12]}"
+        attempt.mkdir(parents=True)
+        return attempt
+
+    def commit(
+        self,
+        attempt: Path,
+        seconds: float,
+        notes: list[str],
+        curves: dict[str, list[tuple[int, float]]],
+    ) -> Result:
+        manifest = {
+            "format": FORMAT,
+            "attempt": attempt.name,
+            "files": folder_digests(attempt),
+            "seconds": round(seconds, 2),
+            "notes": notes,
+            "curves": curves,
+        }
+        write_json(self.folder / "manifest.json", manifest)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        return self._result(manifest, cached=False)
+
+    def _result(self, manifest: dict[str, Any], cached: bool) -> Result:
+        return Result(
+            key=self.folder.name,
+            folder=self.folder / manifest["attempt"],
+            files=manifest["files"],
+            seconds=manifest["seconds"],
+            notes=tuple(manifest["notes"]),
+            curves={
+                name: [(step, value) for step, value in points]
+                for name, points in manifest["curves"].items()
+            },
+            cached=cached,
+        )
+
+
+def find_slot(storage: Path, stage: str, version: object, inputs: Any) -> Slot:
+    key = json_digest({"version": version, "inputs": inputs})[:20]
+    return Slot(storage / ".stages" / stage / key)

@@ -1,0 +1,61 @@
+"""JSON files, atomic writes and checksums."""
+
+import hashlib
+import json
+import os
+import uuid
+from pathlib import Path
+from typing import Any
+
+from flap.errors import InputError
+from flap.textfiles import read_text
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """A reader sees the old file or the new one, whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    with draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_atomically(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: damaged JSON ({error})") from None
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """Read a JSON object whose `format` this release knows."""
+    content = read_json(path)
+    found = content.get("format") if isinstance(content, dict) else None
+    if not isinstance(found, int):
+        raise InputError(f"{path}: has no format version, so flap didn't write it")
+    if found > version:
+        raise InputError(f"{path}: format {found} is newer than this flap reads. Upgrade flap.")
+    return content
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def folder_digests(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): file_digest(path) for path in files}
+
+
+def json_digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

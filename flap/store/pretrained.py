@@ -1,0 +1,72 @@
+"""Pretrained models, on Hugging Face or in a folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from flap.errors import InputError
+from flap.store.files import file_digest, json_digest
+
+# Never `*.bin`: those weights are pickles.
+_PATTERNS = ("*.json", "*.txt", "*.model", "*.jinja", "*.safetensors")
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    name: str
+    revision: str = "main"
+
+    def fingerprint(self) -> str | None:
+        """The commit, or a folder's content. None for a model that isn't on this machine yet."""
+        folder = self._local_folder()
+        if folder is None:
+            return None
+        if Path(self.name).is_dir():
+            files = [path for pattern in _PATTERNS for path in folder.glob(pattern)]
+            return json_digest({path.name: file_digest(path) for path in files})
+        return folder.name
+
+    def fetch(self) -> Path:
+        """The model's folder. A copy on this machine is used as it is, without the network."""
+        folder = self._local_folder() or self._download()
+        if not any(folder.glob("*.safetensors")):
+            raise InputError(f"{self.name} has no safetensors weights, and flap loads no pickles")
+        return folder
+
+    def _local_folder(self) -> Path | None:
+        if Path(self.name).is_dir():
+            return Path(self.name).resolve()
+        from huggingface_hub import try_to_load_from_cache
+
+        for weights in ("model.safetensors", "model.safetensors.index.json"):
+            try:
+                found = try_to_load_from_cache(self.name, weights, revision=self.revision)
+            except ValueError:
+                raise InputError(f"{self.name}: neither a folder nor a model's name") from None
+            if isinstance(found, str) and not _is_partial(Path(found).parent):
+                return Path(found).parent
+        return None
+
+    def _download(self) -> Path:
+        from huggingface_hub import snapshot_download
+
+        try:
+            return Path(
+                snapshot_download(self.name, revision=self.revision, allow_patterns=list(_PATTERNS))
+            )
+        except Exception as error:  # The hub's errors, and its HTTP client's, share no base class.
+            raise InputError(
+                f"{self.name} is not a folder, and can't be downloaded from Hugging Face"
+                f" ({type(error).__name__}). Check the name and the network; a gated model needs"
+                " its licence accepted and HF_TOKEN set."
+            ) from None
+
+
+def _is_partial(folder: Path) -> bool:
+    """Whether a download stopped before it had every shard, the configuration and a tokenizer."""
+    shards = list(folder.glob("model-*-of-*.safetensors"))
+    expected = int(shards[0].stem.rpartition("-")[2]) if shards else 0
+    return (
+        len(shards) < expected
+        or not any(folder.glob("*.safetensors"))
+        or not all((folder / name).exists() for name in ("config.json", "tokenizer.json"))
+    )

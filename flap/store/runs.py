@@ -1,0 +1,102 @@
+"""A run's folder: `STORAGE/NAME`."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from flap.errors import InputError
+from flap.store.files import file_digest, read_json, read_versioned, write_json
+
+FORMAT = 1
+MANIFEST, JOB, METRICS, REPORT = "manifest.json", "job.yaml", "metrics.json", "report.html"
+LOG, TENSORBOARD = "ray.log", "tensorboard"
+_RESULTS = ("model", "predictions", JOB, METRICS, REPORT)
+_DRAFT = ".draft"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run."""
+
+    folder: Path
+
+    @property
+    def metrics(self) -> dict[str, dict[str, Any]]:
+        return read_json(self.folder / METRICS)
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return read_versioned(self.folder / MANIFEST, FORMAT)
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT
+
+
+def storage_folder(storage: str | Path) -> Path:
+    if re.match(r"[a-z0-9]{2,}:/", str(storage)):
+        raise InputError(f"{storage}: storage is a folder. On a cluster, use a shared mount.")
+    return Path(storage).expanduser().resolve()
+
+
+def run_folder(storage: Path, name: str) -> Path:
+    """Where a run goes. It may replace an earlier run of that name, and nothing else."""
+    if not re.fullmatch(r"\w[\w .+=,@()-]{0,99}", name):
+        raise InputError(f"{name!r} can't name a run. Use --name, with letters, digits, - and _.")
+    folder = storage / name
+    if storage.exists() and not storage.is_dir():
+        raise InputError(f"{storage}: storage is a folder, and this is a file")
+    if (folder / MANIFEST).exists():
+        read_versioned(folder / MANIFEST, FORMAT)
+    elif folder.is_file() or (
+        not (folder / _DRAFT).exists() and any((folder / each).exists() for each in _RESULTS)
+    ):
+        raise InputError(f"{folder} is in the way, and is not a run. Choose another --name.")
+    return folder
+
+
+def is_current(folder: Path, fingerprint: str) -> bool:
+    """Whether the folder holds, undamaged, the run with this fingerprint."""
+    try:
+        manifest = Run(folder).manifest
+        return manifest["fingerprint"] == fingerprint and all(
+            file_digest(folder / name) == digest for name, digest in manifest["files"].items()
+        )
+    except (InputError, KeyError):
+        return False
+
+
+def new_draft(folder: Path) -> Path:
+    draft = folder / _DRAFT
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    return draft
+
+
+def publish(folder: Path, manifest: Mapping[str, Any]) -> None:
+    """Put the draft in place of any earlier run. Only a whole run has a manifest."""
+    draft = folder / _DRAFT
+    (folder / MANIFEST).unlink(missing_ok=True)
+    for name in _RESULTS:
+        if (folder / name).is_dir():
+            shutil.rmtree(folder / name)
+        if (draft / name).exists():
+            (draft / name).replace(folder / name)
+    write_json(folder / MANIFEST, {"format": FORMAT, **manifest})
+    draft.rmdir()
+
+
+def model_folder(run: str | Path) -> Path:
+    """The `model/` of a run's folder. That folder itself, moved anywhere, will do too."""
+    folder = Path(run).expanduser()
+    if (folder / MANIFEST).exists():
+        read_versioned(folder / MANIFEST, FORMAT)
+        return folder / "model"
+    if not folder.is_dir():
+        raise InputError(f"{run}: no such folder. RUN is a run's folder, such as runs/quickstart.")
+    if (folder / LOG).exists() or (folder / _DRAFT).exists():
+        raise InputError(f"{run}: this run hasn't finished. Run the same command again to go on.")
+    return folder

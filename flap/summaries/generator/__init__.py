@@ -1,0 +1,1 @@
+"""BART with feature indication: its input, its training tasks and its decoders."""

@@ -1,0 +1,107 @@
+"""Search on CTranslate2, for `target=text`."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from types import SimpleNamespace
+
+from flap.config.settings import Search
+from flap.store.files import folder_digests, json_digest, write_json
+from flap.summaries.generator.folder import Codec
+from flap.summaries.generator.table import Streams
+from flap.summaries.generator.vocabulary import BOS, EOS, UNK, unwritable_ids
+
+# CTranslate2 takes a position's tokens as one string, split at this mark.
+_BETWEEN_STREAMS = "\uffe8"
+
+
+class FastSearch:
+    def __init__(self, folder: Path, codec: Codec, device: str, threads: int) -> None:
+        import ctranslate2
+
+        self._tokenizer = codec.tokenizer
+        self._translator = ctranslate2.Translator(
+            str(converted(folder, codec)), device, compute_type="float32", intra_threads=threads
+        )
+
+    def __call__(self, inputs: Sequence[Streams], settings: Search) -> list[list[int]]:
+        """The new tokens for each input, without the end token."""
+        spell = self._tokenizer.id_to_token
+        results = self._translator.translate_batch(
+            [
+                [_BETWEEN_STREAMS.join(map(spell, ids)) for ids in zip(*streams, strict=True)]
+                for streams in inputs
+            ],
+            beam_size=settings.beams,
+            length_penalty=settings.length_penalty,
+            min_decoding_length=settings.min_length,
+            max_decoding_length=settings.max_length,
+            no_repeat_ngram_size=settings.block_ngrams,
+            suppress_sequences=[[spell(each)] for each in unwritable_ids(self._tokenizer)],
+            max_input_length=0,
+        )
+        return [list(map(self._tokenizer.token_to_id, each.hypotheses[0])) for each in results]
+
+
+def converted(folder: Path, codec: Codec) -> Path:
+    """The model in CTranslate2's format, kept in the user's cache folder by its content."""
+    import ctranslate2
+
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "flap" / "ctranslate2"
+    target = home / json_digest([ctranslate2.__version__, folder_digests(folder)])[:20]
+    if not target.exists():
+        home.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=home, prefix=".draft-"))
+        try:
+            _convert(folder, codec, draft)
+            draft.rename(target)
+        except OSError:
+            if not target.exists():  # Otherwise another worker was faster.
+                raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return target
+
+
+def _convert(folder: Path, codec: Codec, target: Path) -> None:
+    from ctranslate2.converters.transformers import _SUPPORTED_ACTIVATIONS, BartLoader
+    from ctranslate2.specs import EmbeddingsMerge, TransformerSpec
+
+    from flap.summaries.generator.model import load_bart
+
+    bart = load_bart(folder).requires_grad_(False)
+    streams = 3 if codec.indication else 2
+    spec = TransformerSpec.from_config(
+        (bart.config.encoder_layers, bart.config.decoder_layers),
+        bart.config.encoder_attention_heads,
+        pre_norm=False,
+        activation=_SUPPORTED_ACTIVATIONS[bart.config.activation_function],
+        layernorm_embedding=True,
+        num_source_embeddings=streams,
+        embeddings_merge=EmbeddingsMerge.ADD,
+    )
+    loader = BartLoader()
+    loader.set_encoder(spec.encoder, bart.model.encoder)
+    loader.set_decoder(spec.decoder, bart.model.decoder)
+    loader.set_linear(
+        spec.decoder.projection,
+        SimpleNamespace(weight=bart.lm_head.weight, bias=bart.final_logits_bias[0]),
+    )
+    # It can only add the streams' embeddings, so each table holds its share of the mean.
+    share = bart.model.shared.weight / streams
+    tokens = [codec.tokenizer.id_to_token(index) for index in range(len(share))]
+    for embeddings in spec.encoder.embeddings:
+        embeddings.weight = share
+        spec.register_source_vocabulary(tokens)
+    spec.register_target_vocabulary(tokens)
+    spec.config.bos_token, spec.config.eos_token, spec.config.unk_token = BOS, EOS, UNK
+    spec.config.decoder_start_token = tokens[bart.config.decoder_start_token_id]
+    spec.validate()
+    spec.optimize()
+    spec.save(str(target))
+    # Its writer merges equal vocabularies into one file, while its loader wants one a stream.
+    (target / "shared_vocabulary.json").unlink()
+    for name in ("target", *(f"source_{number + 1}" for number in range(streams))):
+        write_json(target / f"{name}_vocabulary.json", tokens)

@@ -1,0 +1,115 @@
+"""BART whose encoder reads the mean of several sequences' embeddings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import BartConfig, BartForConditionalGeneration, GenerationConfig
+from transformers.utils import logging
+
+from flap.config.settings import Optimization
+from flap.config.summaries import ModelSettings
+from flap.errors import InputError
+from flap.store.files import read_json
+from flap.summaries.generator.table import MAX_POSITIONS, Streams
+from flap.summaries.generator.vocabulary import pieces
+
+IGNORED_LABEL = -100
+
+logging.disable_progress_bar()
+
+
+class TableToText(nn.Module):
+    def __init__(self, bart: Any, label_smoothing: float = 0.0) -> None:
+        super().__init__()
+        self.bart = bart
+        self.label_smoothing = label_smoothing
+
+    def encode(self, streams: Tensor, mask: Tensor) -> Any:
+        """`streams` is batch by stream by position: (K+V)/2 for two, and (K+V+F)/3 for three."""
+        encoder = self.bart.get_encoder()
+        return encoder(inputs_embeds=encoder.embed_tokens(streams).mean(dim=1), attention_mask=mask)
+
+    def logits(self, streams: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
+        return self.bart(
+            encoder_outputs=self.encode(streams, mask),
+            attention_mask=mask,
+            decoder_input_ids=self.bart.prepare_decoder_input_ids_from_labels(labels),
+            use_cache=False,
+        ).logits
+
+    def forward(self, streams: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
+        """The loss, summed over the labelled tokens."""
+        return nn.functional.cross_entropy(
+            self.logits(streams, mask, labels).flatten(end_dim=1).float(),
+            labels.flatten(),
+            reduction="sum",
+            label_smoothing=self.label_smoothing,
+        )
+
+
+def input_tensors(inputs: Sequence[Streams], pad: int) -> dict[str, Tensor]:
+    by_position = [torch.tensor(streams).T for streams in inputs]
+    padded = nn.utils.rnn.pad_sequence(by_position, batch_first=True, padding_value=pad)
+    return {"streams": padded.transpose(1, 2), "mask": padded[:, :, 0] != pad}
+
+
+def label_tensor(targets: Sequence[Sequence[int]]) -> Tensor:
+    rows = [torch.tensor(target) for target in targets]
+    return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORED_LABEL)
+
+
+def new_bart(settings: ModelSettings, vocabulary: int) -> Any:
+    config = BartConfig(
+        vocab_size=vocabulary,
+        d_model=settings.width,
+        encoder_layers=settings.encoder_layers,
+        decoder_layers=settings.decoder_layers,
+        encoder_attention_heads=settings.heads,
+        decoder_attention_heads=settings.heads,
+        encoder_ffn_dim=4 * settings.width,
+        decoder_ffn_dim=4 * settings.width,
+        max_position_embeddings=MAX_POSITIONS,
+        # BART's 0.02 suits a width of 768 and more. A narrow model learns slowly from it.
+        init_std=max(0.02, 0.5 * settings.width**-0.5),
+    )
+    return BartForConditionalGeneration(config)
+
+
+def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
+    """Start each added token as the mean of the pieces that spell it."""
+    bart.resize_token_embeddings(new.get_vocab_size(), mean_resizing=False)
+    table = bart.get_input_embeddings().weight
+    with torch.no_grad():
+        for index in range(old.get_vocab_size(), new.get_vocab_size()):
+            table[index] = table[pieces(old, new.id_to_token(index)[1:-1])].mean(dim=0)
+
+
+def load_bart(folder: Path, training: Optimization | None = None) -> Any:
+    config = read_json(folder / "config.json")
+    if not isinstance(config, dict) or config.get("model_type") != "bart":
+        raise InputError(f"{folder}: not a BART model")
+    dropouts = {}
+    if training:
+        dropouts = {
+            "dropout": training.dropout,
+            "attention_dropout": training.attention_dropout,
+            "activation_dropout": 0.0,
+        }
+    try:
+        bart = BartForConditionalGeneration.from_pretrained(
+            folder, use_safetensors=True, dtype=torch.float32, **dropouts
+        )
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"{folder}: the weights can't be read ({error})") from None
+    # A checkpoint brings decoding defaults of its own: beams, a trigram ban, a forced first token.
+    bart.generation_config = GenerationConfig(
+        decoder_start_token_id=bart.config.decoder_start_token_id,
+        eos_token_id=bart.config.eos_token_id,
+        pad_token_id=bart.config.pad_token_id,
+    )
+    return bart.eval()

@@ -1,0 +1,91 @@
+"""Greedy and beam search on transformers: the reference engine, and the one for `cells`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from transformers import DynamicCache, EncoderDecoderCache, LogitsProcessor, LogitsProcessorList
+
+from flap.config.settings import Search
+from flap.summaries.cells.constraints import CellRules
+from flap.summaries.cells.references import Cast
+from flap.summaries.generator.folder import Codec
+from flap.summaries.generator.model import TableToText, input_tensors
+from flap.summaries.generator.table import Streams
+from flap.summaries.generator.vocabulary import EOS, PAD, unwritable_ids
+
+_PHRASE = 4
+
+
+class _SharedTableCache(EncoderDecoderCache):
+    """A game's beams attend to the same table, so that half of the cache needs no reordering."""
+
+    def reorder_cache(self, beam_idx: torch.LongTensor) -> None:
+        self.self_attention_cache.reorder_cache(beam_idx)
+
+
+@dataclass(frozen=True)
+class _Limits(LogitsProcessor):
+    unwritable: Tensor
+    block_ngrams: int
+    cells: CellRules | None
+    phrase_penalty: float
+
+    def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
+        size = scores.shape[1]
+        banned = self.cells.banned(input_ids) if self.cells else torch.zeros_like(scores).bool()
+        banned[:, self.unwritable] = True
+        if self.block_ngrams:
+            as_read = self.cells.as_read(input_ids) if self.cells else input_ids
+            banned |= repeat_counts(as_read[:, 1:], self.block_ngrams, size) > 0
+        if self.cells and self.phrase_penalty:
+            repeats = repeat_counts(self.cells.as_worded(input_ids), _PHRASE, size)
+            scores -= self.phrase_penalty * repeats
+        scores.masked_fill_(banned, -torch.inf)
+        return scores
+
+
+def repeat_counts(tokens: Tensor, n: int, vocabulary: int) -> Tensor:
+    """For each possible next token, how often the n-gram that it would end has occurred."""
+    counts = tokens.new_zeros((len(tokens), vocabulary + 1))
+    if tokens.shape[1] >= n:
+        ngrams = tokens.unfold(1, n, 1)
+        same_start = (ngrams[:, :, :-1] == tokens[:, None, tokens.shape[1] - n + 1 :]).all(dim=2)
+        # Ids beyond the vocabulary land in the spare last column.
+        counts.scatter_add_(1, ngrams[:, :, -1].clamp(max=vocabulary), same_start.long())
+    return counts[:, :vocabulary]
+
+
+@torch.no_grad()
+def search(
+    model: TableToText,
+    codec: Codec,
+    inputs: Sequence[Streams],
+    settings: Search,
+    casts: Sequence[Cast] | None = None,
+    phrase_penalty: float = 0.0,
+) -> list[list[int]]:
+    """The new tokens for each input, without the end token. `casts` turns on the cell rules."""
+    tokenizer, device = codec.tokenizer, model.bart.device
+    tensors = input_tensors(inputs, tokenizer.token_to_id(PAD))
+    streams, mask = tensors["streams"].to(device), tensors["mask"].to(device)
+    limits = _Limits(
+        torch.tensor(unwritable_ids(tokenizer), device=device),
+        settings.block_ngrams,
+        CellRules(tokenizer, casts, settings.beams, device) if casts else None,
+        phrase_penalty,
+    )
+    beam_settings = {"num_beams": settings.beams, "length_penalty": settings.length_penalty}
+    outputs = model.bart.generate(
+        encoder_outputs=model.encode(streams, mask),
+        attention_mask=mask,
+        cache=_SharedTableCache(DynamicCache(), DynamicCache()),
+        logits_processor=LogitsProcessorList([limits]),
+        do_sample=False,
+        min_new_tokens=settings.min_length,
+        max_new_tokens=settings.max_length,
+        **(beam_settings if settings.beams > 1 else {}),
+    )
+    end = tokenizer.token_to_id(EOS)
+    return [row[: row.index(end)] if end in row else row for row in outputs[:, 1:].tolist()]

@@ -1,0 +1,166 @@
+"""A game as the encoder's input: three sequences of equal length, K, V and F."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from flap.config.summaries import Target
+from flap.errors import InputError
+from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Record, Team
+from flap.summaries.cells.references import SIDES, lineup
+from flap.summaries.generator.vocabulary import (
+    QUERY,
+    ROW,
+    SELECTED,
+    UNSELECTED,
+    key_token,
+    pieces,
+)
+from flap.summaries.questions import Question
+
+MAX_POSITIONS = 1024
+
+Streams = list[list[int]]
+"""K, V and perhaps F. The encoder's input is the mean of their embeddings."""
+
+
+class Field(NamedTuple):
+    key: str
+    value: str
+    record: Record | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    """What the model calls it: its name for `text`, its reference for `cells`."""
+    fields: list[Field]
+    player: Player | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]
+    length: int
+    dropped_rows: int
+
+    @property
+    def players(self) -> dict[str, Player]:
+        return {row.name: row.player for row in self.rows if row.player}
+
+
+def table_rows(game: Game, target: Target) -> list[Row]:
+    """Both line scores, then the players by points. The winner comes first."""
+    sides = list(zip(SIDES, game.teams, strict=True))
+    if target == "cells":
+        rows = [_team_row(team, f"<{side}>", []) for side, team in sides]
+        return rows + [
+            _player_row(player, reference, [])
+            for side, team in sides
+            for reference, player in lineup(game, side, team)
+        ]
+    rows = [_team_row(team, team.name, [Field("CITY", team.city)]) for team in game.teams]
+    return rows + [
+        _player_row(player, player.name, [Field("CITY", team.city)])
+        for team in game.teams
+        for player in game.roster(team)
+    ]
+
+
+class TableEncoder:
+    def __init__(
+        self, tokenizer: Tokenizer, target: Target, positions: int = MAX_POSITIONS
+    ) -> None:
+        self._target = target
+        self._positions = positions
+        self._id = cache(tokenizer.token_to_id)
+        self._pieces = cache(partial(pieces, tokenizer))
+
+    def table(self, game: Game, spare: int = 0) -> Table:
+        """The rows that fit beside `spare` more positions. The least played go first."""
+        rows = table_rows(game, self._target)
+        length = sum(map(self._length, rows))
+        by_minutes = sorted((row for row in rows if row.player), key=_importance, reverse=True)
+        dropped = 0
+        while length + spare > self._positions:
+            if not by_minutes:
+                raise InputError(
+                    f"the line scores of {game.visitor.name:.40} at {game.home.name:.40} don't fit"
+                    f" in the model's {self._positions:,} positions"
+                )
+            row = by_minutes.pop()
+            rows.remove(row)
+            length -= self._length(row)
+            dropped += 1
+        return Table(rows, length, dropped)
+
+    def streams(self, table: Table, selected: Collection[Record] | None) -> Streams:
+        """A value of several pieces repeats its K and F. Without a selection there is no F."""
+        keys: list[int] = []
+        values: list[int] = []
+        flags: list[int] = []
+        chosen = set(selected or ())
+        for row in table.rows:
+            for stream in (keys, values, flags):
+                stream.append(self._id(ROW))
+            # For `cells`, a selected cell's F also says whose it is, which a small model can't
+            # work out from positions.
+            mark = row.name if self._target == "cells" else SELECTED
+            row_is_chosen = any(field.record in chosen for field in row.fields)
+            for field in row.fields:
+                value = self._pieces(field.value)
+                is_chosen = field.record in chosen if field.record else row_is_chosen
+                keys += [self._id(key_token(field.key))] * len(value)
+                values += value
+                flags += [self._id(mark if is_chosen else UNSELECTED)] * len(value)
+        return [keys, values] if selected is None else [keys, values, flags]
+
+    def with_question(self, table: Table, question: Question) -> Streams:
+        keys, values = self.streams(table, None)
+        query = self.query(
+            question.kind, list(question.values), question.attribute, question.threshold
+        )
+        return [
+            [*keys, self._id(ROW), *[self._id(QUERY)] * len(query)],
+            [*values, self._id(ROW), *query],
+        ]
+
+    def query(
+        self, kind: str, names: Sequence[str], attribute: str, threshold: int | None
+    ) -> list[int]:
+        return [
+            self._id(key_token(kind)),
+            *(piece for name in names for piece in (*self._pieces(name), *self._pieces(","))),
+            self._id(key_token(attribute)),
+            *([] if threshold is None else self._pieces(str(threshold))),
+        ]
+
+    def _length(self, row: Row) -> int:
+        return 1 + sum(len(self._pieces(field.value)) for field in row.fields)
+
+
+def _team_row(team: Team, name: str, extra: list[Field]) -> Row:
+    place = Field("HOME", "home" if team.home else "away")
+    return Row(name, [Field("NAME", name), *extra, place, *_numbers(team, TEAM_ATTRIBUTES)])
+
+
+def _player_row(player: Player, name: str, extra: list[Field]) -> Row:
+    position = Field("POSITION", player.position or ("bench" if player.played else "out"))
+    fields = [Field("NAME", name), *extra, position, *_numbers(player, PLAYER_ATTRIBUTES)]
+    return Row(name, fields, player)
+
+
+def _numbers(row: Team | Player, attributes: Sequence[str]) -> list[Field]:
+    return [
+        Field(name, str(row.stats[name]), Record(row.name, name, row.stats[name]))
+        for name in attributes
+        if name in row.stats
+    ]
+
+
+def _importance(row: Row) -> tuple[int, int]:
+    assert row.player
+    return row.player.stats.get("PLAYER-MIN", -1), row.player.stats.get("PLAYER-PTS", -1)

@@ -1,0 +1,91 @@
+"""From games and their selected records to summaries, on either engine."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flap.config.settings import Search
+from flap.config.summaries import DecodeSettings
+from flap.errors import InputError
+from flap.games.game import Game, Record
+from flap.summaries.cells.references import cast_of
+from flap.summaries.generator.fast_search import FastSearch
+from flap.summaries.generator.folder import Codec, load_codec
+from flap.summaries.generator.table import Streams
+from flap.summaries.generator.targets import to_prose
+
+if TYPE_CHECKING:
+    from flap.summaries.generator.model import TableToText
+
+Request = tuple[Game, Collection[Record]]
+"""A game, and the records that F marks."""
+Writer = Callable[[Sequence[Request]], list[str]]
+
+log = logging.getLogger(__name__)
+
+
+def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: int) -> Writer:
+    """A function that summarises one batch."""
+    codec = load_codec(folder)
+    if settings.max_length >= codec.positions:
+        raise InputError(f"decode.max_length: this model has only {codec.positions} positions")
+    if codec.target == "text" and settings.engine != "transformers":
+        try:
+            fast = FastSearch(folder, codec, device, threads)
+            # CUDA's libraries load at the first use, so only a use shows whether they are there.
+            fast([[[0]] * (3 if codec.indication else 2)], Search(min_length=0, max_length=1))
+            return lambda batch: _prose(codec, batch, fast(_inputs(codec, batch), settings))
+        except (ImportError, RuntimeError, ValueError) as error:
+            if settings.engine == "ctranslate2":
+                raise InputError(
+                    f"CTranslate2 can't run here ({error}). Set decode.engine=transformers."
+                ) from None
+            log.warning("CTranslate2 can't run here (%s), so transformers decodes.", error)
+
+    import torch
+
+    from flap.summaries.generator.model import TableToText, load_bart
+
+    torch.set_num_threads(threads)
+    model = TableToText(load_bart(folder)).to(device).eval()
+    return partial(write, model, codec, settings, phrase_penalty=settings.phrase_penalty)
+
+
+def write(
+    model: "TableToText",
+    codec: Codec,
+    settings: Search,
+    batch: Sequence[Request],
+    phrase_penalty: float = 0.0,
+) -> list[str]:
+    from flap.summaries.generator.search import search
+
+    casts = [cast_of(game) for game, _ in batch] if codec.target == "cells" else None
+    outputs = search(model, codec, _inputs(codec, batch), settings, casts, phrase_penalty)
+    return _prose(codec, batch, outputs)
+
+
+def describe_dropped_rows(codec: Codec, games: Sequence[Game]) -> str | None:
+    counts = [codec.encoder.table(game).dropped_rows for game in games]
+    if not any(counts):
+        return None
+    return (
+        f"{sum(map(bool, counts))} of {len(games)} tables exceed {codec.positions:,} positions."
+        f" They lost {sum(counts)} rows in all, those of the players with the fewest minutes."
+    )
+
+
+def _inputs(codec: Codec, batch: Sequence[Request]) -> list[Streams]:
+    return [
+        codec.encoder.streams(codec.encoder.table(game), selected if codec.indication else None)
+        for game, selected in batch
+    ]
+
+
+def _prose(codec: Codec, batch: Sequence[Request], outputs: Sequence[Sequence[int]]) -> list[str]:
+    return [
+        to_prose(codec.tokenizer, codec.target, game, ids)
+        for (game, _), ids in zip(batch, outputs, strict=True)
+    ]

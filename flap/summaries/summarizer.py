@@ -1,0 +1,77 @@
+"""The selector and the generator together: games in, summaries out. It needs no Ray."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from flap.config.jobs import with_overrides
+from flap.config.summaries import DecodeSettings, SummaryJob
+from flap.errors import InputError
+from flap.games.game import Game
+from flap.store.files import read_versioned, write_json
+from flap.summaries.generator.folder import load_codec
+from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
+from flap.summaries.selector.model import load_selector, select
+
+FORMAT = 1
+
+log = logging.getLogger(__name__)
+
+
+def summarize(
+    model: Path,
+    games: Sequence[Game],
+    overrides: Sequence[str] = (),
+    track: Callable[[list[list[Request]]], Iterable[list[Request]]] = iter,
+) -> list[str]:
+    """Summarise in this process, on a GPU if there is one. `model` is a run's `model/`."""
+    if not (model / "generator").is_dir():
+        raise InputError(f"{model}: has no generator. A job with until=selector trains none.")
+    for override in overrides:
+        if not override.startswith(("decode.", "resources.decode_batch=")):
+            raise InputError(f"{override}: only decode.* and resources.decode_batch apply here")
+    stored = read_versioned(model / "decode.json", FORMAT).get("decode")
+    settings = {"target": load_codec(model / "generator").target, "decode": stored}
+    job = with_overrides(SummaryJob, settings, overrides, str(model))
+
+    import torch
+
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    write = load_writer(model / "generator", job.decode, device, torch.get_num_threads())
+    return summarize_in_batches(
+        model / "generator",
+        model / "selector",
+        games,
+        job.decode,
+        job.resources.decode_batch,
+        lambda batches: map(write, track(batches)),
+        log.warning,
+    )
+
+
+def summarize_in_batches(
+    generator: Path,
+    selector: Path,
+    games: Sequence[Game],
+    settings: DecodeSettings,
+    batch_size: int,
+    write_all: Callable[[list[list[Request]]], Iterable[list[str]]],
+    note: Callable[[str], None],
+) -> list[str]:
+    """Predict F, and have `write_all` decode batches of tables of like length."""
+    codec, chooser = load_codec(generator), load_selector(selector)
+    if settings.threshold:
+        chooser = replace(chooser, threshold=settings.threshold)
+    selected = [[record for record, _ in scored] for scored in select(chooser, games)]
+    if dropped := describe_dropped_rows(codec, games):
+        note(dropped)
+    order = sorted(range(len(games)), key=lambda index: -codec.encoder.table(games[index]).length)
+    requests: list[Request] = [(games[index], selected[index]) for index in order]
+    batches = [requests[start : start + batch_size] for start in range(0, len(games), batch_size)]
+    texts = [text for batch in write_all(batches) for text in batch]
+    return [text for _, text in sorted(zip(order, texts, strict=True))]
+
+
+def save_decode_settings(settings: DecodeSettings, path: Path) -> None:
+    write_json(path, {"format": FORMAT, "decode": settings.model_dump(mode="json")})
