@@ -1,13 +1,13 @@
 """The numbers that a text states about a game, and whether the table agrees."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from flap.facts.actors import Cast, Party
 from flap.facts.outline import Number, outlines
-from flap.facts.owners import owners, sides
-from flap.facts.readings import Reading, readings
+from flap.facts.owners import owners_of_each
+from flap.facts.readings import readings
 from flap.facts.scope import ELSEWHERE, GAME, LOWEST_FINAL_SCORE, WEEKDAY, scopes
 from flap.facts.tokens import split_words, word_offsets
 from flap.games.game import Game
@@ -45,53 +45,43 @@ def extract_claims(game: Game, text: str) -> list[Claim]:
     starts, ends = word_offsets(text)
     return [
         Claim(starts[number.start], ends[number.stop - 1], party.entity, attribute, *finding)
-        for (number, party, attribute, _), finding in judged_statements(game, split_words(text))
+        for (number, party, attribute, _), finding in judged_statements(game, text)
     ]
 
 
-def judged_statements(game: Game, words: Sequence[str]) -> Iterator[tuple[Statement, Finding]]:
+def judged_statements(game: Game, text: str) -> Iterator[tuple[Statement, Finding]]:
     """The claims without their character offsets, which take time to find."""
     players = {player.name: player.stats for player in game.players}
     teams = {team.name: team.stats for team in (game.home, game.visitor)}
-    for statement in _statements(game, words):
+    for statement in _statements(game, text):
         number, (is_team, entity), attribute, in_this_game = statement
         if number.value is not None:
             stats = (teams if is_team else players).get(entity) if entity and in_this_game else None
             yield statement, _judge(stats, attribute, number.value)
 
 
-def _statements(game: Game, words: Sequence[str]) -> Iterator[Statement]:
+def _statements(game: Game, text: str) -> Iterator[Statement]:
     cast = Cast(game)
     weekday = None
-    for index, outline in enumerate(outlines(game, words)):
+    unread = []
+    for index, outline in enumerate(outlines(game, split_words(text))):
         if index == 0 and (day := WEEKDAY.search(outline.line)):
             weekday = day[1]
-        cast.read(outline)
-        found = readings(outline)
-        if not found:
+        # A sentence without a claim matters only to the pronouns of a later one that has any.
+        unread.append(outline)
+        if not (found := readings(outline)):
             continue
-        for reading, scope in zip(found, scopes(outline.line, found, weekday), strict=True):
-            if reading.kind in ("sides", "versus"):
-                yield from _one_for_each_team(cast, reading, found, scope)
-                continue
-            parties = owners(cast, reading, found)
-            for statistic, number in reading.values:
-                for party in parties:
+        for sentence in unread:
+            cast.read(sentence)
+        unread.clear()
+        in_scope = scopes(outline.line, found, weekday)
+        for reading, parties, scope in zip(
+            found, owners_of_each(cast, found), in_scope, strict=True
+        ):
+            one_each = reading.kind in ("sides", "versus")
+            for i, (statistic, number) in enumerate(reading.values):
+                for party in (parties[i],) if one_each else parties:
                     yield _statement(number, party, statistic, scope)
-
-
-def _one_for_each_team(
-    cast: Cast, reading: Reading, found: list[Reading], scope: str
-) -> Iterator[Statement]:
-    (statistic, first), (_, second) = reading.values
-    if reading.kind == "versus":
-        owner = owners(cast, reading, found)[0]
-        parties = owner, cast.opponent(owner)
-    else:
-        ahead, behind = sides(cast, reading)
-        parties = (ahead, behind) if (first.value or 0) >= (second.value or 0) else (behind, ahead)
-    yield _statement(first, parties[0], statistic, scope)
-    yield _statement(second, parties[1], statistic, scope)
 
 
 def _statement(number: Number, party: Party, statistic: str, scope: str) -> Statement:

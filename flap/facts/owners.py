@@ -1,11 +1,15 @@
 """Whose number it is. Only the text and the rosters decide, never the table's values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from flap.facts.actors import NO_TEAM, NOBODY, Actor, Cast, Party
 from flap.facts.readings import Reading
 
+# Numbers joined by one of these have the same owner: "20 points (8-15 FG), 9 boards and a steal".
+_STAT_LINE_JOINTS = frozenset(
+    f" {joint} " for joint in (",", "and", ", and", "(", ") ,", ") and", "on", "in", ", in")
+)
 _POSSESSION = re.compile(r"(?:'s? |\( )(?:(?:\w+ high|just|only) )?")
 _EACH = re.compile(r" (?:each|apiece|a piece|both|all|pair of|matching|identical|tied) ")
 _TOGETHER = re.compile(r" (?:combin\w+|(?<!put )(?<!ing )together|between them|collectively) ")
@@ -40,8 +44,25 @@ _OUTCOME = re.compile(rf" (?:(?P<behind>{_BEHIND})|{_AHEAD})(?= )")
 _OUTCOME_NOUN = re.compile(r"(?: \w+){{0,2}}? (?:(?P<behind>loss|defeat|deficit)|win|victory) ")
 
 
-def owners(cast: Cast, reading: Reading, others: Sequence[Reading]) -> tuple[Party, ...]:
-    """Everyone of whom a reading is said. `others` are all the readings of its sentence."""
+def owners_of_each(cast: Cast, readings: Sequence[Reading]) -> Iterator[tuple[Party, ...]]:
+    """For each reading of a sentence: everyone of whom it is said, or both teams in its order."""
+    has_list = any(len(actor.parties) > 1 for actor in cast.actors)
+    parties: tuple[Party, ...] = ()
+    stat_line_end = 0
+    for reading in readings:
+        if reading.kind == "sides":
+            first, second = (number.value or 0 for _, number in reading.values)
+            parties = _sides(cast, reading)[:: 1 if first >= second else -1]
+        elif reading.kind == "versus":
+            owner = _owners(cast, reading, readings)[0]
+            parties = owner, cast.opponent(owner)
+        elif not stat_line_end or cast.line[stat_line_end : reading.start] not in _STAT_LINE_JOINTS:
+            parties = _owners(cast, reading, readings)
+        yield parties
+        stat_line_end = reading.end if reading.kind == "plain" and not has_list else 0
+
+
+def _owners(cast: Cast, reading: Reading, others: Sequence[Reading]) -> tuple[Party, ...]:
     line = cast.line
     before = [actor for actor in cast.actors if actor.start < reading.start]
     if reading.kind == "record":
@@ -61,7 +82,7 @@ def owners(cast: Cast, reading: Reading, others: Sequence[Reading]) -> tuple[Par
     return _share(cast, actor, reading, others)
 
 
-def sides(cast: Cast, reading: Reading) -> tuple[Party, Party]:
+def _sides(cast: Cast, reading: Reading) -> tuple[Party, Party]:
     """The team that the text puts ahead in a pair such as "99-90", then the other."""
     before = [actor for actor in cast.actors if actor.start < reading.start]
     teams = [actor for actor in before if actor.is_team]

@@ -44,6 +44,19 @@ def split_words(text: str) -> list[str]:
     return list(chain.from_iterable(map(_words_of, text.split())))
 
 
+def given_words(text: str) -> list[str]:
+    """Like `split_words`, but text that is already tokenised keeps its tokens, slips included.
+
+    Published BLEU figures count those tokens. Only typographic marks are still made plain.
+    """
+    marks, spaced_marks = text.count(".") + text.count(","), text.count(" .") + text.count(" ,")
+    if 2 * spaced_marks <= marks:
+        return split_words(text)
+    if text.isascii():
+        return text.split()
+    return [w for chunk in text.split() for w in ([chunk] if chunk.isascii() else _words_of(chunk))]
+
+
 def word_offsets(text: str) -> tuple[list[int], list[int]]:
     """Where each token starts, and where each ends."""
     starts, ends = [], []

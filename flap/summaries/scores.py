@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from flap.errors import InputError
 from flap.facts.claims import judged_statements
-from flap.facts.tokens import split_words
+from flap.facts.tokens import given_words
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
 
 # Raise it with any change to the extractor or the tokeniser that can move a score.
@@ -33,7 +33,12 @@ RecordLists = Sequence[Sequence[Record]]
 
 def stated_records(game: Game, text: str) -> list[Record]:
     """The checkable claims of the original attribute types, true or false, each once, in order."""
-    return _stated_records(game, split_words(text))
+    stated = dict.fromkeys(
+        (party.entity, attribute, value)
+        for (_, party, attribute, _), (value, verdict, _) in judged_statements(game, text)
+        if party.entity and verdict != "unverifiable" and attribute in _ORIGINAL_ATTRIBUTES
+    )
+    return list(map(Record._make, stated))
 
 
 def summary_counts(
@@ -59,10 +64,9 @@ def summary_counts(
     summaries = [_reference_summary(game, number) for number, game in enumerate(games, 1)]
     counts = np.zeros((len(games), len(COLUMNS)))
     for i, (game, text, summary) in enumerate(zip(games, texts, summaries, strict=True)):
-        words, gold_words = split_words(text), split_words(summary)
-        system = _stated_records(game, words) if stated is None else stated[i]
-        gold = _stated_records(game, gold_words) if reference is None else reference[i]
-        counts[i] = [*_record_counts(game, system, gold), *_bleu_counts(gold_words, words)]
+        system = stated_records(game, text) if stated is None else stated[i]
+        gold = stated_records(game, summary) if reference is None else reference[i]
+        counts[i] = [*_record_counts(game, system, gold), *_bleu_counts(summary, text)]
     return counts
 
 
@@ -109,7 +113,7 @@ def bleu(references: Sequence[str], texts: Sequence[str]) -> float:
         raise InputError(
             f"{len(texts)} texts for {len(references)} references: the counts must be equal"
         )
-    rows = list(map(_bleu_counts, map(split_words, references), map(split_words, texts)))
+    rows = list(map(_bleu_counts, references, texts))
     return _bleu_score([sum(row[i] for row in rows) for i in range(len(_BLEU_COLUMNS))])
 
 
@@ -119,15 +123,6 @@ def _reference_summary(game: Game, number: int) -> str:
             f"game {number} ({game.visitor.name} at {game.home.name}) has no reference summary"
         )
     return game.summary
-
-
-def _stated_records(game: Game, words: Sequence[str]) -> list[Record]:
-    stated = dict.fromkeys(
-        (party.entity, attribute, value)
-        for (_, party, attribute, _), (value, verdict, _) in judged_statements(game, words)
-        if party.entity and verdict != "unverifiable" and attribute in _ORIGINAL_ATTRIBUTES
-    )
-    return list(map(Record._make, stated))
 
 
 def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record]) -> list[float]:
@@ -146,8 +141,9 @@ def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record])
     return [1, len(stated), len(ours), precision, recall, OSA.normalized_similarity(ours, theirs)]
 
 
-def _bleu_counts(gold: list[str], words: list[str]) -> list[int]:
+def _bleu_counts(reference: str, text: str) -> list[int]:
     """The same counts as sacreBLEU's, which takes several times as long to find them."""
+    words, gold = given_words(text), given_words(reference)
     both = words + gold
     vocabulary = dict(zip(both, range(len(both)), strict=True))
     ngrams = ids = np.fromiter(map(vocabulary.__getitem__, both), np.int64, len(both))

@@ -23,6 +23,7 @@ STATED = {
     "Ames led the Hawks with 20 points, while Crane added 12.": "Ames PTS 20, Crane PTS 12",
     "Ames started in place of Crane and had 8 points. He added two assists.":
         "Ames PTS 8, Ames AST 2",
+    "Crane sat, and the Hawks rode Ames's 30 points and 9 boards.": "Ames PTS 30, Ames REB 9",
     "Ames outplayed Dunmore with 8 points.": "Ames PTS 8",
     "The Hawks got 30 points and 9 boards from Ames.": "Ames PTS 30, Ames REB 9",
     "Ames (17) and Crane (14) scored in double figures.": "Ames PTS 17, Crane PTS 14",

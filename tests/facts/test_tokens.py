@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flap.facts.tokens import detokenize, sentences, split_words, tokenize
+from flap.facts.tokens import detokenize, given_words, sentences, split_words, tokenize
 from flap.games.reading import read_games
 
 PROSE = [
@@ -25,6 +25,11 @@ def test_typographic_marks_give_the_plain_tokens_and_their_own_offsets():
     tokens = tokenize(text)
     assert [token.text for token in tokens] == split_words('Ames\'s "best" night: 9-4')
     assert [text[token.start : token.end] for token in tokens[:3]] == ["Ames", "\u2019s", "\u201c"]
+
+
+def test_tokenised_text_keeps_its_given_tokens_and_prose_is_split():
+    assert given_words("Ames, too , didn\u2019t .") == ["Ames,", "too", ",", "did", "n't", "."]
+    assert given_words("Ames, too, didn't.") == ["Ames", ",", "too", ",", "did", "n't", "."]
 
 
 def test_sentences_end_at_full_stops_but_not_at_abbreviations():
