@@ -1,5 +1,6 @@
 """The `flap` command."""
 
+import io
 import logging
 import os
 import sys
@@ -22,21 +23,25 @@ def _group(description: str) -> typer.Typer:
 
 
 app = _group("Experiments on Ray for text that must get its numbers right.")
-for command in running.run, summaries.select, summaries.summarize, summaries.check:
-    app.command()(command)
+app.command()(running.run)
+app.command()(summaries.select)
+app.command()(summaries.summarize)
+app.command()(summaries.check)
 
 score = _group("Score any system's output.")
 score.command("summaries")(summaries.score)
 app.add_typer(score, name="score")
 
 files = _group("Make and inspect data.")
-for command in data.simulate, data.inspect:
-    files.command()(command)
+files.command()(data.simulate)
+files.command()(data.inspect)
 app.add_typer(files, name="data")
 
 
 def main() -> None:
     """Exit with 2 for bad input, 1 for a stage that failed, and 130 for Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # What we print, we must be able to read back.
     notices = logging.getLogger("flap")
     notices.handlers = [logging.StreamHandler()]
     notices.propagate = False

@@ -64,12 +64,10 @@ def _print_run(run: "Run", as_json: bool) -> None:
     predictions = run.folder / "predictions" / "test.txt"
     if predictions.exists():
         first = predictions.read_text(encoding="utf-8").partition("\n")[0]
-        indent = {"initial_indent": "  ", "subsequent_indent": "  "}
         print("\nThe first test prediction:\n")
-        print(textwrap.fill(first, 96, break_on_hyphens=False, **indent))
+        print(textwrap.indent(textwrap.fill(first, 78, break_on_hyphens=False), "  "))
     print()
     print_scores(list(run.metrics.items()))
     here = Path.cwd()
-    print(
-        f"\nReport: {run.report.relative_to(here) if run.report.is_relative_to(here) else run.report}"
-    )
+    report = run.report.relative_to(here) if run.report.is_relative_to(here) else run.report
+    print(f"\nReport: {report}")

@@ -21,7 +21,7 @@ class Settings(BaseModel):
 
 
 class Resources(Settings):
-    """Where the work runs. None of this changes the experiment, so none of it is in a stage's key."""
+    """Where the work runs. It doesn't change the experiment, so it is in no stage's key."""
 
     gpus: int = Field(0, ge=0, description="GPUs for training and decoding, one worker each.")
     workers: int | None = Field(

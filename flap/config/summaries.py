@@ -27,10 +27,10 @@ class SelectorSettings(Settings):
     kind: Literal["record", "table"] = Field(
         "table", description="`table` is the paper's multi-label model; `record` has a row a cell."
     )
-    rounds: int = Field(100, ge=1, description="Boosting rounds.")
-    depth: int = Field(6, ge=1, le=30, description="The trees' greatest depth.")
+    rounds: int = Field(10, ge=1, description="Boosting rounds.")
+    depth: int = Field(2, ge=1, le=30, description="The trees' greatest depth.")
     learning_rate: float = Field(0.3, gt=0, le=1, description="Shrinkage of each tree.")
-    min_child_weight: float = Field(1, ge=0, description="The least weight in a leaf.")
+    min_child_weight: float = Field(3, ge=0, description="The least weight in a leaf.")
     column_share: float = Field(
         1, gt=0, le=1, description="Share of the features that a tree sees."
     )

@@ -140,7 +140,7 @@ class Executor:
         cause = str(error).strip().rpartition("\n")[2] or type(error).__name__
         failure = StageError(
             f"the stage {node.name} failed: {cause}\n"
-            f"The details are in {log_file}. Finished stages are kept, and the same command goes on."
+            f"The details are in {log_file}. Finished stages are kept: run it again to go on."
         )
         failure.__cause__ = error
         return failure

@@ -1,5 +1,6 @@
 """Joining a Ray cluster, or starting an embedded one that contacts nothing but loopback."""
 
+import io
 import logging
 import os
 import secrets
@@ -33,6 +34,13 @@ _QUIET = {
 }
 
 
+class _Log(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        # Without a dashboard, Train's cleaner says this once a second.
+        is_noise = "State API may be temporarily unavailable" in text or text == "\n"
+        return len(text) if is_noise else super().write(text.removesuffix("\n") + "\n")
+
+
 @contextmanager
 def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
     """Use `address`, else `RAY_ADDRESS`, else an embedded Ray. Ray's output goes to `log_file`.
@@ -43,7 +51,7 @@ def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
     connected = "ray" in sys.modules and sys.modules["ray"].is_initialized()
     log_file.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        log = stack.enter_context(log_file.open("a", buffering=1, encoding="utf-8"))
+        log = stack.enter_context(_Log(log_file.open("ab"), "utf-8", line_buffering=True))
         stack.enter_context(redirect_stdout(log))
         stack.enter_context(redirect_stderr(log))
         if not connected:

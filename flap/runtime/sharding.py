@@ -41,7 +41,7 @@ def map_batches(
     actors: list[Any] = [actor_class.remote(load, device, placement.threads) for _ in range(count)]
     waiting = list(reversed(range(len(batches))))
     idle = list(actors)
-    running = {}
+    running: dict[Any, tuple[Any, int]] = {}
     outputs: dict[int, Output] = {}
     try:
         while waiting or running:

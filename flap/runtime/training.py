@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 import ray.train
-import ray.train.torch
-import torch
+from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from ray.util.queue import Empty, Queue
 
 from flap.errors import InputError, StageError
+from flap.runtime.process_group import process_group_config
 from flap.runtime.stage import Stage, Worker
 
 
@@ -29,8 +29,9 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
         note=partial(_post, mailbox, "note"),
         notice=partial(_post, mailbox, "notice"),
     )
-    trainer = ray.train.torch.TorchTrainer(
+    trainer = DataParallelTrainer(
         lambda: _work(function, posting, mailbox),
+        backend_config=process_group_config(),
         scaling_config=ray.train.ScalingConfig(
             num_workers=stage.placement.workers,
             use_gpu=stage.placement.gpu,
@@ -78,11 +79,17 @@ def _post(mailbox: Queue, kind: str, *arguments: Any) -> None:
 
 
 def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> None:
+    import torch
+
     # DeepSpeed would otherwise take any GPU that the machine has.
     os.environ["DS_ACCELERATOR"] = "cuda" if stage.placement.gpu else "cpu"
     torch.set_num_threads(stage.placement.threads)
     context = ray.train.get_context()
-    device = str(ray.train.torch.get_device()) if stage.placement.gpu else "cpu"
+    device = "cpu"
+    if stage.placement.gpu:
+        # A node's workers all see the same GPUs, and DeepSpeed takes the one of the local rank.
+        device = f"cuda:{os.environ['LOCAL_RANK']}"
+        torch.cuda.set_device(device)
     try:
         function(Worker(stage, context.get_world_rank(), context.get_world_size(), device))
     except (InputError, StageError) as error:

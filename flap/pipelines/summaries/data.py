@@ -60,9 +60,11 @@ def targets(stage: Stage, games: Path, target: Target) -> None:
     if found.dropped:
         kept = sum(map(len, found.sentences))
         stage.note(
-            f"The table backs {kept:,} of {kept + found.dropped:,} training sentences, in whole or"
-            f" in part. The rest are dropped, and with them {found.sentences.count([])} games."
+            f"The tables back {kept:,} of {kept + found.dropped:,} training sentences, in whole or"
+            " in part. The rest are dropped."
         )
+    if empty := found.sentences.count([]):
+        stage.note(f"Training leaves out the games that have no sentence left: {empty}.")
 
 
 def read_records(path: Path) -> list[Sequence[Record]]:

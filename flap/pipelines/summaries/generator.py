@@ -85,9 +85,8 @@ def finetune(
 
     train_on_workers(work, stage)
     chosen = read_json(stage.out / "chosen.json")
-    stage.note(
-        f"Step {chosen['step']} had the best BLEU on valid with gold F: {chosen['scores']['bleu']:.2f}."
-    )
+    step, bleu = chosen["step"], chosen["scores"]["bleu"]
+    stage.note(f"Step {step} had the best BLEU on valid, with gold F: {bleu:.2f}.")
 
 
 @recipe(version=1, needs="accelerators")

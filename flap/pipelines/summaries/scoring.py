@@ -1,6 +1,7 @@
 """The stage that scores one split's summaries, beside the template baseline."""
 
 from pathlib import Path
+from typing import Any
 
 from flap.games.reading import read_games
 from flap.pipelines.graph import recipe
@@ -27,7 +28,7 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
     references = {"": [stated_records(game, game.summary or "") for game in split]}
     if tuples:
         references[", against the official tuples"] = [list(each) for each in read_records(tuples)]
-    table = {}
+    table: dict[str, Any] = {}
     for system, lines in systems.items():
         stated = [stated_records(game, line) for game, line in zip(split, lines, strict=True)]
         for suffix, reference in references.items():

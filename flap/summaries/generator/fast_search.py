@@ -21,14 +21,16 @@ class FastSearch:
     def __init__(self, folder: Path, codec: Codec, device: str, threads: int) -> None:
         import ctranslate2
 
-        self._tokenizer = codec.tokenizer
+        self._ids = codec.tokenizer.get_vocab()
+        self._tokens = {index: token for token, index in self._ids.items()}
+        self._unwritable = [[self._tokens[each]] for each in unwritable_ids(codec.tokenizer)]
         self._translator = ctranslate2.Translator(
             str(converted(folder, codec)), device, compute_type="float32", intra_threads=threads
         )
 
     def __call__(self, inputs: Sequence[Streams], settings: Search) -> list[list[int]]:
         """The new tokens for each input, without the end token."""
-        spell = self._tokenizer.id_to_token
+        spell = self._tokens.__getitem__
         results = self._translator.translate_batch(
             [
                 [_BETWEEN_STREAMS.join(map(spell, ids)) for ids in zip(*streams, strict=True)]
@@ -39,10 +41,10 @@ class FastSearch:
             min_decoding_length=settings.min_length,
             max_decoding_length=settings.max_length,
             no_repeat_ngram_size=settings.block_ngrams,
-            suppress_sequences=[[spell(each)] for each in unwritable_ids(self._tokenizer)],
+            suppress_sequences=self._unwritable,
             max_input_length=0,
         )
-        return [list(map(self._tokenizer.token_to_id, each.hypotheses[0])) for each in results]
+        return [[self._ids[token] for token in each.hypotheses[0]] for each in results]
 
 
 def converted(folder: Path, codec: Codec) -> Path:

@@ -16,7 +16,7 @@ from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.model import TableToText, input_tensors, label_tensor, load_bart
 from flap.summaries.generator.table import Streams
 from flap.summaries.generator.targets import target_ids
-from flap.summaries.generator.vocabulary import PAD
+from flap.summaries.generator.vocabulary import PAD, token_id
 from flap.summaries.generator.writing import Request, describe_dropped_rows, write
 from flap.summaries.scores import bleu
 
@@ -69,7 +69,7 @@ class Finetuning:
 
     def batch(self, examples: Sequence[int], epoch: int) -> dict[str, Tensor]:
         inputs, targets = zip(*(self._example(index, epoch) for index in examples), strict=True)
-        pad = self._codec.tokenizer.token_to_id(PAD)
+        pad = token_id(self._codec.tokenizer, PAD)
         return {**input_tensors(inputs, pad), "labels": label_tensor(targets)}
 
     def predict(self, model: TableToText, rows: Sequence[int]) -> list[str]:

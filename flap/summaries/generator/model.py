@@ -85,15 +85,16 @@ def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
     bart.resize_token_embeddings(new.get_vocab_size(), mean_resizing=False)
     table = bart.get_input_embeddings().weight
     with torch.no_grad():
-        for index in range(old.get_vocab_size(), new.get_vocab_size()):
-            table[index] = table[pieces(old, new.id_to_token(index)[1:-1])].mean(dim=0)
+        for token, index in new.get_vocab().items():
+            if index >= old.get_vocab_size():
+                table[index] = table[pieces(old, token[1:-1])].mean(dim=0)
 
 
 def load_bart(folder: Path, training: Optimization | None = None) -> Any:
     config = read_json(folder / "config.json")
     if not isinstance(config, dict) or config.get("model_type") != "bart":
         raise InputError(f"{folder}: not a BART model")
-    dropouts = {}
+    dropouts: dict[str, Any] = {}
     if training:
         dropouts = {
             "dropout": training.dropout,

@@ -15,7 +15,7 @@ from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.model import TableToText, input_tensors, label_tensor, load_bart
 from flap.summaries.generator.search import search
 from flap.summaries.generator.table import Streams, Table
-from flap.summaries.generator.vocabulary import EOS, PAD, pieces
+from flap.summaries.generator.vocabulary import EOS, PAD, pieces, token_id
 from flap.summaries.questions import MOST_PLAYERS, QUESTION_TYPES, askable, sample_question
 
 # A question's row mark, type, attribute and threshold, and a comma after each name.
@@ -55,8 +55,8 @@ class Pretraining:
             table = self._train[index % len(self._train)]
             streams, answer = self._ask(table, rng.choice(QUESTION_TYPES), rng)
             inputs.append(streams)
-            answers.append([*answer, self._codec.tokenizer.token_to_id(EOS)])
-        pad = self._codec.tokenizer.token_to_id(PAD)
+            answers.append([*answer, token_id(self._codec.tokenizer, EOS)])
+        pad = token_id(self._codec.tokenizer, PAD)
         return {**input_tensors(inputs, pad), "labels": label_tensor(answers)}
 
     def predict(self, model: TableToText, rows: Sequence[int]) -> list[bool]:

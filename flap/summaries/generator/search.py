@@ -13,7 +13,7 @@ from flap.summaries.cells.references import Cast
 from flap.summaries.generator.folder import Codec
 from flap.summaries.generator.model import TableToText, input_tensors
 from flap.summaries.generator.table import Streams
-from flap.summaries.generator.vocabulary import EOS, PAD, unwritable_ids
+from flap.summaries.generator.vocabulary import EOS, PAD, token_id, unwritable_ids
 
 _PHRASE = 4
 
@@ -41,7 +41,7 @@ class _Limits(LogitsProcessor):
             banned |= repeat_counts(as_read[:, 1:], self.block_ngrams, size) > 0
         if self.cells and self.phrase_penalty:
             repeats = repeat_counts(self.cells.as_worded(input_ids), _PHRASE, size)
-            scores -= self.phrase_penalty * repeats
+            scores.sub_(self.phrase_penalty * repeats)
         scores.masked_fill_(banned, -torch.inf)
         return scores
 
@@ -68,7 +68,7 @@ def search(
 ) -> list[list[int]]:
     """The new tokens for each input, without the end token. `casts` turns on the cell rules."""
     tokenizer, device = codec.tokenizer, model.bart.device
-    tensors = input_tensors(inputs, tokenizer.token_to_id(PAD))
+    tensors = input_tensors(inputs, token_id(tokenizer, PAD))
     streams, mask = tensors["streams"].to(device), tensors["mask"].to(device)
     limits = _Limits(
         torch.tensor(unwritable_ids(tokenizer), device=device),
@@ -87,5 +87,5 @@ def search(
         max_new_tokens=settings.max_length,
         **(beam_settings if settings.beams > 1 else {}),
     )
-    end = tokenizer.token_to_id(EOS)
+    end = token_id(tokenizer, EOS)
     return [row[: row.index(end)] if end in row else row for row in outputs[:, 1:].tolist()]

@@ -18,6 +18,7 @@ from flap.summaries.generator.vocabulary import (
     UNSELECTED,
     key_token,
     pieces,
+    token_id,
 )
 from flap.summaries.questions import Question
 
@@ -76,7 +77,7 @@ class TableEncoder:
     ) -> None:
         self._target = target
         self._positions = positions
-        self._id = cache(tokenizer.token_to_id)
+        self._id = cache(partial(token_id, tokenizer))
         self._pieces = cache(partial(pieces, tokenizer))
 
     def table(self, game: Game, spare: int = 0) -> Table:

@@ -10,7 +10,7 @@ from flap.facts.tokens import detokenize, sentences, tokenize
 from flap.games.game import Game
 from flap.summaries.cells.align import align, common_words
 from flap.summaries.cells.fill import fill
-from flap.summaries.generator.vocabulary import EOS, pieces
+from flap.summaries.generator.vocabulary import EOS, pieces, token_id
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def training_targets(games: Sequence[Game], target: Target) -> Targets:
 
 
 def target_ids(tokenizer: Tokenizer, text: Sequence[str], positions: int) -> tuple[list[int], int]:
-    """The tokens of the sentences that fit, with the end token, and how many sentences those are."""
+    """The tokens of the sentences that fit, with the end token, and how many those are."""
     ids: list[int] = []
     kept = 0
     for sentence in text:
@@ -40,7 +40,7 @@ def target_ids(tokenizer: Tokenizer, text: Sequence[str], positions: int) -> tup
             break
         ids += more
         kept += 1
-    return [*ids, tokenizer.token_to_id(EOS)], kept
+    return [*ids, token_id(tokenizer, EOS)], kept
 
 
 def to_prose(tokenizer: Tokenizer, target: Target, game: Game, ids: Sequence[int]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from flap.config.summaries import Target
+from flap.errors import InputError
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.questions import QUESTION_TYPES
@@ -54,6 +55,13 @@ def pieces(tokenizer: Tokenizer, text: str) -> list[int]:
     """A word has the same pieces wherever it stands. A `</s>` in a user's text stays text."""
     tokenizer.encode_special_tokens = True
     return tokenizer.encode(f" {text}", add_special_tokens=False).ids if text else []
+
+
+def token_id(tokenizer: Tokenizer, token: str) -> int:
+    found = tokenizer.token_to_id(token)
+    if found is None:
+        raise InputError(f"the model's tokenizer has no {token}, so it is not a BART's")
+    return found
 
 
 def unwritable_ids(tokenizer: Tokenizer) -> list[int]:

@@ -1,0 +1,53 @@
+"""How Ray Train's workers find each other."""
+
+import os
+import tempfile
+import uuid
+from pathlib import Path
+from typing import Any
+
+import ray
+import ray.train
+from ray.train.backend import Backend, BackendConfig
+
+
+def process_group_config() -> BackendConfig:
+    if sum(node["Alive"] for node in ray.nodes()) == 1:
+        return _OneNodeConfig()
+    from ray.train.torch import TorchConfig
+
+    return TorchConfig()
+
+
+class _OneNodeBackend(Backend):
+    """Workers meet in a file. Torch's TCP store listens on every interface, and asks the DNS."""
+
+    share_cuda_visible_devices = True
+
+    def on_start(self, worker_group: Any, backend_config: BackendConfig) -> None:
+        self._file = Path(tempfile.gettempdir(), f"flap-workers-{uuid.uuid4().hex}")
+        self._file.touch(mode=0o600, exist_ok=False)
+        gpu = bool(worker_group.get_resources_per_worker().get("GPU"))
+        worker_group.execute(_join, self._file, gpu)
+
+    def on_shutdown(self, worker_group: Any, backend_config: BackendConfig) -> None:
+        self._file.unlink(missing_ok=True)
+
+
+class _OneNodeConfig(BackendConfig):
+    @property
+    def backend_cls(self) -> type[Backend]:
+        return _OneNodeBackend
+
+
+def _join(file: Path, gpu: bool) -> None:
+    import torch.distributed
+
+    context = ray.train.get_context()
+    rank, workers = context.get_world_rank(), context.get_world_size()
+    os.environ["RANK"] = os.environ["LOCAL_RANK"] = str(rank)
+    os.environ["WORLD_SIZE"] = os.environ["LOCAL_WORLD_SIZE"] = str(workers)
+    os.environ["MASTER_ADDR"] = "127.0.0.1"
+    torch.distributed.init_process_group(
+        "nccl" if gpu else "gloo", f"file://{file}", rank=rank, world_size=workers
+    )
