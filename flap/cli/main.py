@@ -1,0 +1,56 @@
+"""The `flap` command."""
+
+import io
+import logging
+import os
+import sys
+
+import typer
+
+from flap.cli import data, running, summaries
+from flap.errors import InputError, StageError
+
+
+def _group(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+app = _group("Experiments on Ray for text that must get its numbers right.")
+app.command()(running.run)
+app.command()(summaries.select)
+app.command()(summaries.summarize)
+app.command()(summaries.check)
+
+score = _group("Score any system's output.")
+score.command("summaries")(summaries.score)
+app.add_typer(score, name="score")
+
+files = _group("Make and inspect data.")
+files.command()(data.simulate)
+files.command()(data.inspect)
+app.add_typer(files, name="data")
+
+
+def main() -> None:
+    """Exit with 2 for bad input, 1 for a stage that failed, and 130 for Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # What we print, we must be able to read back.
+    notices = logging.getLogger("flap")
+    notices.handlers = [logging.StreamHandler()]
+    notices.propagate = False
+    try:
+        app(prog_name="flap")
+    except (InputError, StageError) as error:
+        print(f"flap: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        print(f"flap: {place}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2)

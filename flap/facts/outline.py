@@ -1,0 +1,113 @@
+"""A sentence reduced to the form that the rules read.
+
+Words are in lower case, each number is `#`, and each name is `<player>`, `<team>` or `<other>` (a
+team that is not in this game). Hyphens go, except between two numbers:
+
+    Ames hit 7-of-11 free-throws in a 99-90 win.
+    <player> hit # of # free throws in a # - # win .
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from flap.facts.mentions import Name, NameFinder
+from flap.facts.numbers import TENS, is_number, names_a_three, parse_number, read_number
+from flap.facts.tokens import sentence_spans
+from flap.games.game import Game
+
+# Longer stretches without a full stop are read in pieces, which keeps the time linear.
+MAX_SENTENCE_TOKENS = 300
+
+_COUNTED = r"(?:steal|block|assist|rebound|board|turnover)"
+_SEVERAL = rf"(?:{_COUNTED}s|blocked|threes|three (?:- )?pointers|free (?:- )?throws)"
+# Words that give a count, in the phrases where they do.
+_QUANTITIES = {
+    rf"(an?(?: single| lone)?) (?:{_COUNTED}|blocked shot)\b(?! (?:-|shy|short|away|of|party) )": 1,
+    rf"(a (?:pair|couple) of|a couple) {_SEVERAL}": 2,
+    rf"(a trio of) {_SEVERAL}": 3,
+    r"(a half (?:- )?dozen) ": 6,
+    r"(a dozen) ": 12,
+    rf"(no) (?:{_COUNTED}s|points)": 0,
+}
+_QUANTITY = re.compile("|".join(_QUANTITIES))
+_QUANTITY_VALUES = tuple(_QUANTITIES.values())
+_ARTICLES = ("a", "an", "no")
+_MAY_COUNT = frozenset({"#", "three", *_ARTICLES, *TENS})
+_NEEDLESS_HYPHEN = re.compile(r" -(?= )(?:(?<!# -)|(?! #))")
+_DECIMAL = re.compile(r"[0-9]*\.[0-9]+")
+# The outline's own marks can't be left in a text's words.
+_RESPELT = {"3": "three", "%": "percent", "#": "no.", "<": "(", "\u2014": "--"}
+
+_Item = TypeVar("_Item")
+
+
+class Number(NamedTuple):
+    value: int | None
+    """None for a decimal, which no cell holds."""
+    start: int
+    stop: int
+    """Its place among the text's words."""
+
+
+class Outline(NamedTuple):
+    line: str
+    """The words, with a space on both sides of each."""
+    numbers: dict[int, Number]
+    """By the place of their `#` in the line."""
+    names: dict[int, Name]
+    """By the place of their `<` in the line."""
+
+
+def outlines(game: Game, words: Sequence[str]) -> Iterator[Outline]:
+    finder = NameFinder(game)
+    for first, last in sentence_spans(words):
+        for start in range(first, last, MAX_SENTENCE_TOKENS):
+            sentence = words[start : min(last, start + MAX_SENTENCE_TOKENS)]
+            yield _outline(sentence, start, finder.find(sentence))
+
+
+def _outline(words: Sequence[str], offset: int, names: Sequence[Name]) -> Outline:
+    symbols = list(map(_symbol, words))
+    for name in names:
+        symbols[name.start : name.stop] = f"<{name.kind}>", *[""] * (name.stop - name.start - 1)
+    numbers = []
+    for i in [i for i, symbol in enumerate(symbols) if symbol in _MAY_COUNT]:
+        if symbols[i] == "#":
+            numbers.append(Number(parse_number(words[i]), offset + i, offset + i + 1))
+        elif symbols[i] and (number := _number_in_context(words, i)):
+            value, stop = number
+            numbers.append(Number(value, offset + i, offset + stop))
+            symbols[i:stop] = "#", *[""] * (stop - i - 1)
+    line = f" {' '.join(filter(None, symbols))} "
+    if " - " in line:
+        line = _NEEDLESS_HYPHEN.sub("", line.replace(" - - ", " -- "))
+    return Outline(line, _by_place(line, "#", numbers), _by_place(line, "<", names))
+
+
+@lru_cache(maxsize=2**15)
+def _symbol(word: str) -> str:
+    """How the outline writes a word, as far as the word alone can tell."""
+    word = word.lower()
+    if word in _MAY_COUNT or word in _RESPELT:
+        return _RESPELT.get(word, word)
+    if is_number(word) or _DECIMAL.fullmatch(word):
+        return "#"
+    return word if word == "-" else word.replace("-", " ")
+
+
+def _number_in_context(words: Sequence[str], start: int) -> tuple[int, int] | None:
+    """The value and the end of a number whose first word does not settle them."""
+    if words[start].lower() not in _ARTICLES:
+        return None if names_a_three(words, start) else read_number(words, start)
+    match = _QUANTITY.match(" ".join(words[start : start + 6]).lower() + " ")
+    if not match or not match.lastindex:
+        return None
+    length = match[match.lastindex].count(" ") + 1
+    return _QUANTITY_VALUES[match.lastindex - 1], start + length
+
+
+def _by_place(line: str, mark: str, items: Sequence[_Item]) -> dict[int, _Item]:
+    place = -1
+    return {(place := line.index(mark, place + 1)): item for item in items}

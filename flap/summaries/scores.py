@@ -1,0 +1,172 @@
+"""RG, CS, CO and BLEU.
+
+Each game yields a row of counts that add up, and `aggregate` turns any sum of rows into scores. So
+a bootstrap resamples rows and never extracts twice.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from rapidfuzz.distance import OSA
+
+from flap.errors import InputError
+from flap.facts.claims import judged_statements
+from flap.facts.tokens import given_words
+from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
+
+# Raise it with any change to the extractor or the tokeniser that can move a score.
+SCORER_VERSION = 1
+
+_ORIGINAL_ATTRIBUTES = frozenset(PLAYER_ATTRIBUTES + TEAM_ATTRIBUTES)
+_BLEU_ORDER = 4
+_RECORD_COLUMNS = ("games", "stated", "true", "cs_precision", "cs_recall", "co")
+_BLEU_COLUMNS = (
+    *("length", "reference_length"),
+    *(f"{kind}_{n}grams" for n in range(1, _BLEU_ORDER + 1) for kind in ("matched", "all")),
+)
+COLUMNS = _RECORD_COLUMNS + _BLEU_COLUMNS
+
+RecordLists = Sequence[Sequence[Record]]
+
+
+def stated_records(game: Game, text: str) -> list[Record]:
+    """The checkable claims of the original attribute types, true or false, each once, in order."""
+    stated = dict.fromkeys(
+        (party.entity, attribute, value)
+        for (_, party, attribute, _), (value, verdict, _) in judged_statements(game, text)
+        if party.entity and verdict != "unverifiable" and attribute in _ORIGINAL_ATTRIBUTES
+    )
+    return list(map(Record._make, stated))
+
+
+def summary_counts(
+    games: Sequence[Game],
+    texts: Sequence[str],
+    *,
+    stated: RecordLists | None = None,
+    reference: RecordLists | None = None,
+) -> NDArray[np.float64]:
+    """One row of `COLUMNS` for each game.
+
+    `stated` and `reference` replace our extractor on the system's and on the reference's side.
+    """
+    for name, items in (
+        ("texts", texts),
+        ("tuple lists", stated),
+        ("reference tuple lists", reference),
+    ):
+        if items is not None and len(items) != len(games):
+            raise InputError(
+                f"{len(items)} {name} for {len(games)} games: the counts must be equal"
+            )
+    summaries = [_reference_summary(game, number) for number, game in enumerate(games, 1)]
+    counts = np.zeros((len(games), len(COLUMNS)))
+    for i, (game, text, summary) in enumerate(zip(games, texts, summaries, strict=True)):
+        system = stated_records(game, text) if stated is None else stated[i]
+        gold = stated_records(game, summary) if reference is None else reference[i]
+        counts[i] = [*_record_counts(game, system, gold), *_bleu_counts(summary, text)]
+    return counts
+
+
+def aggregate(counts: ArrayLike) -> dict[str, float]:
+    """The scores for a sum of rows of `summary_counts`. All but `rg_count` run from 0 to 100."""
+    totals = np.asarray(counts, dtype=float).tolist()
+    games, stated, true, precision, recall, order = totals[: len(_RECORD_COLUMNS)]
+    precision, recall = _ratio(precision, games), _ratio(recall, games)
+    return {
+        "rg_precision": 100 * _ratio(true, stated),
+        "rg_count": _ratio(true, games),
+        "cs_precision": 100 * precision,
+        "cs_recall": 100 * recall,
+        "cs_f1": 100 * _ratio(2 * precision * recall, precision + recall),
+        "co": 100 * _ratio(order, games),
+        "bleu": _bleu_score(totals[len(_RECORD_COLUMNS) :]),
+    }
+
+
+def signature(*, stated: RecordLists | None = None, reference: RecordLists | None = None) -> str:
+    """What could change a score. Scores compare only when their signatures are equal."""
+    system, gold = ("flap" if records is None else "tuples" for records in (stated, reference))
+    return f"extractor:{system}|reference:{gold}|co:osa|tok:rotowire|version:{SCORER_VERSION}"
+
+
+def score_summaries(
+    games: Sequence[Game],
+    texts: Sequence[str],
+    *,
+    stated: RecordLists | None = None,
+    reference: RecordLists | None = None,
+) -> dict[str, float | str]:
+    """The scores of `aggregate`, and their `signature`."""
+    counts = summary_counts(games, texts, stated=stated, reference=reference)
+    if not len(counts):
+        raise InputError("there are no games to score")
+    scores = aggregate(counts.sum(axis=0))
+    return {**scores, "signature": signature(stated=stated, reference=reference)}
+
+
+def bleu(references: Sequence[str], texts: Sequence[str]) -> float:
+    """Corpus BLEU-4 on RotoWire's tokens, case-sensitive and unsmoothed."""
+    if len(references) != len(texts):
+        raise InputError(
+            f"{len(texts)} texts for {len(references)} references: the counts must be equal"
+        )
+    rows = list(map(_bleu_counts, references, texts))
+    return _bleu_score([sum(row[i] for row in rows) for i in range(len(_BLEU_COLUMNS))])
+
+
+def _reference_summary(game: Game, number: int) -> str:
+    if game.summary is None or not game.summary.strip():
+        raise InputError(
+            f"game {number} ({game.visitor.name} at {game.home.name}) has no reference summary"
+        )
+    return game.summary
+
+
+def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record]) -> list[float]:
+    table = {player.name: player.stats for player in game.players}
+    table |= {team.name: team.stats for team in (game.home, game.visitor)}
+
+    def true_ones(records: Iterable[Record]) -> list[Record]:
+        return [r for r in records if table.get(r.entity, {}).get(r.attribute) == r.value]
+
+    stated = dict.fromkeys(system)
+    ours, theirs = true_ones(stated), true_ones(dict.fromkeys(gold))
+    if not ours and not theirs:
+        return [1, len(stated), 0, 1, 1, 1]
+    shared = len(set(ours) & set(theirs))
+    precision, recall = _ratio(shared, len(ours)), _ratio(shared, len(theirs))
+    return [1, len(stated), len(ours), precision, recall, OSA.normalized_similarity(ours, theirs)]
+
+
+def _bleu_counts(reference: str, text: str) -> list[int]:
+    """The same counts as sacreBLEU's, which takes several times as long to find them."""
+    words, gold = given_words(text), given_words(reference)
+    both = words + gold
+    vocabulary = dict(zip(both, range(len(both)), strict=True))
+    ngrams = ids = np.fromiter(map(vocabulary.__getitem__, both), np.int64, len(both))
+    counts = [len(words), len(gold)]
+    for n in range(1, _BLEU_ORDER + 1):
+        if n > 1:
+            # Equal n-grams get equal ids: those of their first n - 1 words and of their last.
+            _, ngrams = np.unique(ngrams[:-1] * len(both) + ids[n - 1 :], return_inverse=True)
+        total = max(0, len(words) - n + 1)
+        ours = np.bincount(ngrams[:total], minlength=len(both))
+        theirs = np.bincount(ngrams[len(words) :], minlength=len(both))
+        counts += [int(np.minimum(ours, theirs).sum()), total]
+    return counts
+
+
+def _bleu_score(counts: Sequence[float]) -> float:
+    length, reference_length, *ngrams = counts
+    if not all(ngrams):
+        return 0.0
+    precision = math.prod(ngrams[::2]) / math.prod(ngrams[1::2])
+    brevity = math.exp(min(0, 1 - reference_length / length))
+    return 100 * brevity * math.pow(precision, 1 / _BLEU_ORDER)
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
