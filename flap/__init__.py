@@ -10,6 +10,16 @@ _MODULES = {
     "flap.games.inspection": ("oddities",),
     "flap.games.reading": ("read_games", "write_games"),
     "flap.games.simulator": ("simulate",),
+    "flap.headlines.article": ("Article",),
+    "flap.headlines.calculator": ("calc",),
+    "flap.headlines.reading": ("read_articles",),
+    "flap.pipelines.headlines.commands": (
+        "export",
+        "fill",
+        "headline",
+        "score_answers",
+        "score_headlines",
+    ),
     "flap.pipelines.running": ("plan", "run"),
     "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
 }

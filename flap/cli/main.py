@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from flap.cli import data, running, summaries
+from flap.cli import data, headlines, running, summaries
 from flap.errors import InputError, StageError
 
 
@@ -27,9 +27,15 @@ app.command()(running.run)
 app.command()(summaries.select)
 app.command()(summaries.summarize)
 app.command()(summaries.check)
+app.command()(headlines.headline)
+app.command()(headlines.fill)
+app.command()(headlines.calc)
+app.command()(headlines.export)
 
 score = _group("Score any system's output.")
 score.command("summaries")(summaries.score)
+score.command("headlines")(headlines.score_headlines)
+score.command("answers")(headlines.score_answers)
 app.add_typer(score, name="score")
 
 files = _group("Make and inspect data.")

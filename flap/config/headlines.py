@@ -1,24 +1,22 @@
 """Settings of the headline models. Defaults are the paper's, with our additions off."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
+
+from flap.config.settings import Optimization, Settings
 
 Task = Literal["fill", "headline"]
 
 
-class _Group(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class LanguageModelSettings(_Group):
+class LanguageModelSettings(Settings):
     name: str = Field(
         default="mistralai/Mistral-7B-v0.1",
         min_length=1,
         description="A model on the hub, or a folder.",
     )
-    revision: str | None = Field(default=None, description="The model's branch, tag or commit.")
+    revision: str = Field(default="main", description="The model's branch, tag or commit.")
     quantize: bool = Field(default=True, description="Hold the frozen weights in 4 bits (NF4).")
     max_length: int = Field(
         default=1024, ge=16, description="Most tokens in a prompt and its completion."
@@ -29,12 +27,12 @@ class LanguageModelSettings(_Group):
     marked_candidates: int = Field(
         default=0,
         ge=0,
-        le=50,
+        le=12,
         description="How many of the ranker's candidates a fill-in prompt lists.",
     )
 
 
-class LoraSettings(_Group):
+class LoraSettings(Settings):
     rank: int = Field(
         default=128, ge=1, le=1024, description="Rank of the adapter on each linear layer."
     )
@@ -46,7 +44,9 @@ class LoraSettings(_Group):
     )
 
 
-class SftSettings(_Group):
+class SftSettings(Settings):
+    not_in_key: ClassVar = {"micro_batch_size", "activation_checkpointing", "checkpoint_every"}
+
     epochs: float = Field(default=3, gt=0, le=1000, description="Passes over the rows.")
     batch_size: int = Field(
         default=8, ge=1, description="Rows in an optimiser step, over all workers."
@@ -87,10 +87,7 @@ class DpoSettings(SftSettings):
     )
 
 
-class GenerationSettings(_Group):
-    batch_size: int = Field(
-        default=16, ge=1, description="Prompts that a worker completes at once."
-    )
+class GenerationSettings(Settings):
     max_new_tokens: int | None = Field(
         default=None,
         ge=1,
@@ -106,9 +103,24 @@ class GenerationSettings(_Group):
         default=False,
         description="Answer with the result of the model's calculation, where it has one.",
     )
+    fallback: bool = Field(
+        default=False, description="Take the ranker's answer where the model's doesn't parse."
+    )
 
 
-class TeacherSettings(_Group):
+class RankerSettings(Settings):
+    rounds: int = Field(default=500, ge=1, le=100_000, description="Boosting rounds.")
+    depth: int = Field(default=6, ge=1, le=30, description="The trees' greatest depth.")
+    learning_rate: float = Field(default=0.04, gt=0, le=1, description="Shrinkage of each tree.")
+    min_child_weight: float = Field(default=3, ge=0, description="The least weight in a leaf.")
+    column_share: float = Field(
+        default=0.3, gt=0, le=1, description="Share of the features that a tree sees."
+    )
+
+
+class TeacherSettings(Settings):
+    not_in_key: ClassVar = {"api_key_variable", "concurrency", "retries", "timeout"}
+
     url: str | None = Field(
         default=None,
         description="An OpenAI-compatible endpoint. Default: word the gold calculation.",
@@ -147,15 +159,16 @@ class TeacherSettings(_Group):
         return url
 
 
-class BartBaselineSettings(_Group):
+class BartBaselineSettings(Optimization):
     name: str = Field(
         default="facebook/bart-base", min_length=1, description="A model on the hub, or a folder."
     )
-    revision: str | None = Field(default=None, description="The model's branch, tag or commit.")
+    revision: str = Field(default="main", description="The model's branch, tag or commit.")
     max_length: int = Field(default=1024, ge=16, description="Most tokens in the encoder's input.")
+    epochs: int = Field(default=3, ge=1, le=100_000, description="Passes over the rows.")
 
 
-class HeadlineScoreSettings(_Group):
+class HeadlineScoreSettings(Settings):
     bertscore: bool = Field(
         default=False, description="Add BERTScore, which downloads roberta-large."
     )

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from flap.config.headline_job import HeadlineJob
 from flap.config.settings import Job
 from flap.config.summaries import SummaryJob
 from flap.config.yaml_text import MAX_BYTES, MAX_DEPTH, parse_yaml
@@ -18,7 +19,7 @@ from flap.textfiles import read_text
 
 J = TypeVar("J", bound=Job)
 
-SCHEMAS: dict[str, type[Job]] = {"summaries": SummaryJob}
+SCHEMAS: dict[str, type[Job]] = {"summaries": SummaryJob, "headlines": HeadlineJob}
 
 
 def shipped_jobs() -> dict[str, Path]:

@@ -1,12 +1,14 @@
 """Settings that every kind of job shares."""
 
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    not_in_key: ClassVar[set[str]] = set()
+    """Fields that don't change a stage's result."""
 
     @field_validator("*", mode="before")
     @classmethod

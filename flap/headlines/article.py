@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 BLANK = "____"
+MAX_CHARACTERS = 200_000
 OPERATORS = (
     "Copy",
     "Trans",

@@ -1,34 +1,40 @@
 """The paper's baseline: BART on the same prompts and completions."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM
 
 from flap.config.headlines import BartBaselineSettings, GenerationSettings, Task
 from flap.errors import InputError
-from flap.headlines.completions import Completion
-from flap.headlines.generation import MAX_NEW_TOKENS, Predictions, decode
+from flap.headlines.completions import Completed
+from flap.headlines.generation import MAX_NEW_TOKENS, decode
 from flap.headlines.language_model import plain_generation_config
-from flap.headlines.pretrained import load_config, load_tokenizer, load_weights
+from flap.headlines.pretrained import check_model, load_tokenizer, load_weights
 from flap.headlines.prompts import Example, Prompt
-from flap.headlines.tokenizing import NO_LABEL, Tokenized, fit_prompt, naming_row, text_ids
+from flap.headlines.tokenizing import (
+    NO_LABEL,
+    Tokenized,
+    describe_cuts,
+    fit_prompt,
+    naming_row,
+    text_ids,
+)
+from flap.store.pretrained import Pretrained
+
+Row = Mapping[str, list[int]]
 
 
 def load_bart(settings: BartBaselineSettings) -> tuple[Any, Any]:
     """The network and its tokenizer, without the checkpoint's decoding defaults."""
-    config = load_config(settings.name, settings.revision)
-    if not config.is_encoder_decoder:
-        raise InputError(f"model {settings.name!r}: the baseline needs an encoder and a decoder")
-    if settings.max_length > config.max_position_embeddings:
-        raise InputError(
-            f"max_length is {settings.max_length}, "
-            f"but {settings.name} has {config.max_position_embeddings} positions"
-        )
+    check_model(Pretrained(settings.name, settings.revision), settings.max_length, encoder=True)
     tokenizer = load_tokenizer(settings.name, settings.revision)
-    network = load_weights(AutoModelForSeq2SeqLM, settings.name, settings.revision)
+    dropout = settings.model_dump(include={"dropout", "attention_dropout"})
+    network = load_weights(AutoModelForSeq2SeqLM, settings.name, settings.revision, **dropout)
     network.generation_config = _generation_config(network, tokenizer)
     return network, tokenizer
 
@@ -37,7 +43,8 @@ def tokenize_bart(
     tokenizer: Any, examples: Sequence[Example], settings: BartBaselineSettings
 ) -> Tokenized:
     """Rows of `input_ids` for the encoder and `labels` for the decoder."""
-    inputs, cuts = _encoder_inputs(tokenizer, [example.prompt for example in examples], settings)
+    prompts = {number: example.prompt for number, example in enumerate(examples, 1)}
+    inputs, cuts = _encoder_inputs(tokenizer, prompts, settings)
     rows = []
     for number, (ids, example) in enumerate(zip(inputs, examples, strict=True), 1):
         labels = _framed(tokenizer, text_ids(tokenizer, example.completion))
@@ -47,39 +54,87 @@ def tokenize_bart(
     return Tokenized(rows, cuts)
 
 
-def bart_loss(network: Any, rows: Sequence[Mapping[str, list[int]]]) -> tuple[torch.Tensor, int]:
-    """The summed cross-entropy and the number of labels, for a mean over all workers' tokens."""
+class SummedLoss(nn.Module):
+    """BART's cross-entropy as a sum, so that the loop can average over all workers' tokens."""
 
-    def padded(sequences: list[list[int]], value: int) -> torch.Tensor:
-        tensors = [torch.tensor(sequence) for sequence in sequences]
-        return pad_sequence(tensors, batch_first=True, padding_value=value).to(device)
+    def __init__(self, network: Any, label_smoothing: float) -> None:
+        super().__init__()
+        self.network, self.label_smoothing = network, label_smoothing
 
-    device = next(network.parameters()).device
-    config = getattr(network, "module", network).config
-    inputs, labels = [row["input_ids"] for row in rows], [row["labels"] for row in rows]
-    shifted = [[config.decoder_start_token_id, *row[:-1]] for row in labels]
-    logits = network(
-        input_ids=padded(inputs, config.pad_token_id),
-        attention_mask=padded([[1] * len(row) for row in inputs], 0),
-        decoder_input_ids=padded(shifted, config.pad_token_id),
-        use_cache=False,
-    ).logits
-    loss = torch.nn.functional.cross_entropy(
-        logits.flatten(0, 1).float(), padded(labels, NO_LABEL).flatten(), reduction="sum"
-    )
-    return loss, sum(map(len, labels))
+    def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
+        return nn.functional.cross_entropy(
+            self.network(**inputs, use_cache=False).logits.flatten(0, 1).float(),
+            labels.flatten(),
+            reduction="sum",
+            label_smoothing=self.label_smoothing if self.training else 0,
+        )
+
+
+class BartTraining:
+    """The baseline as a task of the training loop. As in SFT, the last step is kept."""
+
+    goal = None
+
+    def __init__(
+        self, train: Sequence[Example], held_out: Sequence[Example], settings: BartBaselineSettings
+    ) -> None:
+        network, self.tokenizer = load_bart(settings)
+        self.model = SummedLoss(network, settings.label_smoothing)
+        self._config = network.config
+        self._train = tokenize_bart(self.tokenizer, train, settings)
+        self._held_out = tokenize_bart(self.tokenizer, held_out, settings).rows
+        self.sizes = [max(map(len, row.values())) for row in self._train.rows]
+        self.validation_rows = len(self._held_out)
+
+    def notes(self) -> list[str]:
+        cuts = self._train.cut_articles
+        return [describe_cuts(cuts, len(self.sizes))] if cuts else []
+
+    def batch(self, examples: Sequence[int], epoch: int) -> dict[str, Tensor]:
+        return self._tensors([self._train.rows[index] for index in examples])
+
+    @torch.no_grad()
+    def predict(self, model: SummedLoss, rows: Sequence[int]) -> list[tuple[float, int]]:
+        """Each held-out row's loss and number of labels."""
+        losses = []
+        for row in rows:
+            tensors = self._tensors([self._held_out[row]])
+            loss = model(**{name: ids.to(model.network.device) for name, ids in tensors.items()})
+            losses.append((loss.item(), tensors["labels"].numel()))
+        return losses
+
+    def evaluate(self, predictions: Sequence[tuple[float, int]]) -> dict[str, float]:
+        losses, labels = zip(*predictions, strict=True)
+        return {"loss": sum(losses) / sum(labels)}
+
+    def save(self, model: SummedLoss, folder: Path) -> None:
+        model.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def _tensors(self, rows: Sequence[Row]) -> dict[str, Tensor]:
+        def padded(sequences: list[list[int]], value: int) -> Tensor:
+            tensors = [torch.tensor(sequence) for sequence in sequences]
+            return pad_sequence(tensors, batch_first=True, padding_value=value)
+
+        inputs, labels = [row["input_ids"] for row in rows], [row["labels"] for row in rows]
+        shifted = [[self._config.decoder_start_token_id, *row[:-1]] for row in labels]
+        return {
+            "input_ids": padded(inputs, self._config.pad_token_id),
+            "attention_mask": padded([[1] * len(row) for row in inputs], 0),
+            "decoder_input_ids": padded(shifted, self._config.pad_token_id),
+            "labels": padded(labels, NO_LABEL),
+        }
 
 
 def complete_bart(
     network: Any,
     tokenizer: Any,
-    prompts: Sequence[Prompt],
     model: BartBaselineSettings,
     settings: GenerationSettings,
     task: Task,
-) -> Predictions[list[Completion]]:
-    """Each prompt's completions, the likeliest first."""
-    inputs, cuts = _encoder_inputs(tokenizer, prompts, model)
+    batch: Mapping[int, Prompt],
+) -> Completed:
+    inputs, cuts = _encoder_inputs(tokenizer, batch, model)
     config = _generation_config(
         network,
         tokenizer,
@@ -87,7 +142,7 @@ def complete_bart(
         num_beams=settings.candidates,
         num_return_sequences=settings.candidates,
     )
-    return Predictions(decode(network.eval(), tokenizer, inputs, config, settings.batch_size), cuts)
+    return Completed(decode(network.eval(), tokenizer, inputs, config), cuts)
 
 
 def _generation_config(network: Any, tokenizer: Any, **options: Any) -> Any:
@@ -96,10 +151,10 @@ def _generation_config(network: Any, tokenizer: Any, **options: Any) -> Any:
 
 
 def _encoder_inputs(
-    tokenizer: Any, prompts: Sequence[Prompt], settings: BartBaselineSettings
+    tokenizer: Any, prompts: Mapping[int, Prompt], settings: BartBaselineSettings
 ) -> tuple[list[list[int]], int]:
     inputs, cuts = [], 0
-    for number, prompt in enumerate(prompts, 1):
+    for number, prompt in prompts.items():
         with naming_row(number):
             ids, cut = fit_prompt(tokenizer, prompt, settings.max_length - 2)
         inputs.append(_framed(tokenizer, ids))

@@ -38,6 +38,10 @@ def calculate(expression: str) -> str:
         raise InputError(f"calculation {shown!r}: {error}") from None
 
 
+calc = calculate
+"""The command's name for it."""
+
+
 def _answer(tree: Call | str) -> str:
     if isinstance(tree, Call) and tree.operator == "Copy":
         spelling = str(tree.arguments[0])

@@ -1,6 +1,5 @@
 """Mid-stage checkpoints. One is trusted only if its seal, written last, matches the run."""
 
-import hashlib
 import json
 import logging
 import shutil
@@ -9,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import torch.distributed as dist
+
+from flap.store.files import folder_digests, json_digest
 
 SEAL_FILE = "seal.json"
 _LIBRARIES = ("torch", "transformers", "peft", "trl", "bitsandbytes")
@@ -32,16 +33,11 @@ def wait_for_workers() -> None:
 def identify_run(settings: object, rows: object) -> dict[str, Any]:
     """All that a checkpoint is tied to, under the names that a notice uses."""
     return {
-        "settings": hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest(),
-        "rows": hashlib.sha256(json.dumps(rows).encode()).hexdigest(),
+        "settings": json_digest(settings),
+        "rows": json_digest(rows),
         "worker count": worker_count(),
         "library versions": {name: version(name) for name in _LIBRARIES},
     }
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def seal(checkpoint: Path, run: dict[str, Any]) -> None:
@@ -91,8 +87,9 @@ def _remove_others(scratch: Path, kept: Path | None) -> None:
 
 
 def _checksums(checkpoint: Path) -> dict[str, str]:
-    files = (path for path in checkpoint.rglob("*") if path.is_file() and path.name != SEAL_FILE)
-    return {path.relative_to(checkpoint).as_posix(): checksum(path) for path in files}
+    return {
+        name: digest for name, digest in folder_digests(checkpoint).items() if name != SEAL_FILE
+    }
 
 
 def _fault(checkpoint: Path, run: dict[str, Any]) -> str | None:

@@ -14,7 +14,7 @@ NUMBER = r"[0-9]+(?:[,./:-][0-9]+)*"
 _CALCULATION = re.compile(r"^[ \t]*CALCULATION[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _ANSWER = re.compile(rf"^[ \t]*ANSWER[ \t]*:[ \t*$]*(-?{NUMBER})?", re.IGNORECASE | re.MULTILINE)
 
-Source = Literal["calculator", "model", "fallback", "none"]
+Source = Literal["calculator", "model", "fallback", "ranker", "none"]
 IsDerivable = Callable[[str], bool]
 
 
@@ -24,6 +24,14 @@ class Completion:
 
     text: str
     ended: bool = True
+
+
+@dataclass(frozen=True)
+class Completed:
+    """Each prompt's completions, the likeliest first, and how many articles were cut to fit."""
+
+    rows: list[list[Completion]]
+    cut_articles: int
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from transformers import logging as transformers_logging
 
 from flap.errors import InputError
 from flap.headlines.pretrained import load_tokenizer, load_weights
+from flap.headlines.scores import BERTSCORE_MODEL, MOVERSCORE_MODEL
 
 PAIRS_PER_CHUNK = 1024
 TEXTS_PER_BATCH = 64
@@ -34,10 +35,10 @@ class Encoder(NamedTuple):
     layers: int
 
 
-BERTSCORE_ENCODER = Encoder("FacebookAI/roberta-large", 17)
+BERTSCORE_ENCODER = Encoder(BERTSCORE_MODEL, 17)
 # What unrelated sentences score with that encoder, as published with BERTScore.
 BERTSCORE_BASELINE = Similarity(0.83150584, 0.8314941, 0.83122575)
-MOVERSCORE_ENCODER = Encoder("distilbert/distilbert-base-uncased", 6)
+MOVERSCORE_ENCODER = Encoder(MOVERSCORE_MODEL, 6)
 
 
 def bert_scores(

@@ -3,11 +3,8 @@
 The first worker writes `output`. A call that finds a checkpoint in `scratch` continues from it.
 """
 
-import json
-import logging
-import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -47,19 +44,18 @@ from flap.headlines.trainers import (
     step_metrics,
     trainer_arguments,
 )
+from flap.store.files import file_digest, write_json
 
 SUMMARY_FILE = "training.json"
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class TrainingSummary:
     """`history` has every step's metrics, including those from before a resume."""
 
-    rows: int = 0
-    cut_articles: int = 0
-    history: list[dict[str, float]] = field(default_factory=list)
+    rows: int
+    cut_articles: int
+    history: list[dict[str, float]]
 
 
 def train_sft(
@@ -112,10 +108,10 @@ def train_dpo(
     report: Report,
     seed: int = 0,
 ) -> TrainingSummary:
-    """The reference is the SFT adapter. Without pairs, `output` is a copy of that adapter."""
+    """The reference is the SFT adapter."""
     info = read_adapter_info(sft_adapter)
     if not pairs:
-        return _skip_dpo(sft_adapter, output)
+        raise InputError("there are no pairs to train on")
     tokenizer = adapter_tokenizer(sft_adapter)
     data = tokenize_pairs(tokenizer, pairs, info.model)
     plan = plan_batches(len(data.rows), settings, checkpoints.worker_count(), seed)
@@ -129,14 +125,14 @@ def train_dpo(
         train_dataset=_dataset(data, filler, plan),
         processing_class=tokenizer,
     )
-    reference = checkpoints.checksum(sft_adapter / WEIGHTS_FILE)
+    reference = file_digest(sft_adapter / WEIGHTS_FILE)
     info.stages["dpo"] = _stage(settings, data, seed) | {"reference_sha256": reference}
     return _train(trainer, data, info, scratch, output, report)
 
 
 def _stage(settings: SftSettings, data: Tokenized, seed: int) -> dict[str, Any]:
     """What decides a stage's result."""
-    chosen = settings.model_dump(exclude={"checkpoint_every", "activation_checkpointing"})
+    chosen = settings.model_dump(exclude=settings.not_in_key)
     return chosen | {"seed": seed, "rows": len(data.rows)}
 
 
@@ -147,10 +143,7 @@ def _dataset(data: Tokenized, filler: dict[str, Any], plan: BatchPlan) -> Datase
 def _train(
     trainer: Any, data: Tokenized, info: AdapterInfo, scratch: Path, output: Path, report: Report
 ) -> TrainingSummary:
-    is_first = checkpoints.worker_rank() == 0
-    if data.cut_articles and is_first:
-        logger.warning("Cut %d of %d articles to fit.", data.cut_articles, len(data.rows))
-    run = checkpoints.identify_run(info.model_dump(), data.rows)
+    run = checkpoints.identify_run([info.model_dump(), trainer.plan.micro_batch_size], data.rows)
     checkpoint = checkpoints.find_checkpoint(scratch, run)
     trainer.add_callback(Progress(trainer.plan, trainer.args.seed, run, report))
     trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
@@ -158,22 +151,8 @@ def _train(
     logs = (log for log in trainer.state.log_history if "loss" in log)
     history = [{"step": log["step"]} | step_metrics(log, trainer.plan, log["step"]) for log in logs]
     summary = TrainingSummary(len(data.rows), data.cut_articles, history)
-    if is_first:
+    if checkpoints.worker_rank() == 0:
         save_adapter(trainer.model, trainer.processing_class, info, output)
-        _write_summary(summary, output)
+        write_json(output / SUMMARY_FILE, {"format_version": FORMAT_VERSION, **asdict(summary)})
     checkpoints.wait_for_workers()
     return summary
-
-
-def _skip_dpo(sft_adapter: Path, output: Path) -> TrainingSummary:
-    if checkpoints.worker_rank() == 0:
-        logger.warning("The model made no mistakes to learn from, so DPO is skipped.")
-        shutil.copytree(sft_adapter, output, dirs_exist_ok=True)
-        _write_summary(TrainingSummary(), output)
-    checkpoints.wait_for_workers()
-    return TrainingSummary()
-
-
-def _write_summary(summary: TrainingSummary, output: Path) -> None:
-    content = {"format_version": FORMAT_VERSION, **asdict(summary)}
-    (output / SUMMARY_FILE).write_text(json.dumps(content) + "\n", encoding="utf-8")

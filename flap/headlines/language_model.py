@@ -1,6 +1,5 @@
 """A causal language model in 4 bits, its adapter, and the folder that holds the adapter."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +13,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from flap.config.headlines import LanguageModelSettings, Task
 from flap.errors import InputError
-from flap.headlines.pretrained import load_config, load_tokenizer, load_weights, loading
-from flap.textfiles import read_text
+from flap.headlines.pretrained import check_model, load_tokenizer, load_weights, loading
+from flap.store.files import read_json
+from flap.store.pretrained import Pretrained
 
 FORMAT_VERSION = 1
 INFO_FILE = "flap_adapter.json"
@@ -52,18 +52,8 @@ def compute_dtype() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def check_model(settings: LanguageModelSettings) -> None:
-    """Refuse a model that is absent, gated or too short, without fetching its weights."""
-    config = load_config(settings.name, settings.revision)
-    positions = getattr(config, "max_position_embeddings", None)
-    if positions and settings.max_length > positions:
-        raise InputError(
-            f"max_length is {settings.max_length}, but {settings.name} has {positions} positions"
-        )
-
-
 def load_base(settings: LanguageModelSettings) -> Any:
-    check_model(settings)
+    check_model(Pretrained(settings.name, settings.revision), settings.max_length)
     options: dict[str, Any] = {"dtype": compute_dtype(), "device_map": {"": device()}}
     if settings.quantize:
         options["quantization_config"] = BitsAndBytesConfig(
@@ -111,6 +101,8 @@ def adapter_tokenizer(adapter: Path) -> Any:
 
 
 def save_adapter(network: Any, tokenizer: Any, info: AdapterInfo, folder: Path) -> None:
+    # Left alone, peft would name the base model by its place in this machine's cache.
+    network.peft_config["default"].base_model_name_or_path = info.model.name
     # DPO's frozen reference is a second adapter, which stays behind.
     network.save_pretrained(folder, selected_adapters=["default"], save_embedding_layers=False)
     tokenizer.save_pretrained(folder)
@@ -124,15 +116,13 @@ def read_adapter_info(folder: Path) -> AdapterInfo:
             raise InputError(f"{folder}: not a trained adapter, as it has no {name}")
     path = folder / INFO_FILE
     try:
-        content = json.loads(read_text(path))
+        content = read_json(path)
         if not isinstance(content, dict) or content.get("format_version") != FORMAT_VERSION:
             raise InputError(f"{path}: not format version {FORMAT_VERSION}")
         return AdapterInfo.model_validate(content)
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"{path}, {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}") from None
 
 
 def plain_generation_config(tokenizer: Any, **options: Any) -> GenerationConfig:

@@ -1,4 +1,4 @@
-"""Loading from a model hub or a folder, with failures explained."""
+"""Loading a pretrained model's parts. No pickle is read, and no code that comes with it is run."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,71 +6,57 @@ from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
+from flap.store.files import read_json
+from flap.store.pretrained import Pretrained
 
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
-    """Turn a failure to find the model `name` into an InputError that says what to do."""
-    from huggingface_hub.errors import HFValidationError
+    from safetensors import SafetensorError
 
     try:
         yield
-    except (OSError, HFValidationError) as error:
-        raise InputError(f"model {name!r}: {_explain(name, error)}") from error
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"model {name!r} can't be loaded: {cause}") from error
 
 
-def load_config(name: str, revision: str | None = None) -> Any:
-    """Read a model's configuration: a quick check that the model can be had."""
-    from transformers import AutoConfig
+def check_model(model: Pretrained, max_length: int, encoder: bool = False) -> None:
+    """Refuse a model that is absent, gated, too short or of the wrong kind, without loading it."""
+    config = read_json(_folder(model) / "config.json")
+    if bool(config.get("is_encoder_decoder")) != encoder:
+        wanted = (
+            "the baseline needs an encoder and a decoder"
+            if encoder
+            else "QLoRA needs a causal model"
+        )
+        raise InputError(f"model {model.name!r}: {wanted}")
+    positions = config.get("max_position_embeddings")
+    if positions and max_length > positions:
+        raise InputError(f"max_length is {max_length}, but {model.name} has {positions} positions")
 
-    if Path(name).is_dir() and not (Path(name) / "config.json").is_file():
-        raise InputError(f"model {name!r}: the folder has no config.json, so it holds no model.")
-    try:
-        with loading(name):
-            return AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
-    except ValueError as error:
-        raise InputError(f"model {name!r}: {str(error).splitlines()[0]}") from error
 
-
-def load_tokenizer(name: str, revision: str | None = None) -> Any:
+def load_tokenizer(name: str, revision: str = "main") -> Any:
     from transformers import AutoTokenizer
 
-    load_config(name, revision)
+    folder = _folder(Pretrained(name, revision))
     with loading(name):
-        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
     return tokenizer
 
 
-def load_weights(auto_class: Any, name: str, revision: str | None = None, **options: Any) -> Any:
-    """Load from safetensors only, and run no code that comes with the model."""
-    load_config(name, revision)
+def load_weights(auto_class: Any, name: str, revision: str = "main", **options: Any) -> Any:
+    folder = _folder(Pretrained(name, revision))
     with loading(name):
         return auto_class.from_pretrained(
-            name, revision=revision, use_safetensors=True, trust_remote_code=False, **options
+            folder, use_safetensors=True, trust_remote_code=False, **options
         )
 
 
-def _explain(name: str, error: BaseException) -> str:
-    from huggingface_hub import errors
-
-    causes: list[BaseException] = []
-    cause: BaseException | None = error
-    while cause is not None and cause not in causes:
-        causes.append(cause)
-        cause = cause.__cause__ or cause.__context__
-    advice = {
-        errors.GatedRepoError: "it is gated. Accept its terms on its page on the Hugging Face Hub, "
-        "then run `hf auth login` or set HF_TOKEN.",
-        errors.RevisionNotFoundError: "it has no such revision.",
-        errors.RepositoryNotFoundError: "no such model or folder. Check the spelling. "
-        "For a private model, run `hf auth login` or set HF_TOKEN.",
-        errors.HFValidationError: "no such folder, and not a valid name on the Hugging Face Hub.",
-        errors.LocalEntryNotFoundError: "it is not in the local cache, and the hub refused or "
-        "can't be reached. Check the name, the network and HF_TOKEN, or name a folder.",
-    }
-    for kind, text in advice.items():
-        if any(isinstance(cause, kind) for cause in causes):
-            return text
-    return f"can't be loaded. {str(error).strip().splitlines()[0]}"
+def _folder(model: Pretrained) -> Path:
+    folder = model.fetch()
+    if not (folder / "config.json").is_file():
+        raise InputError(f"model {model.name!r}: there is no config.json, so it holds no model.")
+    return folder

@@ -1,6 +1,5 @@
 """Why a blank has its answer: the gold calculation in words, or a teacher's explanation."""
 
-import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -34,8 +33,6 @@ _TEACHER_ROLE = (
 _CONCLUSION = re.compile(rf"\banswer(?: is|:| is:)[\s*$\"]*(-?{NUMBER})", re.IGNORECASE)
 _ANSWER_LINE = re.compile(rf"\**ANSWER:[\s*$]*-?{NUMBER}\W*$", re.IGNORECASE)
 
-logger = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Rationales:
@@ -68,13 +65,6 @@ def write_rationales(
         for article, reply in zip(articles, replies, strict=True)
     ]
     discarded = taught.count(None)
-    if discarded:
-        logger.warning(
-            "Discarded %d of the teacher's %d rationales, as they were refused, cut off or "
-            "reached another answer. Those rows have the gold calculation in words.",
-            discarded,
-            len(taught),
-        )
     texts = [text or word_calculation(row) for text, row in zip(taught, articles, strict=True)]
     return Rationales(texts, len(taught) - discarded, discarded)
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from flap.errors import InputError
-from flap.headlines.article import BLANK, Article
+from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
 from flap.headlines.calculator import calculate
 from flap.headlines.numerals import NUMERAL, parse_numeral
 from flap.headlines.records import FORMAT_VERSION, read_records
@@ -122,6 +122,10 @@ def _article(cells: dict[str, object], sources: dict[str, list[str]]) -> Article
                 raise InputError(f"{field} is given twice, as {' and '.join(map(repr, names))}")
     if "text" not in fields:
         raise InputError(f"{sources['text'][0]} is empty")
+    if len(fields["text"]) > MAX_CHARACTERS:
+        raise InputError(
+            f"{sources['text'][0]} is longer than the limit of {MAX_CHARACTERS:,} characters"
+        )
     if "answer" in fields and not _ANSWER.fullmatch(fields["answer"]):
         raise InputError(
             f"answer {fields['answer'][:80]!r} is not a number such as 12, 1,300, 2.5 or 9/11"

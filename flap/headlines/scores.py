@@ -21,6 +21,8 @@ _OFFICIAL_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d+[/.]?\d+|\d+")
 _ROUGE_TYPES = {"rouge1": "rouge1", "rouge2": "rouge2", "rougeL": "rougeLsum"}
 _BERTSCORE_FIELDS = ("bertscore_precision", "bertscore_recall", "bertscore_f1")
 _MEANS = (*_ROUGE_TYPES, *_BERTSCORE_FIELDS, "moverscore")
+BERTSCORE_MODEL = "FacebookAI/roberta-large"
+MOVERSCORE_MODEL = "distilbert/distilbert-base-uncased"
 _DEFAULT = HeadlineScoreSettings()
 
 

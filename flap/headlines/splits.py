@@ -6,13 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
-from typing import Literal
 
+from flap.config.headlines import Task
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.reading import read_articles
-
-Task = Literal["fill", "headline"]
 
 SPLIT_NAMES = ("train", "mine", "valid", "test")
 HELD_OUT_SHARE = 0.1
@@ -60,9 +58,25 @@ def load_splits(
     mine_share: float = HELD_OUT_SHARE,
 ) -> Splits:
     """Read a folder's splits or one file, and take any split that is missing from train."""
+    return split_files(data_files(path, task), seed, columns, task=task, mine_share=mine_share)
+
+
+def data_files(path: Path, task: Task) -> dict[str, list[Path]]:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    return find_split_files(path, task) if path.is_dir() else {"train": [path]}
+
+
+def split_files(
+    files: Mapping[str, list[Path]],
+    seed: int,
+    columns: Mapping[str, str] | None,
+    *,
+    task: Task,
+    mine_share: float,
+) -> Splits:
     if not 0 <= mine_share < 1:
         raise InputError(f"the share of train to mine is from 0 to below 1, not {mine_share}")
-    files = find_split_files(path, task) if path.is_dir() else {"train": [path]}
     notices: list[str] = []
     parts = {name: _read_split(paths, columns, task, notices) for name, paths in files.items()}
     if not parts.get("test") and "dev" in parts:
@@ -88,7 +102,7 @@ def load_splits(
     to_mine = max(round(_count_articles(parts["train"]) * mine_share), 1) if mine_share else 0
     parts["train"], parts["mine"] = hold_out(parts["train"], to_mine, seed)
     if not parts["train"]:
-        raise InputError(f"{path}: too few different articles to split ({size})")
+        raise InputError(f"{files['train'][0]}: too few different articles to split ({size})")
     parts = {name: parts[name] for name in SPLIT_NAMES}
     notices += map(str, find_overlaps(parts))
     return Splits(
@@ -128,6 +142,11 @@ def hold_out(
     chosen = set(sorted(set(keys))[:count])
     rest = [article for article, key in zip(articles, keys, strict=True) if key not in chosen]
     return rest, [article for article, key in zip(articles, keys, strict=True) if key in chosen]
+
+
+def sample(articles: Sequence[Article], rows: int | None, seed: int) -> list[Article]:
+    """At most `rows` of them, chosen by seed, in their own order."""
+    return hold_out(articles, rows, seed)[1][:rows] if rows else list(articles)
 
 
 def find_overlaps(splits: Mapping[str, Sequence[Article]]) -> list[Overlap]:

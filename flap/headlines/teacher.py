@@ -1,9 +1,7 @@
 """Replies from a model at an OpenAI-compatible endpoint, each paid for once."""
 
-import hashlib
 import json
 import os
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -15,6 +13,7 @@ import openai
 
 from flap.config.headlines import TeacherSettings
 from flap.errors import InputError
+from flap.store.files import json_digest, write_json
 
 FORMAT_VERSION = 1
 # These statuses can be one row's fault, such as an article that is too long for the teacher.
@@ -97,8 +96,7 @@ def _request(messages: Messages, settings: TeacherSettings) -> dict[str, Any]:
 
 
 def _digest(url: str | None, request: dict[str, Any]) -> str:
-    content = json.dumps([(url or "").rstrip("/"), request], sort_keys=True)
-    return hashlib.sha256(content.encode()).hexdigest()
+    return json_digest([(url or "").rstrip("/"), request])
 
 
 def _reply(response: Any, key: str) -> Reply:
@@ -141,7 +139,4 @@ def _read(path: Path) -> Reply | None:
 
 
 def _write(path: Path, reply: Reply) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, suffix=".part", delete=False) as file:
-        json.dump({"format_version": FORMAT_VERSION, **asdict(reply)}, file)
-    Path(file.name).replace(path)
+    write_json(path, {"format_version": FORMAT_VERSION, **asdict(reply)})

@@ -95,6 +95,10 @@ def completion_ids(tokenizer: Any, prompt: Prompt, completion: str) -> list[int]
     return [*ids, tokenizer.eos_token_id]
 
 
+def describe_cuts(cuts: int, rows: int) -> str:
+    return f"Articles cut at the end to fit the model: {cuts:,} of {rows:,}."
+
+
 def text_ids(tokenizer: Any, text: str) -> list[int]:
     return _encode(tokenizer, text).input_ids
 

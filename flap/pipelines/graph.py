@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
+from flap.config.settings import Settings
 from flap.runtime.placement import Needs
 from flap.store.cache import Result, Slot, find_slot
 from flap.store.files import file_digest
@@ -75,7 +74,9 @@ def node_slot(node: Node, results: Mapping[str, Result], storage: Path) -> Slot:
             return item.fingerprint()
         if isinstance(item, Path):
             return file_digest(item)
-        return item.model_dump(mode="json") if isinstance(item, BaseModel) else item
+        if isinstance(item, Settings):
+            return item.model_dump(mode="json", exclude=item.not_in_key)
+        return item
 
     name = node.recipe.function.__name__
     return find_slot(storage, name, node.recipe.version, _convert(node.inputs, describe))

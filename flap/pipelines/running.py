@@ -10,6 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from flap.config.headline_job import HeadlineJob
 from flap.config.jobs import find_job, job_yaml, load_job, suggest
 from flap.config.settings import Job
 from flap.config.summaries import SummaryJob
@@ -18,6 +19,7 @@ from flap.pipelines.curves import write_missing_boards
 from flap.pipelines.executor import Executor
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import cached_results
+from flap.pipelines.headlines.pipeline import headlines
 from flap.pipelines.progress import Progress
 from flap.pipelines.summaries.pipeline import summaries
 from flap.report.content import StageTime
@@ -27,8 +29,22 @@ from flap.store import runs
 from flap.store.cache import Result
 from flap.store.files import file_digest, folder_digests, json_digest, read_json, write_json
 
-_PIPELINES: dict[type[Job], Callable[[Any], Experiment]] = {SummaryJob: summaries}
-_LIBRARIES = ("flap", "ray", "torch", "transformers", "deepspeed", "xgboost", "ctranslate2")
+_PIPELINES: dict[type[Job], Callable[[Any], Experiment]] = {
+    SummaryJob: summaries,
+    HeadlineJob: headlines,
+}
+_LIBRARIES = (
+    "flap",
+    "ray",
+    "torch",
+    "transformers",
+    "deepspeed",
+    "xgboost",
+    "ctranslate2",
+    "peft",
+    "trl",
+    "bitsandbytes",
+)
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,11 @@ class Slot:
         )
 
 
+def lasting_folder(scratch: Path) -> Path:
+    """Outlives the stage with this scratch folder, and is shared by all of that stage's keys."""
+    return scratch.parent.parent / "kept"
+
+
 def find_slot(storage: Path, stage: str, version: object, inputs: Any) -> Slot:
     key = json_digest({"version": version, "inputs": inputs})[:20]
     return Slot(storage / ".stages" / stage / key)

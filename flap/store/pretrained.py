@@ -56,9 +56,20 @@ class Pretrained:
         except Exception as error:  # The hub's errors, and its HTTP client's, share no base class.
             raise InputError(
                 f"{self.name} is not a folder, and can't be downloaded from Hugging Face"
-                f" ({type(error).__name__}). Check the name and the network; a gated model needs"
-                " its licence accepted and HF_TOKEN set."
+                f" ({type(error).__name__}). {_advice(error)}"
             ) from None
+
+
+def _advice(error: Exception) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.GatedRepoError):
+        return "It is gated: accept its licence on its page, then set HF_TOKEN."
+    if isinstance(error, errors.RevisionNotFoundError):
+        return "It has no such revision."
+    return (
+        "Check the name and the network; a gated model needs its licence accepted and HF_TOKEN set."
+    )
 
 
 def _is_partial(folder: Path) -> bool:

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from flap.errors import InputError
 from flap.headlines import numerals
+from flap.headlines.article import MAX_CHARACTERS
 from flap.headlines.ranker.words import TIME_UNITS, TOKEN, Noun, counted_noun, stem, topics
 
-MAX_CHARACTERS = 200_000
 MAX_MENTIONS = 2000
 
 _DATELINE = re.compile(r"\s*\([A-Z][a-z]{2,8}\.? [0-9]{1,2}, ([0-9]{4})[^()]{0,30}\)")

@@ -1,12 +1,13 @@
 """The ranker: boosted trees over each article's candidate numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from flap.config.headlines import RankerSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.ranker.table import FeatureTable, Featurizer, featurize, fit_featurizer
@@ -15,19 +16,10 @@ from flap.headlines.splits import article_key
 if TYPE_CHECKING:
     import xgboost
 
-Params = Mapping[str, str | float]
+Fit = Callable[[NDArray[np.float32], NDArray[np.float32]], "xgboost.Booster"]
+"""Trains trees on features and labels."""
 
-ROUNDS = 200
-# A pointwise objective sums over rows, so workers can hold any share of them.
-PARAMS: Params = {
-    "objective": "binary:logistic",
-    "tree_method": "hist",
-    "max_bin": 64,
-    "eta": 0.06,
-    "max_depth": 5,
-    "subsample": 0.8,
-    "colsample_bytree": 0.5,
-}
+_DEFAULT = RankerSettings()
 
 
 class Candidate(NamedTuple):
@@ -42,24 +34,39 @@ class Ranker:
     booster: "xgboost.Booster"
 
 
+def booster_params(settings: RankerSettings, seed: int) -> dict[str, str | float]:
+    return {
+        # A pointwise objective sums over rows, so workers can hold any share of them.
+        "objective": "binary:logistic",
+        "tree_method": "hist",
+        "max_bin": 64,
+        "eta": settings.learning_rate,
+        "max_depth": settings.depth,
+        "min_child_weight": settings.min_child_weight,
+        "subsample": 0.8,
+        "colsample_bytree": settings.column_share,
+        "seed": seed,
+    }
+
+
 def train_ranker(
-    articles: Sequence[Article], seed: int = 0, params: Params = PARAMS, rounds: int = ROUNDS
+    articles: Sequence[Article], seed: int = 0, settings: RankerSettings = _DEFAULT
 ) -> Ranker:
     """Fit the featurizer and the trees in this process."""
     featurizer, table = fit_featurizer(articles, seed)
-    booster = train_booster(table.features, table.labels, {**params, "seed": seed}, rounds)
-    return Ranker(featurizer, booster)
+    return Ranker(featurizer, train_booster(table.features, table.labels, settings, seed))
 
 
 def train_booster(
     features: NDArray[np.float32],
     labels: NDArray[np.float32],
-    params: Params = PARAMS,
-    rounds: int = ROUNDS,
+    settings: RankerSettings = _DEFAULT,
+    seed: int = 0,
 ) -> "xgboost.Booster":
     import xgboost
 
-    return xgboost.train(dict(params), xgboost.DMatrix(features, label=labels), rounds)
+    matrix = xgboost.DMatrix(features, label=labels)
+    return xgboost.train(booster_params(settings, seed), matrix, settings.rounds)
 
 
 def rank(ranker: Ranker, articles: Sequence[Article], top: int = 1) -> list[list[Candidate]]:
@@ -77,8 +84,7 @@ def rank_out_of_fold(
     articles: Sequence[Article],
     table: FeatureTable,
     top: int,
-    params: Params = PARAMS,
-    rounds: int = ROUNDS,
+    fit: Fit = train_booster,
     folds: int = 3,
 ) -> list[list[Candidate]]:
     """Rank the training articles, given their table, each by trees that did not train on it."""
@@ -88,7 +94,7 @@ def rank_out_of_fold(
         held_out = fold_of_row == fold
         if held_out.all():
             raise InputError("too few articles to rank them out of fold")
-        booster = train_booster(table.features[~held_out], table.labels[~held_out], params, rounds)
+        booster = fit(table.features[~held_out], table.labels[~held_out])
         scores[held_out] = _predict(booster, table.features[held_out])
     return _best(table, scores, top)
 

@@ -1,4 +1,4 @@
-"""A ranker as a folder of JSON files."""
+"""A ranker as a folder of JSON files, and its training table as Parquet."""
 
 import json
 from dataclasses import asdict
@@ -11,13 +11,14 @@ from flap.errors import InputError
 from flap.headlines.ranker.features import FEATURE_NAMES
 from flap.headlines.ranker.lexicon import Lexicon
 from flap.headlines.ranker.model import Ranker
-from flap.headlines.ranker.table import Featurizer
+from flap.headlines.ranker.table import FeatureTable, Featurizer
 from flap.headlines.ranker.usage import Usage
-from flap.textfiles import read_text
+from flap.store.files import read_json
 
 FORMAT_VERSION = 1
 FEATURIZER_FILE = "featurizer.json"
 BOOSTER_FILE = "booster.json"
+_ROW_FIELDS = ("query_ids", "labels", "answers", "calculations")
 
 
 def save_ranker(ranker: Ranker, folder: Path) -> None:
@@ -72,11 +73,32 @@ def load_featurizer(folder: Path) -> Featurizer:
     return Featurizer(usage, lexicon)
 
 
+def save_table(table: FeatureTable, path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    columns = dict(zip(FEATURE_NAMES, table.features.T, strict=True))
+    columns |= {f"_{name}": getattr(table, name) for name in _ROW_FIELDS}
+    about = {"format_version": str(FORMAT_VERSION), "queries": str(table.queries)}
+    pq.write_table(pa.table(columns, metadata=about), path)
+
+
+def load_table(path: Path) -> FeatureTable:
+    import pyarrow.parquet as pq
+
+    stored = pq.read_table(path)
+    return FeatureTable(
+        features=np.column_stack([stored[name].to_numpy() for name in FEATURE_NAMES]),
+        query_ids=stored["_query_ids"].to_numpy(),
+        labels=stored["_labels"].to_numpy(),
+        answers=stored["_answers"].to_pylist(),
+        calculations=stored["_calculations"].to_pylist(),
+        queries=int(stored.schema.metadata[b"queries"]),
+    )
+
+
 def _read_json(path: Path) -> dict[str, Any]:
-    try:
-        stored = json.loads(read_text(path))
-    except (ValueError, RecursionError):
-        stored = None
+    stored = read_json(path)
     if not isinstance(stored, dict):
         raise InputError(f"{path}: damaged (not a JSON object)")
     return stored

@@ -1,0 +1,115 @@
+"""From articles to answers or headlines: the steps before and after a model, without torch."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flap.config.headlines import (
+    BartBaselineSettings,
+    GenerationSettings,
+    LanguageModelSettings,
+    Task,
+)
+from flap.headlines.article import Article
+from flap.headlines.completions import (
+    Completed,
+    Completion,
+    Filled,
+    Written,
+    choose_answer,
+    choose_headline,
+)
+from flap.headlines.prompts import Derived, Prompt
+from flap.headlines.ranker.grounding import derivation
+from flap.headlines.tokenizing import naming_row
+
+Batch = dict[int, Prompt]
+"""Prompts under their rows' numbers, which count from 1."""
+Completions = Sequence[Sequence[Completion]]
+
+
+@dataclass(frozen=True)
+class TrainedBart:
+    folder: Path
+    max_length: int
+
+
+Writer = LanguageModelSettings | Path | TrainedBart
+"""An untuned model, an adapter's folder, or the baseline."""
+
+
+def load_writer(
+    writer: Writer, settings: GenerationSettings, task: Task
+) -> Callable[[Batch], Completed]:
+    from flap.headlines.generation import complete
+    from flap.headlines.language_model import device, load_tuned, load_untuned
+
+    if isinstance(writer, TrainedBart):
+        from flap.headlines.bart_baseline import complete_bart, load_bart
+
+        bart = BartBaselineSettings(name=str(writer.folder), max_length=writer.max_length)
+        network, tokenizer = load_bart(bart)
+        return partial(complete_bart, network.to(device()), tokenizer, bart, settings, task)
+    model = load_tuned(writer) if isinstance(writer, Path) else load_untuned(writer)
+    return partial(complete, model, settings, task)
+
+
+def complete_in_batches(
+    prompts: Sequence[Prompt], size: int, run: Callable[[list[Batch]], Iterable[Completed]]
+) -> Completed:
+    """Batch prompts of like length, longest first so that a lack of memory shows at once."""
+    rows = sorted(enumerate(prompts, 1), key=lambda row: -len(row[1].text))
+    batches = [dict(rows[start : start + size]) for start in range(0, len(rows), size)]
+    completions: dict[int, list[Completion]] = {}
+    cuts = 0
+    for batch, completed in zip(batches, run(batches), strict=True):
+        completions.update(zip(batch, completed.rows, strict=True))
+        cuts += completed.cut_articles
+    return Completed([completions[number] for number in sorted(completions)], cuts)
+
+
+def choose_answers(
+    articles: Sequence[Article],
+    completions: Completions,
+    calculator: bool = False,
+    candidates: Sequence[Sequence[Derived]] | None = None,
+) -> list[Filled]:
+    """With `candidates`, a row's first is its fallback."""
+    rows = zip(articles, completions, candidates or [()] * len(articles), strict=True)
+    return [
+        choose_answer(beams, partial(_follows, row, article), calculator, next(iter(ranked), None))
+        for row, (article, beams, ranked) in enumerate(rows, 1)
+    ]
+
+
+def choose_headlines(articles: Sequence[Article], completions: Completions) -> list[Written]:
+    return [
+        choose_headline(beams, partial(_follows, row, article))
+        for row, (article, beams) in enumerate(zip(articles, completions, strict=True), 1)
+    ]
+
+
+def ranker_answers(candidates: Sequence[Sequence[Derived]]) -> list[Filled]:
+    """The ranker answering alone. An article with no number gets no answer."""
+    silent = Completion("")
+    return [
+        Filled(own[0].answer, own[0].calculation, "ranker", own[0].answer, silent)
+        if own
+        else Filled(None, None, "none", None, silent)
+        for own in candidates
+    ]
+
+
+def prediction_json(row: Filled | Written) -> dict[str, Any]:
+    """One line of `flap fill --json` or `flap headline --json`."""
+    if isinstance(row, Written):
+        return {"headline": row.headline, "flagged": row.flagged, "underivable": row.underivable}
+    fields = ("answer", "calculation", "source", "stated", "flagged", "calculation_error")
+    return {name: getattr(row, name) for name in fields} | {"completion": row.completion.text}
+
+
+def _follows(row: int, article: Article, number: str) -> bool:
+    with naming_row(row):
+        return derivation(article.text, number) is not None

@@ -1,0 +1,1 @@
+"""From news articles to headlines, or to the numbers in them."""

@@ -1,0 +1,160 @@
+"""What can be done with articles without Ray: each takes files, or articles already read."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from flap.config.headline_job import Inference
+from flap.config.headlines import HeadlineScoreSettings, Task
+from flap.config.jobs import with_overrides
+from flap.errors import InputError
+from flap.headlines import predicting, scores
+from flap.headlines.article import Article
+from flap.headlines.completions import Filled, Written
+from flap.headlines.prompts import Prompt, build_prompts
+from flap.headlines.reading import read_articles
+from flap.headlines.score_files import read_predictions, read_references
+from flap.headlines.tokenizing import describe_cuts
+from flap.pipelines.headlines.inference import ADAPTER, BART, RANKER, Kept, read_model
+from flap.pipelines.progress import Progress
+from flap.store.runs import METRICS, Run
+
+if TYPE_CHECKING:
+    from flap.headlines.ranker.model import Candidate
+
+File = str | Path
+_TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+
+log = logging.getLogger(__name__)
+
+
+def headline(
+    run: File,
+    articles: File | Sequence[Article],
+    overrides: Sequence[str] = (),
+    *,
+    quiet: bool = False,
+) -> list[Written]:
+    """One headline an article. `overrides` set `generation.*` and `data.columns.*`."""
+    folder, kept, job = _open(run, "headline", overrides)
+    rows = _articles(articles, job.data.columns)
+    prompts = build_prompts("headline", rows)
+    return predicting.choose_headlines(rows, _complete(folder, kept, job, prompts, quiet))
+
+
+def fill(
+    run: File,
+    articles: File | Sequence[Article],
+    overrides: Sequence[str] = (),
+    *,
+    quiet: bool = False,
+) -> list[Filled]:
+    """One answer an article. `overrides` set `generation.*` and `data.columns.*`."""
+    folder, kept, job = _open(run, "fill", overrides)
+    rows = _articles(articles, job.data.columns, "masked_headline")
+    if kept.system == "ranker":
+        return predicting.ranker_answers(_rank(folder, rows, 1))
+    marked, settings = kept.marked_candidates, job.generation
+    ranked = _rank(folder, rows, max(marked, 1)) if marked or settings.fallback else None
+    written = _complete(folder, kept, job, build_prompts("fill", rows, ranked, marked), quiet)
+    fallbacks = ranked if settings.fallback else None
+    return predicting.choose_answers(rows, written, settings.calculator, fallbacks)
+
+
+def export(run: File, destination: File, *, merge: bool = False) -> None:
+    """Write the run's adapter, or the merged model, as a Hugging Face folder with a model card."""
+    folder, kept = read_model(run)
+    if kept.system == "bart":
+        raise InputError(f"{run} has no adapter. {folder / BART} is a Hugging Face folder already.")
+    if kept.system == "ranker":
+        raise InputError(f"{run} has only a ranker, and no language model to export")
+    from flap.headlines.export import export_model
+
+    # The exported model has no calculator or ranker beside it, so the card gives its own accuracy.
+    shown = {}
+    if (Path(run) / METRICS).is_file():
+        for split, found in Run(Path(run)).metrics.items():
+            shown[f"accuracy on {found['rows']:,} {split} rows"] = found[f"{kept.system}_accuracy"]
+    export_model(folder / ADAPTER, Path(destination).expanduser(), merge, shown)
+
+
+def score_headlines(
+    references: File,
+    predictions: File | Sequence[str],
+    *,
+    numbers: File | None = None,
+    types: File | None = None,
+    bertscore: bool = False,
+    moverscore: bool = False,
+) -> dict[str, float | str | None]:
+    """`references` has one headline a line, or is a CSV or JSON file of articles."""
+    path = Path(references)
+    if path.suffix.lower() not in _TABLES:
+        gold = read_references(path, *(Path(each) if each else None for each in (numbers, types)))
+    elif numbers or types:
+        raise InputError(
+            f"{path} holds articles. --numbers and --types go with one headline a line."
+        )
+    else:
+        gold = scores.references_of(read_articles(path, require=["headline"]))
+    settings = HeadlineScoreSettings(bertscore=bertscore, moverscore=moverscore)
+    return scores.score_headlines(gold, _lines(predictions, len(gold)), settings)
+
+
+def score_answers(
+    articles: File | Sequence[Article], predictions: File | Sequence[str]
+) -> dict[str, float | None]:
+    rows = _articles(articles, {}, "answer")
+    return scores.score_answers(rows, _lines(predictions, len(rows)))
+
+
+def _open(run: File, subtask: Task, overrides: Sequence[str]) -> tuple[Path, Kept, Inference]:
+    folder, kept = read_model(run)
+    if kept.subtask != subtask:
+        raise InputError(f"{run} was trained for the other subtask. Use `flap {kept.subtask}`.")
+    settings = {"generation": kept.generation.model_dump()}
+    return folder, kept, with_overrides(Inference, settings, overrides, f"flap {subtask}")
+
+
+def _articles(
+    articles: File | Sequence[Article], columns: Mapping[Any, str], *required: str
+) -> Sequence[Article]:
+    if isinstance(articles, str | Path):
+        return read_articles(Path(articles), columns, require=required)
+    return articles
+
+
+def _lines(lines: File | Sequence[str], expected: int) -> Sequence[str]:
+    return read_predictions(Path(lines), expected) if isinstance(lines, str | Path) else lines
+
+
+def _rank(folder: Path, rows: Sequence[Article], top: int) -> list[list["Candidate"]]:
+    from flap.headlines.ranker.model import rank
+    from flap.headlines.ranker.storage import load_ranker
+
+    if not (folder / RANKER).is_dir():
+        raise InputError(f"{folder} has no ranker to fall back on. Set generation.fallback=false.")
+    return rank(load_ranker(folder / RANKER), rows, top)
+
+
+def _complete(
+    folder: Path, kept: Kept, job: Inference, prompts: Sequence[Prompt], quiet: bool
+) -> predicting.Completions:
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()
+    writer: predicting.Writer = folder / ADAPTER
+    if kept.system == "bart":
+        writer = predicting.TrainedBart(folder / BART, kept.bart_length)
+    with Progress(quiet) as progress:
+        with progress.waiting("loading"):
+            write = predicting.load_writer(writer, job.generation, kept.subtask)
+        done = predicting.complete_in_batches(
+            prompts,
+            job.resources.decode_batch,
+            lambda batches: map(write, progress.track(kept.subtask, batches)),
+        )
+    if done.cut_articles:
+        log.warning(describe_cuts(done.cut_articles, len(prompts)))
+    return done.rows

@@ -1,0 +1,81 @@
+"""Stages that train the ranker and apply it. SciPy and XGBoost load only when one of them runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flap.config.headlines import RankerSettings
+from flap.headlines.reading import read_articles
+from flap.pipelines.graph import recipe
+from flap.runtime.stage import Stage
+from flap.store.files import read_json, write_json
+
+if TYPE_CHECKING:
+    from flap.headlines.ranker.model import Candidate, Fit
+
+CANDIDATES = "candidates.json"
+_TABLE = "table.parquet"
+# As many as a prompt can mark, so that no key here depends on that setting.
+_KEPT = 12
+
+
+@recipe(version=1)
+def features(stage: Stage, articles: Path, seed: int) -> None:
+    from flap.headlines.ranker.storage import save_featurizer, save_table
+    from flap.headlines.ranker.table import fit_featurizer
+
+    featurizer, table = fit_featurizer(read_articles(articles), seed)
+    save_featurizer(featurizer, stage.out)
+    save_table(table, stage.out / _TABLE)
+
+
+@recipe(version=1, needs="cpus")
+def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) -> None:
+    from flap.headlines.ranker.model import Ranker
+    from flap.headlines.ranker.storage import load_featurizer, load_table, save_ranker
+
+    table = load_table(features / _TABLE)
+    booster = _on_workers(stage, settings, seed)(table.features, table.labels)
+    save_ranker(Ranker(load_featurizer(features), booster), stage.out)
+
+
+@recipe(version=1)
+def rank(stage: Stage, model: Path, articles: Path) -> None:
+    from flap.headlines.ranker.model import rank
+    from flap.headlines.ranker.storage import load_ranker
+
+    write_json(stage.out / CANDIDATES, rank(load_ranker(model), read_articles(articles), _KEPT))
+
+
+@recipe(version=1, needs="cpus")
+def rank_training(
+    stage: Stage,
+    features: Path,
+    whole: Path,
+    articles: dict[str, Path],
+    settings: RankerSettings,
+    seed: int,
+) -> None:
+    """Out of fold, so that a training prompt's candidates are no better than a test prompt's."""
+    from flap.headlines.ranker.model import rank_out_of_fold
+    from flap.headlines.ranker.storage import load_table
+
+    rows, table = read_articles(whole), load_table(features / _TABLE)
+    ranked = rank_out_of_fold(rows, table, _KEPT, _on_workers(stage, settings, seed))
+    by_row = dict(zip(rows, ranked, strict=True))
+    for split, path in articles.items():
+        write_json(stage.out / f"{split}.json", [by_row[row] for row in read_articles(path)])
+
+
+def read_candidates(path: Path) -> list[list["Candidate"]]:
+    from flap.headlines.ranker.model import Candidate
+
+    return [[Candidate(*candidate) for candidate in row] for row in read_json(path)]
+
+
+def _on_workers(stage: Stage, settings: RankerSettings, seed: int) -> "Fit":
+    from flap.headlines.ranker.features import FEATURE_NAMES
+    from flap.headlines.ranker.model import booster_params
+    from flap.runtime.boosting import boost
+
+    params = booster_params(settings, seed)
+    return lambda rows, labels: boost(rows, FEATURE_NAMES, labels, params, settings.rounds, stage)

@@ -1,0 +1,147 @@
+"""The content of a headline run's report."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from flap.config.headline_job import HeadlineJob
+from flap.headlines.article import BLANK, OPERATORS, Article
+from flap.headlines.reading import read_articles
+from flap.headlines.scores import is_right_answer, numbers_in
+from flap.report.content import (
+    Curve,
+    Example,
+    MarkedText,
+    Report,
+    Score,
+    ScoreRow,
+    ScoreTable,
+    Span,
+    Verdict,
+)
+from flap.store.cache import Result
+from flap.store.files import read_json
+from flap.textfiles import read_lines
+
+EXAMPLES = 20
+NAMES = {"ranker": "Ranker", "bart": "BART", "base": "Base model", "sft": "SFT", "dpo": "DPO"}
+HEADINGS = {
+    "accuracy": "Accuracy",
+    "copy_accuracy": "Copy",
+    "reasoning_accuracy": "Reasoning",
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "bertscore_f1": "BERTScore F1",
+    "moverscore": "MoverScore",
+}
+_BY_OPERATOR = {f"accuracy/{name}": name for name in OPERATORS}
+
+Rows = Mapping[str, Mapping[str, Any]]
+"""Each table row's name, and its scores and intervals."""
+
+
+def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
+    splits = [split for split in ("test", "valid") if split in job.splits]
+    tables, notes = [], []
+    for split in splits:
+        rows = _rows(job, results, split)
+        counts = next(iter(rows.values()))["scores"]
+        tables.append(_table(f"Scores on {split}, {counts['rows']:,} rows", HEADINGS, rows))
+        tables.append(_table(f"Accuracy on {split}, by operator", _BY_OPERATOR, rows))
+        if counts["left_out"]:
+            notes.append(
+                f"Accuracy on {split} leaves out the references without exactly one number:"
+                f" {counts['left_out']:,} of {counts['rows']:,}."
+            )
+    if len(rows) > len(job.scored_systems):
+        notes.append("A row with a + has that addition and those above it, on the same outputs.")
+    if job.model.marked_candidates and job.scored_systems != ["ranker"]:
+        notes.append("Every prompt lists the ranker's best candidates, which a model can copy.")
+    return Report(
+        title="numbers for headlines' blanks" if job.subtask == "fill" else "headlines",
+        notes=notes,
+        score_tables=[table for table in tables if table.columns],
+        curves=_curves(results),
+        examples=_examples(job, results, splits[0]),
+    )
+
+
+def _rows(job: HeadlineJob, results: Mapping[str, Result], split: str) -> Rows:
+    return {
+        " + ".join(filter(None, [NAMES[system], row["addition"]])): row
+        for system in job.scored_systems
+        for row in read_json(results[f"score-{system}-{split}"].folder / "table.json")
+    }
+
+
+def _table(caption: str, headings: Mapping[str, str], rows: Rows) -> ScoreTable:
+    # Which scores apply depends on the references alone, so any row will do.
+    keys = [key for key in headings if next(iter(rows.values()))["scores"].get(key) is not None]
+    return ScoreTable(
+        caption,
+        [headings[key] for key in keys],
+        [
+            ScoreRow(name, [Score(row["scores"][k], tuple(row["intervals"][k])) for k in keys])
+            for name, row in rows.items()
+        ],
+    )
+
+
+def _curves(results: Mapping[str, Result]) -> list[Curve]:
+    curves = []
+    # The two models' steps differ in size, so each is shown as a share of its training.
+    losses = {
+        NAMES[stage]: [(100 * step / points[-1][0], loss) for step, loss in points]
+        for stage in ("sft", "bart")
+        if stage in results and (points := results[stage].curves["loss"])
+    }
+    if losses:
+        curves.append(Curve("Fine-tuning: loss per token", "percent of the steps", losses))
+    if "dpo" in results and (dpo := results["dpo"].curves):
+        curves.append(Curve("DPO: loss", "step", {"train": dpo["loss"]}))
+        curves.append(Curve("DPO: reward margin", "step", {"train": dpo["reward_margin"]}))
+    return curves
+
+
+def _examples(job: HeadlineJob, results: Mapping[str, Result], split: str) -> list[Example]:
+    articles = read_articles(results["articles"].folder / f"{split}.json")[:EXAMPLES]
+    lines = {
+        NAMES[system]: read_lines(results[f"score-{system}-{split}"].folder / "predictions.jsonl")
+        for system in job.scored_systems
+    }
+    mark = _filled if job.subtask == "fill" else _written
+    return [
+        Example(
+            f"{split.title()} row {index + 1}",
+            [
+                MarkedText("Article", article.text),
+                MarkedText("Reference", article.headline or ""),
+                *(mark(name, article, json.loads(own[index])) for name, own in lines.items()),
+            ],
+        )
+        for index, article in enumerate(articles)
+    ]
+
+
+def _filled(name: str, article: Article, row: Mapping[str, Any]) -> MarkedText:
+    before, _, after = (article.masked_headline or "").partition(BLANK)
+    answer = row["answer"] or BLANK
+    right = is_right_answer(article.answer or "", row["answer"])
+    verdict: Verdict = "supported" if right else "contradicted"
+    tooltip = f"the answer is {article.answer}"
+    working = f"  [{row['source']}: {row['calculation']}]" if row["calculation"] else ""
+    span = Span(len(before), len(before) + len(answer), verdict, tooltip)
+    return MarkedText(name, before + answer + after + working, [span])
+
+
+def _written(name: str, article: Article, row: Mapping[str, Any]) -> MarkedText:
+    spans, end = [], 0
+    for number in numbers_in(row["headline"]):
+        start = row["headline"].index(number, end)
+        end = start + len(number)
+        if number in row["underivable"]:
+            spans.append(Span(start, end, "unverifiable", "it can't be derived from the article"))
+        else:
+            spans.append(Span(start, end, "supported", "it can be derived from the article"))
+    return MarkedText(name, row["headline"], spans)

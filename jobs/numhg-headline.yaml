@@ -1,0 +1,19 @@
+# Writing a headline with the paper's method and settings, on one GPU. Needs --data.
+# docs/headlines.md lists the choices that the paper leaves open.
+task: headlines
+subtask: headline
+systems: [bart, base, sft, dpo]
+model: {name: mistralai/Mistral-7B-v0.1, quantize: true}
+lora: {rank: 128, alpha: 256}
+sft:
+  epochs: 3
+  batch_size: 8
+  micro_batch_size: 4 # so one GPU accumulates over 2 steps
+  optimizer: paged_adamw_32bit
+  learning_rate: 2.0e-5
+  schedule: cosine
+  warmup_steps: 5
+  weight_decay: 0.01
+dpo: {epochs: 1, learning_rate: 5.0e-6, beta: 0.1}
+bart: {name: facebook/bart-base, epochs: 3, batch_tokens: 4096, learning_rate: 5.0e-5}
+resources: {gpus: 1}
