@@ -1,11 +1,13 @@
 # A small model that writes references to cells, trained from nothing on a laptop. Needs --data.
 task: summaries
 target: cells
-selector: {kind: record, rounds: 45, depth: 7, learning_rate: 0.1, min_child_weight: 50, threshold: null}
-model: {pretrained: null, width: 128, heads: 4, encoder_layers: 1, decoder_layers: 2, vocabulary: 1500}
+selector:
+  {kind: record, rounds: 45, depth: 7, learning_rate: 0.1, min_child_weight: 50, threshold: null}
+model:
+  {pretrained: null, width: 128, heads: 4, encoder_layers: 1, decoder_layers: 2, vocabulary: 1500}
 pretrain: {epochs: 0}
 train:
-  epochs: 12
+  epochs: 24
   batch_tokens: 4096
   learning_rate: 2.0e-3
   warmup_steps: 50
@@ -13,7 +15,8 @@ train:
   clip_norm: 1.0
   attention_dropout: 0.0
   borrow: 0.8
-  validate_every: 3
-  validation: {min_length: 250, max_length: 400}
-decode: {beams: 1, min_length: 250, max_length: 450, threshold: 0.15}
+  validate_every: 8
+  validation: {min_length: 0, max_length: 480, plan_penalty: 4, phrase_penalty: 0.5}
+decode:
+  {beams: 1, min_length: 0, max_length: 480, threshold: 0.125, plan_penalty: 4, phrase_penalty: 0.5}
 resources: {decode_batch: 32}

@@ -1,8 +1,12 @@
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from flap.config.summaries import ModelSettings
+from flap.games.simulator import simulate
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -15,3 +19,28 @@ def real_data():
     if not folder:
         pytest.skip("FLAP_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def league():
+    return simulate({"train": 24, "valid": 3, "test": 5}, seed=3)
+
+
+@pytest.fixture(scope="session")
+def tiny_base(league, tmp_path_factory):
+    """Makes the folder of an untrained generator for `text` or `cells`."""
+
+    @cache
+    def make(target):
+        from flap.summaries.generator.base import save_new_base
+        from flap.summaries.generator.targets import training_targets
+
+        folder = tmp_path_factory.mktemp(f"base-{target}")
+        texts = map(" ".join, training_targets(league["train"], target).sentences)
+        size = ModelSettings(
+            pretrained=None, width=32, heads=2, encoder_layers=1, decoder_layers=1, vocabulary=900
+        )
+        save_new_base(size, target, league["train"], list(texts), 1, folder)
+        return folder
+
+    return make

@@ -69,6 +69,17 @@ class PretrainSettings(Optimization):
     )
 
 
+class SummarySearch(Search):
+    phrase_penalty: float = Field(
+        0, ge=0, description="`cells` only: the cost of wording another player's line the same way."
+    )
+    plan_penalty: float = Field(
+        0,
+        ge=0,
+        description="`cells` only: the cost of a cell outside F, or of ending before F does.",
+    )
+
+
 class TrainSettings(Optimization):
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
     indication: bool = Field(True, description="Feature indication: F is part of the input.")
@@ -76,24 +87,21 @@ class TrainSettings(Optimization):
         0,
         ge=0,
         le=1,
-        description="`cells` only: the chance that a player gets a sentence from another game.",
+        description="`cells` only: the chance of each sentence from another game.",
     )
     validation_games: int | None = Field(
         None, ge=1, description="Games decoded at each validation. Default: all of `valid`."
     )
-    validation: Search = Search()
+    validation: SummarySearch = SummarySearch()
 
 
-class DecodeSettings(Search):
+class DecodeSettings(SummarySearch):
     beams: int = Field(5, ge=1, le=64, description="Beam width. 1 is greedy.")
     engine: Literal["auto", "ctranslate2", "transformers"] = Field(
         "auto", description="`auto` is CTranslate2 for `text` where it runs, else transformers."
     )
     threshold: float | None = Field(
         None, gt=0, lt=1, description="The score that marks a cell in F. Default: the selector's."
-    )
-    phrase_penalty: float = Field(
-        0, ge=0, description="`cells` only: the cost of wording another player's line the same way."
     )
 
 
@@ -115,18 +123,16 @@ class SummaryJob(Job):
     @model_validator(mode="after")
     def _check_target(self) -> Self:
         if self.target == "cells":
-            clashes = {
-                "decode.engine: CTranslate2 can't apply the constraints of target=cells": (
-                    self.decode.engine == "ctranslate2"
-                )
-            }
-        else:
-            clashes = {
-                "train.borrow: needs target=cells, so set it to 0": self.train.borrow > 0,
-                "decode.phrase_penalty: needs target=cells, so set it to 0": (
-                    self.decode.phrase_penalty > 0
-                ),
-            }
-        if any(clashes.values()):
-            raise ValueError("\n".join(message for message, found in clashes.items() if found))
+            if self.decode.engine == "ctranslate2":
+                raise ValueError("decode.engine: CTranslate2 can't apply the rules of target=cells")
+            return self
+        for_cells = {"train.borrow": self.train.borrow}
+        for group, search in ("train.validation", self.train.validation), ("decode", self.decode):
+            for_cells[f"{group}.phrase_penalty"] = search.phrase_penalty
+            for_cells[f"{group}.plan_penalty"] = search.plan_penalty
+        keys = [key for key, value in for_cells.items() if value]
+        if keys:
+            raise ValueError(
+                "\n".join(f"{key}: needs target=cells, so set it to 0" for key in keys)
+            )
         return self

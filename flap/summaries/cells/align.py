@@ -11,6 +11,7 @@ from flap.facts.tokens import Token, sentences, split_words, tokenize
 from flap.games.game import Game, Record
 from flap.summaries.cells import wording
 from flap.summaries.cells.fill import inflect
+from flap.summaries.cells.judgements import holds
 from flap.summaries.cells.references import (
     DAY,
     NUMBERS,
@@ -156,6 +157,7 @@ def _is_backed(sentence: str, cast: Cast, kept: Sequence[str], common: Collectio
         re.search(r"[A-Z\d<>]", plain)
         or wording.UNBACKED.search(plain)
         or any(map(is_number, plain.split()))
+        or not holds(cast, words)
     ):
         return False
     everything = [*" ".join(kept).split(), *words]

@@ -8,6 +8,7 @@ from flap.facts.numbers import spell
 from flap.facts.tokens import detokenize, split_words
 from flap.games.game import Game
 from flap.summaries.cells import wording
+from flap.summaries.cells.judgements import holds
 from flap.summaries.cells.references import (
     BEST_POINTS,
     NUMBERS,
@@ -29,7 +30,7 @@ def cell_words(text: str) -> list[str]:
 
 
 def fill(game: Game, text: str) -> str:
-    """Write out a decoded text, less any sentence that is unfinished or states no number."""
+    """Write out a decoded text, less any sentence that is unfinished, empty of numbers or untrue."""
     cast = cast_of(game)
     owned = list(with_owners(cell_words(text)))
     ends = [index + 1 for index, (word, _) in enumerate(owned) if word == "."]
@@ -40,7 +41,8 @@ def fill(game: Game, text: str) -> str:
         # A sentence that names a player stays if the next one goes on about him.
         players = {word for word, _ in sentence if word in PLAYERS}
         about_them = (word for word, player in owned[start : ends[-1]] if player in players)
-        if NUMBERS.intersection([*(word for word, _ in sentence), *about_them]):
+        own = [word for word, _ in sentence]
+        if NUMBERS.intersection([*own, *about_them]) and holds(cast, own):
             words += _filled(sentence, cast, _short_names(game), named)
     return detokenize(words)
 

@@ -54,8 +54,19 @@ UNBACKED = re.compile(
     r"|half|halftime|early|clutch|buzzer|winning|final|stretch|run|comeback|paint|fouled|foul"
     r"|both|each|apiece|piece|combin\w+|duo|trio|pair|couple|dozen|latter|other|only|lone|all"
     r"|double|triple|figures|digits|shy|short|perfect|high|highs|low|best|worst|most|tied|tying"
-    r"|match\w*|nearly|almost|near|no|not|n't|never|none"
+    r"|match\w*|nearly|almost|near|no|not|n't|never|none|fouling|lowest|highest"
+    # What came before, how the game swung, and opinions of a player
+    r"|into (?:this|the|'s)|in to|enter\w*|probable|questionable|momentum|closing|lead(?! the)"
+    r"|rough|quiet|struggl\w+|dismal|woeful|disappoint\w+|poor\w*|inefficient|efficient\w*"
+    r"|notabl\w+|locked|hot|cold|lights|fire|unstoppable|despite"
     r")\b"
+)
+
+# Said of the teams' numbers, these claim that one team did better.
+JUDGES = re.compile(
+    r"\b(?:out(?: - )?(?:scor|rebound|shot|shoot|assist)\w*|superior|better|key|difference|factor"
+    r"|advantage\w*|edge\w*|won|dominat\w+|control\w*|held|hold\w*|limit\w+|just|mere\w*|meager"
+    r"|defens\w+|strong\w*|impress\w+|great|huge|well|more|fewer|less|forc\w+|thanks|point(?= ,))\b"
 )
 
 # A sentence can end before a comma that one of these follows.

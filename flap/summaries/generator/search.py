@@ -1,6 +1,6 @@
 """Greedy and beam search on transformers: the reference engine, and the one for `cells`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +8,7 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache, LogitsProcessor, LogitsProcessorList
 
 from flap.config.settings import Search
+from flap.games.game import Record
 from flap.summaries.cells.constraints import CellRules
 from flap.summaries.cells.references import Cast
 from flap.summaries.generator.folder import Codec
@@ -26,23 +27,43 @@ class _SharedTableCache(EncoderDecoderCache):
 
 
 @dataclass(frozen=True)
+class Steering:
+    """What guides a `cells` decoder, beside the model."""
+
+    casts: Sequence[Cast]
+    selections: Sequence[Collection[Record]]
+    phrase_penalty: float = 0.0
+    plan_penalty: float = 0.0
+
+
+@dataclass(frozen=True)
 class _Limits(LogitsProcessor):
     unwritable: Tensor
     block_ngrams: int
     cells: CellRules | None
-    phrase_penalty: float
 
     def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
-        size = scores.shape[1]
         banned = self.cells.banned(input_ids) if self.cells else torch.zeros_like(scores).bool()
         banned[:, self.unwritable] = True
         if self.block_ngrams:
             as_read = self.cells.as_read(input_ids) if self.cells else input_ids
-            banned |= repeat_counts(as_read[:, 1:], self.block_ngrams, size) > 0
-        if self.cells and self.phrase_penalty:
-            repeats = repeat_counts(self.cells.as_worded(input_ids), _PHRASE, size)
-            scores.sub_(self.phrase_penalty * repeats)
+            banned |= repeat_counts(as_read[:, 1:], self.block_ngrams, scores.shape[1]) > 0
         scores.masked_fill_(banned, -torch.inf)
+        return scores
+
+
+@dataclass(frozen=True)
+class _Penalties(LogitsProcessor):
+    cells: CellRules
+    steering: Steering
+    end: int
+
+    def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
+        if self.steering.phrase_penalty:
+            repeats = repeat_counts(self.cells.as_worded(input_ids), _PHRASE, scores.shape[1])
+            scores.sub_(self.steering.phrase_penalty * repeats)
+        if self.steering.plan_penalty:
+            scores.sub_(self.steering.plan_penalty * self.cells.off_plan(input_ids, self.end))
         return scores
 
 
@@ -63,29 +84,27 @@ def search(
     codec: Codec,
     inputs: Sequence[Streams],
     settings: Search,
-    casts: Sequence[Cast] | None = None,
-    phrase_penalty: float = 0.0,
+    steering: Steering | None = None,
 ) -> list[list[int]]:
-    """The new tokens for each input, without the end token. `casts` turns on the cell rules."""
+    """The new tokens for each input, without the end token."""
     tokenizer, device = codec.tokenizer, model.bart.device
     tensors = input_tensors(inputs, token_id(tokenizer, PAD))
     streams, mask = tensors["streams"].to(device), tensors["mask"].to(device)
-    limits = _Limits(
-        torch.tensor(unwritable_ids(tokenizer), device=device),
-        settings.block_ngrams,
-        CellRules(tokenizer, casts, settings.beams, device) if casts else None,
-        phrase_penalty,
-    )
+    end, cells, processors = token_id(tokenizer, EOS), None, LogitsProcessorList()
+    if steering:
+        cells = CellRules(tokenizer, steering.casts, steering.selections, settings.beams, device)
+        processors.append(_Penalties(cells, steering, end))
+    unwritable = torch.tensor(unwritable_ids(tokenizer), device=device)
+    processors.append(_Limits(unwritable, settings.block_ngrams, cells))
     beam_settings = {"num_beams": settings.beams, "length_penalty": settings.length_penalty}
     outputs = model.bart.generate(
         encoder_outputs=model.encode(streams, mask),
         attention_mask=mask,
         cache=_SharedTableCache(DynamicCache(), DynamicCache()),
-        logits_processor=LogitsProcessorList([limits]),
+        logits_processor=processors,
         do_sample=False,
         min_new_tokens=settings.min_length,
         max_new_tokens=settings.max_length,
         **(beam_settings if settings.beams > 1 else {}),
     )
-    end = token_id(tokenizer, EOS)
     return [row[: row.index(end)] if end in row else row for row in outputs[:, 1:].tolist()]

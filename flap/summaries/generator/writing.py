@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flap.config.settings import Search
-from flap.config.summaries import DecodeSettings
+from flap.config.summaries import DecodeSettings, SummarySearch
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.summaries.cells.references import cast_of
@@ -50,21 +50,23 @@ def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: in
 
     torch.set_num_threads(threads)
     model = TableToText(load_bart(folder)).to(device).eval()
-    return partial(write, model, codec, settings, phrase_penalty=settings.phrase_penalty)
+    return partial(write, model, codec, settings)
 
 
 def write(
-    model: "TableToText",
-    codec: Codec,
-    settings: Search,
-    batch: Sequence[Request],
-    phrase_penalty: float = 0.0,
+    model: "TableToText", codec: Codec, settings: SummarySearch, batch: Sequence[Request]
 ) -> list[str]:
-    from flap.summaries.generator.search import search
+    from flap.summaries.generator.search import Steering, search
 
-    casts = [cast_of(game) for game, _ in batch] if codec.target == "cells" else None
-    outputs = search(model, codec, _inputs(codec, batch), settings, casts, phrase_penalty)
-    return _prose(codec, batch, outputs)
+    steering = None
+    if codec.target == "cells":
+        steering = Steering(
+            [cast_of(game) for game, _ in batch],
+            [selected for _, selected in batch],
+            settings.phrase_penalty,
+            settings.plan_penalty if codec.indication else 0,
+        )
+    return _prose(codec, batch, search(model, codec, _inputs(codec, batch), settings, steering))
 
 
 def describe_dropped_rows(codec: Codec, games: Sequence[Game]) -> str | None:

@@ -1,0 +1,27 @@
+"""Whether the table bears out a sentence that compares the teams.
+
+A small model can't compare two numbers. So it only learns comparisons that favour the winner, and
+one that the table doesn't bear out is left unsaid.
+"""
+
+from collections.abc import Sequence
+
+from flap.summaries.cells import wording
+from flap.summaries.cells.references import TEAM_CELLS, Cast
+
+_NOT_COMPARED = ("PTS", "WINS", "LOSSES")
+_FEWER_IS_BETTER = ("TOV",)
+
+
+def holds(cast: Cast, words: Sequence[str]) -> bool:
+    columns = {word[3:-1] for word in words if word in TEAM_CELLS}.difference(_NOT_COMPARED)
+    if not columns or not wording.JUDGES.search(" ".join(words)):
+        return True
+    return all(_winner_did_better(cast, column) for column in columns)
+
+
+def _winner_did_better(cast: Cast, column: str) -> bool:
+    winner, loser = (cast.team_cells.get(f"<{side}:{column}>") for side in "WL")
+    if winner is None or loser is None:
+        return False
+    return winner.value < loser.value if column in _FEWER_IS_BETTER else winner.value > loser.value
