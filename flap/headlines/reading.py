@@ -10,6 +10,7 @@ from flap.errors import InputError
 from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
 from flap.headlines.calculator import calculate
 from flap.headlines.numerals import NUMERAL, parse_numeral
+from flap.headlines.ranker.mentions import MAX_MENTIONS, read_passage
 from flap.headlines.records import FORMAT_VERSION, read_records
 
 # Each field's usual column names, in tiers: a later tier counts only if no earlier name is there.
@@ -126,6 +127,9 @@ def _article(cells: dict[str, object], sources: dict[str, list[str]]) -> Article
         raise InputError(
             f"{sources['text'][0]} is longer than the limit of {MAX_CHARACTERS:,} characters"
         )
+    if len(fields["text"]) > 2 * MAX_MENTIONS:
+        # Too many numbers would otherwise be refused only after a model had done its work.
+        read_passage(fields["text"])
     if "answer" in fields and not _ANSWER.fullmatch(fields["answer"]):
         raise InputError(
             f"answer {fields['answer'][:80]!r} is not a number such as 12, 1,300, 2.5 or 9/11"

@@ -1,6 +1,6 @@
 """The official scorer's files: headlines, gold numbers, types and predictions, each one a line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +24,8 @@ def read_references(
         raise InputError(f"{headlines}, line {lines.index('') + 1}: the headline is empty")
     references = [Reference(line) for line in lines]
     for index, number in enumerate(read_predictions(numbers, len(lines)) if numbers else []):
+        if not number and not numbers_in(lines[index]):
+            continue
         if not numbers_in(number):
             raise InputError(f"{numbers}, line {index + 1}: {number[:40]!r} is not a number")
         references[index] = replace(references[index], number=number)
@@ -50,6 +52,16 @@ def write_predictions(path: Path, predictions: Iterable[str | None]) -> None:
     lines = (" ".join((prediction or "").split()) + "\n" for prediction in predictions)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(lines), encoding="utf-8", newline="\n")
+
+
+def write_references(folder: Path, references: Sequence[Reference]) -> None:
+    """Write the official scorer's three files. Types are left out unless every row has one."""
+    write_predictions(folder / "target.txt", (row.headline for row in references))
+    numbers = (row.number or next(iter(numbers_in(row.headline)), None) for row in references)
+    write_predictions(folder / "number_gt.txt", numbers)
+    if all(row.is_copy is not None for row in references):
+        types = ("0" if row.is_copy else "1" for row in references)
+        write_predictions(folder / "number_type.txt", types)
 
 
 def _read(path: Path) -> list[str]:

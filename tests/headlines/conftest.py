@@ -3,7 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from flap.config.headlines import LanguageModelSettings, LoraSettings, SftSettings
+from flap.config.headlines import (
+    BartBaselineSettings,
+    LanguageModelSettings,
+    LoraSettings,
+    SftSettings,
+)
 from flap.headlines.article import Article
 from flap.headlines.prompts import headline_examples
 
@@ -70,6 +75,30 @@ def tiny_mistral(tiny_tokenizer, tmp_path_factory):
     MistralForCausalLM(config).save_pretrained(folder)
     tiny_tokenizer.save_pretrained(folder)
     return LanguageModelSettings(name=str(folder), max_length=256)
+
+
+@pytest.fixture(scope="session")
+def tiny_bart(tiny_tokenizer, tmp_path_factory):
+    """The settings of a random BART in a folder, with a real checkpoint's decoding defaults."""
+    import torch
+    from transformers import BartConfig, BartForConditionalGeneration
+
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+    config = BartConfig(
+        vocab_size=len(tiny_tokenizer),
+        d_model=32,
+        max_position_embeddings=64,
+        pad_token_id=0,
+        bos_token_id=1,
+        **{f"{side}_{name}": n for side in ("encoder", "decoder") for name, n in sizes.items()},
+    )
+    torch.manual_seed(0)
+    network = BartForConditionalGeneration(config)
+    network.generation_config.update(num_beams=4, no_repeat_ngram_size=3, forced_bos_token_id=1)
+    folder = tmp_path_factory.mktemp("bart")
+    network.save_pretrained(folder)
+    tiny_tokenizer.save_pretrained(folder)
+    return BartBaselineSettings(name=str(folder), max_length=64)
 
 
 @dataclass(frozen=True)

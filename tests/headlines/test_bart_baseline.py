@@ -7,64 +7,44 @@ from flap.headlines.prompts import Example, Prompt, headline_examples
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def settings(tiny_tokenizer, tmp_path_factory):
-    import torch
-    from transformers import BartConfig, BartForConditionalGeneration
-
-    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
-    config = BartConfig(
-        vocab_size=len(tiny_tokenizer),
-        d_model=32,
-        max_position_embeddings=64,
-        pad_token_id=0,
-        bos_token_id=1,
-        **{f"{side}_{name}": n for side in ("encoder", "decoder") for name, n in sizes.items()},
-    )
-    torch.manual_seed(0)
-    network = BartForConditionalGeneration(config)
-    network.generation_config.update(num_beams=4, no_repeat_ngram_size=3, forced_bos_token_id=1)
-    folder = tmp_path_factory.mktemp("bart")
-    network.save_pretrained(folder)
-    tiny_tokenizer.save_pretrained(folder)
-    return BartBaselineSettings(name=str(folder), max_length=64)
-
-
-def test_padding_adds_nothing_to_the_loss(settings, harbour_news):
+def test_padding_adds_nothing_to_the_loss(tiny_bart, harbour_news):
     import torch
 
-    from flap.headlines.bart_baseline import bart_loss, load_bart, tokenize_bart
+    from flap.headlines.bart_baseline import BartTraining, tokenize_bart
 
-    network, tokenizer = load_bart(settings)
     examples = [*headline_examples(harbour_news), Example(Prompt("", "nets " * 99, ":"), "Nets")]
-    data = tokenize_bart(tokenizer, examples, settings)
-    assert data.cut_articles == 1
+    task = BartTraining(examples, examples, tiny_bart)
+    network, data = task.model.eval().network, tokenize_bart(task.tokenizer, examples, tiny_bart)
+    assert task.notes() == ["Articles cut at the end to fit the model: 1 of 6."]
     expected = sum(
         network(**{name: torch.tensor([ids]) for name, ids in row.items()}).loss.item()
         * len(row["labels"])
         for row in data.rows
     )
-    loss, labels = bart_loss(network, data.rows)
-    assert loss.item() == pytest.approx(expected, rel=1e-5)
-    assert labels == sum(len(row["labels"]) for row in data.rows)
+    assert task.model(**task.batch(range(6), 0)).item() == pytest.approx(expected, rel=1e-5)
+    per_label = expected / sum(len(row["labels"]) for row in data.rows)
+    held_out = task.evaluate(task.predict(task.model, range(6)))
+    assert held_out == {"loss": pytest.approx(per_label, rel=1e-5)}
 
 
-def test_the_checkpoints_ban_on_repeats_is_dropped(settings):
+def test_the_checkpoints_ban_on_repeats_is_dropped(tiny_bart):
     import torch
 
-    from flap.headlines.bart_baseline import bart_loss, complete_bart, load_bart, tokenize_bart
+    from flap.headlines.bart_baseline import BartTraining, complete_bart
 
-    network, tokenizer = load_bart(settings)
     example = Example(Prompt("", "Trade was brisk.", ""), "sold 12 boats on sold 12 boats Monday.")
-    rows = tokenize_bart(tokenizer, [example], settings).rows
+    task = BartTraining([example], [], tiny_bart)
+    network, tokenizer = task.model.eval().network, task.tokenizer
     optimizer = torch.optim.Adam(network.parameters(), lr=1e-2)
     for _ in range(80):
         optimizer.zero_grad()
-        bart_loss(network, rows)[0].backward()
+        task.model(**task.batch([0], 0)).backward()
         optimizer.step()
     for beams in (1, 4):
         decoding = GenerationSettings(candidates=beams)
-        done = complete_bart(network, tokenizer, [example.prompt], settings, decoding, "headline")
+        done = complete_bart(
+            network, tokenizer, tiny_bart, decoding, "headline", {1: example.prompt}
+        )
         assert len(done.rows[0]) == beams
         assert done.rows[0][0].text == example.completion
 

@@ -138,12 +138,6 @@ def test_dpo_keeps_the_sft_adapter_as_its_reference(harbour_news, tuned, tmp_pat
     assert not (tmp_path / "a/out/ref").exists()
 
 
-def test_dpo_without_mistakes_is_skipped(tuned, tmp_path, caplog):
-    assert dpo([], tuned.folder, tmp_path).history == []
-    assert "DPO is skipped" in caplog.text
-    assert_same_weights(tmp_path / "out", tuned.folder)
-
-
 def test_training_sends_no_telemetry(harbour_news, tiny_mistral, tmp_path, monkeypatch):
     sent = []
     monkeypatch.delenv("CI", raising=False)

@@ -17,6 +17,8 @@ class Hub(BaseHTTPRequestHandler):
         self.send_header("Content-Length", "0")
         self.end_headers()
 
+    do_GET = do_HEAD  # noqa: N815
+
     def log_message(self, *_):
         pass
 
@@ -39,9 +41,9 @@ def hub(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("owner/gated", "it is gated. Accept its terms"),
-        ("owner/absent", "no such model or folder"),
-        ("./no/such/folder", "no such folder"),
+        ("owner/gated", "It is gated: accept its licence"),
+        ("owner/absent", "can't be downloaded .* Check the name"),
+        ("./no/such/folder", "neither a folder nor a model's name"),
     ],
 )
 def test_a_model_that_cannot_be_had_says_why(hub, name, message):
@@ -52,9 +54,10 @@ def test_a_model_that_cannot_be_had_says_why(hub, name, message):
 def test_a_folder_needs_a_configuration_and_safetensors(tmp_path):
     from transformers import AutoModel
 
+    (tmp_path / "model.safetensors").write_bytes(b"never read")
     with pytest.raises(InputError, match="holds no model"):
         load_tokenizer(str(tmp_path))
     (tmp_path / "config.json").write_text('{"model_type": "mistral"}')
-    (tmp_path / "pytorch_model.bin").write_bytes(b"never read")
+    (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
     with pytest.raises(InputError, match="safetensors"):
         load_weights(AutoModel, str(tmp_path))

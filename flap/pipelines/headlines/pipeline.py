@@ -25,8 +25,7 @@ def headlines(job: HeadlineJob) -> Experiment:
     path = Path(job.data.path).expanduser().resolve() if job.data.path else None
     files = data_files(path, job.subtask) if path else {}
     splits = list(dict.fromkeys(job.splits))
-    has_writer = job.scored_systems != ["ranker"]
-    marked = job.model.marked_candidates if has_writer else 0
+    marked = job.model.marked_candidates if job.scored_systems != ["ranker"] else 0
 
     source = graph.add(
         "articles",
@@ -53,13 +52,13 @@ def headlines(job: HeadlineJob) -> Experiment:
         for split in splits:
             ranked = graph.add(f"rank-{split}", ranker.rank, model=trees, articles=articles[split])
             candidates[split] = ranked / ranker.CANDIDATES
-        if marked:
+        if marked and job.kept_system != "ranker":
             out_of_fold = graph.add(
                 "rank-train", ranker.rank_training, whole=whole, articles=seen, **boosting
             )
 
-    writers = _add_training(graph, job, seen, out_of_fold) if has_writer else {}
-    if has_writer:
+    writers = _add_training(graph, job, seen, out_of_fold)
+    if job.kept_system != "ranker":
         folder = inference.BART if job.kept_system == "bart" else inference.ADAPTER
         outputs[f"model/{folder}"] = writers[job.kept_system]["model"]
     outputs[f"model/{inference.FILE}"] = inference.add_stage(graph, job, marked)
@@ -82,6 +81,8 @@ def headlines(job: HeadlineJob) -> Experiment:
         metrics[split] = [kept / "scores.json", *(each / "alone.json" for each in scores.values())]
         outputs[f"predictions/{split}.txt"] = kept / "predictions.txt"
         outputs[f"predictions/{split}.articles.json"] = articles[split]
+        if job.subtask == "headline":
+            outputs[f"predictions/{split}.references"] = kept / scoring.REFERENCES
         for system, part in scores.items():
             for suffix in ("txt", "jsonl"):
                 outputs[f"predictions/{split}.{system}.{suffix}"] = part / f"predictions.{suffix}"
@@ -100,34 +101,24 @@ def _add_training(
     graph: Graph, job: HeadlineJob, articles: dict[str, Part], candidates: Part | None
 ) -> dict[str, dict[str, Any]]:
     """For each language model, the inputs that tell `models.predict` how to load it."""
-    rationales = None
-    if job.subtask == "fill":
-        rationales = graph.add(
-            "rationales", data.rationales, articles=articles, settings=job.teacher
-        )
-    examples = graph.add(
-        "examples",
-        data.examples,
-        articles=articles,
-        rationales=rationales,
-        candidates=candidates,
-        marked=job.model.marked_candidates,
-    )
     writers: dict[str, dict[str, Any]] = {}
+    if {"base", "sft", "dpo"} & set(job.systems):
+        causal = _add_check(graph, "check-model", job.model, encoder=False)
+        writers["base"] = {"model": causal, "untuned": job.model}
+    if job.kept_system == "ranker":
+        return writers
+    examples = _add_examples(graph, job, articles, candidates)
     if "bart" in job.systems:
         source = _add_check(graph, "check-bart", job.bart, encoder=True)
         bart = graph.add(
             "bart", models.bart, source=source, examples=examples, settings=job.bart, seed=job.seed
         )
         writers["bart"] = {"model": bart / "model", "bart_length": job.bart.max_length}
-    if {"base", "sft", "dpo"} & set(job.systems):
-        source = _add_check(graph, "check-model", job.model, encoder=False)
-        writers["base"] = {"model": source, "untuned": job.model}
     if {"sft", "dpo"} & set(job.systems):
         sft = graph.add(
             "sft",
             models.sft,
-            source=source,
+            source=causal,
             examples=examples / "train.json",
             subtask=job.subtask,
             model=job.model,
@@ -152,6 +143,24 @@ def _add_training(
         )
         writers["dpo"] = {"model": dpo}
     return writers
+
+
+def _add_examples(
+    graph: Graph, job: HeadlineJob, articles: dict[str, Part], candidates: Part | None
+) -> Part:
+    rationales = None
+    if job.subtask == "fill":
+        rationales = graph.add(
+            "rationales", data.rationales, articles=articles, settings=job.teacher
+        )
+    return graph.add(
+        "examples",
+        data.examples,
+        articles=articles,
+        rationales=rationales,
+        candidates=candidates,
+        marked=job.model.marked_candidates,
+    )
 
 
 def _add_check(graph: Graph, stage: str, model: models.Named, encoder: bool) -> Pretrained:

@@ -18,7 +18,7 @@ from flap.headlines.predicting import (
 )
 from flap.headlines.prompts import Derived
 from flap.headlines.reading import read_articles
-from flap.headlines.score_files import write_predictions
+from flap.headlines.score_files import write_predictions, write_references
 from flap.pipelines.graph import recipe
 from flap.pipelines.headlines.models import read_completions
 from flap.pipelines.headlines.ranker import read_candidates
@@ -26,6 +26,7 @@ from flap.report.statistics import bootstrap_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
 
+REFERENCES = "references"
 PREFERENCE = "derivable preferred"
 
 
@@ -68,6 +69,8 @@ def score(
                 "intervals": _intervals(counts),
             }
         )
+    if subtask == "headline":
+        write_references(stage.out / REFERENCES, scores.references_of(rows))
     _write(stage.out, system, table, lines, predictions, subtask, settings)
 
 

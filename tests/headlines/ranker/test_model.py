@@ -2,17 +2,18 @@ import json
 import random
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import xgboost
 
+from flap.config.headlines import RankerSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.calculator import calculate
 from flap.headlines.ranker.features import FEATURE_NAMES
 from flap.headlines.ranker.model import (
-    PARAMS,
     Ranker,
     rank,
     rank_out_of_fold,
@@ -22,7 +23,7 @@ from flap.headlines.ranker.model import (
 from flap.headlines.ranker.storage import BOOSTER_FILE, FEATURIZER_FILE, load_ranker, save_ranker
 from flap.headlines.ranker.table import fit_featurizer
 
-SMALL = {**PARAMS, "eta": 0.3, "nthread": 1}
+SMALL = RankerSettings(rounds=20, learning_rate=0.3)
 
 
 def stories(count, seed):
@@ -64,7 +65,7 @@ def fitted():
 @pytest.fixture(scope="module")
 def ranker(fitted):
     featurizer, table = fitted
-    return Ranker(featurizer, train_booster(table.features, table.labels, SMALL, 20))
+    return Ranker(featurizer, train_booster(table.features, table.labels, SMALL))
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +106,8 @@ def test_training_rows_do_not_see_their_own_answers():
 
 
 def test_out_of_fold_ranking(fitted):
-    assert accuracy(rank_out_of_fold(TRAIN, fitted[1], 1, SMALL, 20), TRAIN) >= 0.95
+    fit = partial(train_booster, settings=SMALL)
+    assert accuracy(rank_out_of_fold(TRAIN, fitted[1], 1, fit), TRAIN) >= 0.95
 
 
 def test_a_number_that_the_headline_already_shows_is_passed_over(ranker):
@@ -121,7 +123,7 @@ def test_articles_without_numbers_keep_their_place(ranker):
 
 
 def test_one_article_is_enough_to_train():
-    assert len(rank(train_ranker(TRAIN[:1], 0, SMALL, 2), UNSEEN[:1])[0]) == 1
+    assert len(rank(train_ranker(TRAIN[:1], 0, SMALL), UNSEEN[:1])[0]) == 1
 
 
 def test_a_missing_blank_names_its_article(ranker):
