@@ -22,6 +22,14 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
+def cuda():
+    import torch
+
+    if not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+
+
+@pytest.fixture(scope="session")
 def league():
     return simulate({"train": 24, "valid": 3, "test": 5}, seed=3)
 

@@ -14,11 +14,9 @@ pytestmark = [pytest.mark.gpu, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module", autouse=True)
-def process_group(tmp_path_factory):
+def process_group(cuda, tmp_path_factory):
     import torch
 
-    if not torch.cuda.is_available():
-        pytest.skip("no CUDA device")
     os.environ |= {"RANK": "0", "LOCAL_RANK": "0", "WORLD_SIZE": "1"}
     torch.cuda.set_device(0)
     meeting = tmp_path_factory.mktemp("group") / "file"
