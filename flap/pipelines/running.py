@@ -3,25 +3,21 @@
 import os
 import platform
 import shutil
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
-from flap.config.headline_job import HeadlineJob
 from flap.config.jobs import find_job, job_yaml, load_job, suggest
 from flap.config.settings import Job
-from flap.config.summaries import SummaryJob
 from flap.errors import InputError
+from flap.pipelines.catalog import experiment_of
 from flap.pipelines.curves import write_missing_boards
 from flap.pipelines.executor import Executor
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import cached_results
-from flap.pipelines.headlines.pipeline import headlines
 from flap.pipelines.progress import Progress
-from flap.pipelines.summaries.pipeline import summaries
 from flap.report.content import StageTime
 from flap.report.page import write_report
 from flap.runtime.placement import Machine
@@ -29,10 +25,6 @@ from flap.store import runs
 from flap.store.cache import Result
 from flap.store.files import file_digest, folder_digests, json_digest, read_json, write_json
 
-_PIPELINES: dict[type[Job], Callable[[Any], Experiment]] = {
-    SummaryJob: summaries,
-    HeadlineJob: headlines,
-}
 _LIBRARIES = (
     "flap",
     "ray",
@@ -110,7 +102,7 @@ def _resolve(
 
 
 def _experiment(job: Job, force: Collection[str]) -> Experiment:
-    experiment = _PIPELINES[type(job)](job)
+    experiment = experiment_of(job)
     stages = [node.name for node in experiment.graph.nodes]
     for stage in force:
         if stage not in stages:
