@@ -45,12 +45,26 @@ def decode(
         return_attention_mask=True,
         return_tensors="pt",
     ).to(network.device)
-    output = network.generate(**batch, generation_config=config)
+    shared = {}
+    if config.num_beams > 1 and not has_encoder:
+        shared["cache"] = _read_prompts(network, batch, config.num_beams)
+    output = network.generate(**batch, **shared, generation_config=config)
     written = output[:, 1 if has_encoder else batch["input_ids"].shape[1] :]
     return [
         [_completion(tokenizer, ids) for ids in beams.tolist()]
         for beams in written.chunk(len(inputs))
     ]
+
+
+def _read_prompts(network: Any, batch: Mapping[str, torch.Tensor], beams: int) -> Any:
+    """A cache of all but the last token. Left alone, `generate` reads a prompt once a beam."""
+    ids, mask = batch["input_ids"][:, :-1], batch["attention_mask"][:, :-1]
+    positions = (mask.cumsum(-1) - 1).clamp(min=0)
+    cache = network(
+        input_ids=ids, attention_mask=mask, position_ids=positions, use_cache=True, logits_to_keep=1
+    ).cache
+    cache.batch_repeat_interleave(beams)
+    return cache
 
 
 def _completion(tokenizer: Any, ids: list[int]) -> Completion:

@@ -25,6 +25,20 @@ def test_learned_headlines_come_back_in_order(tuned, harbour_news, batch_size, c
     assert done.cut_articles == 0
 
 
+def test_beams_that_share_a_prompt_are_those_of_a_plain_search(tiny_mistral, harbour_news):
+    from flap.headlines.language_model import load_untuned
+
+    model = load_untuned(tiny_mistral)
+    done = complete(tiny_mistral, "headline", harbour_news, candidates=3, max_new_tokens=6)
+    for prompt, beams in zip(build_prompts("headline", harbour_news), done.rows, strict=True):
+        inputs = model.tokenizer(prompt.text, return_tensors="pt")
+        ids = model.network.generate(
+            **inputs, num_beams=3, num_return_sequences=3, max_new_tokens=6
+        )[:, inputs.input_ids.shape[1] :]
+        plain = model.tokenizer.batch_decode(ids, skip_special_tokens=True)
+        assert [beam.text for beam in beams] == [text.strip() for text in plain]
+
+
 def test_a_long_article_is_cut_and_an_invented_number_flagged(tuned, harbour_news):
     done = complete(tuned.folder, "headline", [Article("Trade was brisk. " * 500), harbour_news[0]])
     assert done.cut_articles == 1
