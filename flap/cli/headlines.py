@@ -47,6 +47,9 @@ def fill(
             print_json(prediction_json(row))
             continue
         print(row.answer or "")
+        if row.calculation_error:
+            problem = f"the model's calculation was set aside: {row.calculation_error}"
+            print(f"row {number}: {problem}", file=sys.stderr)
         if row.answer is None:
             print(f"row {number}: no answer was found", file=sys.stderr)
         elif row.flagged:

@@ -79,6 +79,7 @@ def test_what_cannot_be_scored_is_refused():
         score_answers([Article("text")], ["1"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("system", "accuracies", "rouges"),
     [

@@ -88,6 +88,7 @@ def test_a_missing_blank_matters_only_to_the_fill_in_task(tmp_path):
     assert len(load_splits(path, task="headline", mine_share=0).train) == 8
 
 
+@pytest.mark.slow
 def test_the_official_headlines_all_get_a_gold_type(real_data):
     test = load_splits(real_data / "numhg", task="headline").test
     assert len(test) == 2365

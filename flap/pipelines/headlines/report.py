@@ -34,6 +34,7 @@ HEADINGS = {
     "rougeL": "ROUGE-L",
     "bertscore_f1": "BERTScore F1",
     "moverscore": "MoverScore",
+    "flagged": "Flagged",
 }
 _BY_OPERATOR = {f"accuracy/{name}": name for name in OPERATORS}
 
@@ -56,6 +57,8 @@ def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
             )
     if len(rows) > len(job.scored_systems):
         notes.append("A row with a + has that addition and those above it, on the same outputs.")
+    if job.subtask == "headline":
+        notes.append("Flagged is the share of headlines with a number that can't be derived.")
     if job.model.marked_candidates and job.scored_systems != ["ranker"]:
         notes.append("Every prompt lists the ranker's best candidates, which a model can copy.")
     return Report(

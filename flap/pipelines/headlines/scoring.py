@@ -30,7 +30,7 @@ REFERENCES = "references"
 PREFERENCE = "derivable preferred"
 
 
-@recipe(version=(1, scores.SCORER_VERSION))
+@recipe(version=(2, scores.SCORER_VERSION))
 def score(
     stage: Stage,
     system: str,
@@ -62,15 +62,15 @@ def score(
             counts = scores.answer_counts(rows, lines)
         else:
             counts = scores.headline_counts(scores.references_of(rows), lines, settings)
+            for row, prediction in zip(counts, predictions, strict=True):
+                row["flagged"] = float(prediction.flagged)
         table.append(
-            {
-                "addition": addition,
-                "scores": scores.aggregate(counts),
-                "intervals": _intervals(counts),
-            }
+            {"addition": addition, "scores": _aggregate(counts), "intervals": _intervals(counts)}
         )
     if subtask == "headline":
         write_references(stage.out / REFERENCES, scores.references_of(rows))
+    elif completions:
+        _note_faults(stage, [row for row in predictions if isinstance(row, Filled)])
     _write(stage.out, system, table, lines, predictions, subtask, settings)
 
 
@@ -116,11 +116,29 @@ def _variants(
     return variants
 
 
+def _note_faults(stage: Stage, answers: Sequence[Filled]) -> None:
+    if unread := sum(row.source in ("fallback", "none") for row in answers):
+        stage.note(f"Outputs with no answer that can be read: {unread:,} of {len(answers):,}.")
+    if errors := [row.calculation_error for row in answers if row.calculation_error]:
+        stage.note(
+            f"Calculations that can't be executed: {len(errors):,} of {len(answers):,}."
+            f" The first: {errors[0]}"
+        )
+
+
+def _aggregate(counts: Sequence[scores.Counts]) -> scores.Scores:
+    found = scores.aggregate(counts)
+    if "flagged" in counts[0]:
+        flagged, rows = (sum(row[name] for row in counts) for name in ("flagged", "rows"))
+        found["flagged"] = 100 * flagged / rows
+    return found
+
+
 def _intervals(counts: Sequence[scores.Counts]) -> dict[str, tuple[float, float]]:
     names = sorted({name for row in counts for name in row})
 
     def aggregate(total: Any) -> dict[str, float]:
-        found = scores.aggregate([dict(zip(names, total, strict=True))])
+        found = _aggregate([dict(zip(names, total, strict=True))])
         return {name: value for name, value in found.items() if value is not None}
 
     matrix = [[row.get(name, 0) for name in names] for row in counts]

@@ -1,32 +1,11 @@
 import json
-import logging
 import shutil
-import sys
 
 import pytest
 
 import flap
-from flap.cli.main import main
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    """The command, in this process, where torch is already loaded."""
-    for name in ("handlers", "propagate"):
-        notices = logging.getLogger("flap")
-        monkeypatch.setattr(notices, name, getattr(notices, name))
-
-    def cli(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["flap", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        output = capsys.readouterr()
-        assert ended.value.code == status, output.err
-        return output
-
-    return cli
 
 
 @pytest.fixture(scope="module")

@@ -58,6 +58,8 @@ def test_the_fallback_is_not_counted_as_the_models_own_accuracy(filled):
     metrics = filled.metrics["test"]
     assert (metrics["ranker_accuracy"], metrics["base_accuracy"]) == (100, 0)
     assert {row["source"] for row in predictions(filled, "base")} == {"fallback"}
+    notes = stage(filled, "score-base-test")[1]["notes"]
+    assert notes == ["Outputs with no answer that can be read: 5 of 5."]
 
 
 def test_the_report_compares_the_systems_and_says_what_was_cut(filled):
@@ -120,6 +122,8 @@ def test_bart_and_sft_share_one_plot(written):
 def test_headlines_are_scored_with_and_without_the_preference(written):
     rows = [name + more for name in ("BART", "SFT") for more in ("", " + derivable preferred")]
     assert table_rows(written, "Scores on test, 5 rows") == rows
+    flagged = sum(row["flagged"] for row in predictions(written, "sft"))
+    assert written.metrics["test"]["flagged"] == pytest.approx(100 * flagged / 5)
 
 
 def test_the_official_scorers_files_give_the_runs_scores(written):
