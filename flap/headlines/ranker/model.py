@@ -1,6 +1,6 @@
 """The ranker: boosted trees over each article's candidate numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,8 +16,8 @@ from flap.headlines.splits import article_key
 if TYPE_CHECKING:
     import xgboost
 
-Fit = Callable[[NDArray[np.float32], NDArray[np.float32]], "xgboost.Booster"]
-"""Trains trees on features and labels."""
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float32]
 
 _DEFAULT = RankerSettings()
 
@@ -62,11 +62,14 @@ def train_booster(
     labels: NDArray[np.float32],
     settings: RankerSettings = _DEFAULT,
     seed: int = 0,
+    threads: int = 0,
 ) -> "xgboost.Booster":
+    """With 0 threads, on every core."""
     import xgboost
 
-    matrix = xgboost.DMatrix(features, label=labels)
-    return xgboost.train(booster_params(settings, seed), matrix, settings.rounds)
+    matrix = xgboost.DMatrix(features, label=labels, nthread=threads)
+    params = booster_params(settings, seed) | {"nthread": threads}
+    return xgboost.train(params, matrix, settings.rounds)
 
 
 def rank(ranker: Ranker, articles: Sequence[Article], top: int = 1) -> list[list[Candidate]]:
@@ -80,22 +83,31 @@ def rank_table(
     return _best(table, _predict(booster, table.features), top)
 
 
+def score_held_out(
+    table: FeatureTable, settings: RankerSettings, seed: int, held_out: Mask, threads: int = 0
+) -> Scores:
+    """The scores of some rows, by trees that train on the others."""
+    booster = train_booster(
+        table.features[~held_out], table.labels[~held_out], settings, seed, threads
+    )
+    return _predict(booster, table.features[held_out])
+
+
 def rank_out_of_fold(
     articles: Sequence[Article],
     table: FeatureTable,
     top: int,
-    fit: Fit = train_booster,
-    folds: int = 3,
+    score_folds: Callable[[list[Mask]], Iterable[Scores]],
+    folds: int = 4,
 ) -> list[list[Candidate]]:
-    """Rank the training articles, given their table, each by trees that did not train on it."""
+    """Rank the training articles, given their table. `score_folds` maps `score_held_out`."""
     fold_of_row = np.array([article_key(article) % folds for article in articles])[table.query_ids]
+    masks = [fold_of_row == fold for fold in np.unique(fold_of_row)]
+    if len(masks) < 2:
+        raise InputError("too few articles to rank them out of fold")
     scores = np.zeros(len(table.labels), np.float32)
-    for fold in np.unique(fold_of_row):
-        held_out = fold_of_row == fold
-        if held_out.all():
-            raise InputError("too few articles to rank them out of fold")
-        booster = fit(table.features[~held_out], table.labels[~held_out])
-        scores[held_out] = _predict(booster, table.features[held_out])
+    for held_out, found in zip(masks, score_folds(masks), strict=True):
+        scores[held_out] = found
     return _best(table, scores, top)
 
 

@@ -1,5 +1,7 @@
 """Stages that train the ranker and apply it. SciPy and XGBoost load only when one of them runs."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +12,7 @@ from flap.runtime.stage import Stage
 from flap.store.files import read_json, write_json
 
 if TYPE_CHECKING:
-    from flap.headlines.ranker.model import Candidate, Fit
+    from flap.headlines.ranker.model import Candidate, Mask, Scores
 
 CANDIDATES = "candidates.json"
 _TABLE = "table.parquet"
@@ -30,11 +32,14 @@ def features(stage: Stage, articles: Path, seed: int) -> None:
 
 @recipe(version=1, needs="cpus")
 def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) -> None:
-    from flap.headlines.ranker.model import Ranker
+    from flap.headlines.ranker.features import FEATURE_NAMES
+    from flap.headlines.ranker.model import Ranker, booster_params
     from flap.headlines.ranker.storage import load_featurizer, load_table, save_ranker
+    from flap.runtime.boosting import boost
 
     table = load_table(features / _TABLE)
-    booster = _on_workers(stage, settings, seed)(table.features, table.labels)
+    params = booster_params(settings, seed)
+    booster = boost(table.features, FEATURE_NAMES, table.labels, params, settings.rounds, stage)
     save_ranker(Ranker(load_featurizer(features), booster), stage.out)
 
 
@@ -46,7 +51,7 @@ def rank(stage: Stage, model: Path, articles: Path) -> None:
     write_json(stage.out / CANDIDATES, rank(load_ranker(model), read_articles(articles), _KEPT))
 
 
-@recipe(version=1, needs="cpus")
+@recipe(version=2, needs="cpus")
 def rank_training(
     stage: Stage,
     features: Path,
@@ -56,11 +61,17 @@ def rank_training(
     seed: int,
 ) -> None:
     """Out of fold, so that a training prompt's candidates are no better than a test prompt's."""
-    from flap.headlines.ranker.model import rank_out_of_fold
+    from flap.headlines.ranker.model import rank_out_of_fold, score_held_out
     from flap.headlines.ranker.storage import load_table
+    from flap.runtime.sharding import map_batches
+
+    # A worker takes whole folds, which spares each of them the start of xgboost_ray.
+    def load(device: str, threads: int) -> Callable[["Mask"], "Scores"]:
+        own = load_table(features / _TABLE)
+        return partial(score_held_out, own, settings, seed, threads=threads)
 
     rows, table = read_articles(whole), load_table(features / _TABLE)
-    ranked = rank_out_of_fold(rows, table, _KEPT, _on_workers(stage, settings, seed))
+    ranked = rank_out_of_fold(rows, table, _KEPT, lambda folds: map_batches(load, folds, stage))
     by_row = dict(zip(rows, ranked, strict=True))
     for split, path in articles.items():
         write_json(stage.out / f"{split}.json", [by_row[row] for row in read_articles(path)])
@@ -70,12 +81,3 @@ def read_candidates(path: Path) -> list[list["Candidate"]]:
     from flap.headlines.ranker.model import Candidate
 
     return [[Candidate(*candidate) for candidate in row] for row in read_json(path)]
-
-
-def _on_workers(stage: Stage, settings: RankerSettings, seed: int) -> "Fit":
-    from flap.headlines.ranker.features import FEATURE_NAMES
-    from flap.headlines.ranker.model import booster_params
-    from flap.runtime.boosting import boost
-
-    params = booster_params(settings, seed)
-    return lambda rows, labels: boost(rows, FEATURE_NAMES, labels, params, settings.rounds, stage)

@@ -17,6 +17,7 @@ from flap.headlines.ranker.model import (
     Ranker,
     rank,
     rank_out_of_fold,
+    score_held_out,
     train_booster,
     train_ranker,
 )
@@ -106,8 +107,16 @@ def test_training_rows_do_not_see_their_own_answers():
 
 
 def test_out_of_fold_ranking(fitted):
-    fit = partial(train_booster, settings=SMALL)
-    assert accuracy(rank_out_of_fold(TRAIN, fitted[1], 1, fit), TRAIN) >= 0.95
+    score = partial(score_held_out, fitted[1], SMALL, 0, threads=1)
+    assert accuracy(rank_out_of_fold(TRAIN, fitted[1], 1, partial(map, score)), TRAIN) >= 0.95
+
+
+def test_held_out_rows_are_scored_without_their_labels(fitted):
+    table = fitted[1]
+    held_out = table.query_ids % 2 == 0
+    flipped = replace(table, labels=abs(table.labels - held_out))
+    first, second = (score_held_out(each, SMALL, 0, held_out, 1) for each in (table, flipped))
+    assert first.tolist() == second.tolist()
 
 
 def test_a_number_that_the_headline_already_shows_is_passed_over(ranker):

@@ -1,5 +1,9 @@
 import csv
+import os
 import random
+import threading
+from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -20,6 +24,27 @@ SMALL = [
     "sft={epochs: 20, batch_size: 6, learning_rate: 0.01}",
     "dpo={epochs: 3, batch_size: 3, learning_rate: 0.001, warmup_steps: 0}",
 ]
+
+
+@contextmanager
+def in_this_process():
+    """Decode and fine-tune here, as each new worker spends seconds on importing torch."""
+    one_at_a_time = threading.Lock()
+
+    def map_batches(load, batches, stage):
+        with one_at_a_time:
+            return list(map(load("cpu", 1), batches))
+
+    def tune(train, stage):
+        with one_at_a_time:
+            train(stage)
+
+    with (
+        patch.dict(os.environ),
+        patch("flap.runtime.sharding.map_batches", map_batches),
+        patch("flap.pipelines.headlines.models._tune", tune),
+    ):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -66,17 +91,20 @@ def fill_settings(tiny_mistral):  # noqa: F811
 
 @pytest.fixture(scope="session")
 def filled(run, fill_settings):
-    """The whole chain, with every addition on."""
-    return run("numhg-fill-cpu", "filled", *fill_settings)
+    """The whole chain on two workers, with every addition on. Then the systems to compare."""
+    run("numhg-fill-cpu", "chain", *fill_settings, "systems=[dpo]")
+    with in_this_process():
+        return run("numhg-fill-cpu", "filled", *fill_settings)
 
 
 @pytest.fixture(scope="session")
 def written(run, tiny_mistral, tiny_bart):  # noqa: F811
-    return run(
-        "numhg-headline",
-        "written",
+    """BART trains on two workers."""
+    settings = [
         "systems=[bart, sft]",
         f"model={{name: {tiny_mistral.name}, max_length: 256}}",
         f"bart={{name: {tiny_bart.name}, max_length: 64, batch_tokens: 256, learning_rate: 0.01}}",
         "generation={candidates: 3, max_new_tokens: 24}",
-    )
+    ]
+    with in_this_process():
+        return run("numhg-headline", "written", *settings)

@@ -33,6 +33,12 @@ def table_rows(run, caption):
     return re.findall(r'<th scope="row">(.*?)</th>', table)
 
 
+def test_more_systems_add_only_their_predictions(filled):
+    again = {name for name, each in filled.manifest["stages"].items() if not each["cached"]}
+    added = {f"{kind}-{system}-test" for kind in ("predict", "score") for system in ("base", "sft")}
+    assert again == added | {"score-ranker-test"}
+
+
 def test_sft_teaches_the_form_of_an_answer(filled):
     curve = losses(filled, "sft")
     assert len(curve) == 40
