@@ -4,7 +4,7 @@ task: headlines
 subtask: fill
 systems: [ranker, base, sft, dpo]
 data:
-  limit: {train: 128, mine: 24, valid: 16, test: 64}
+  limit: {train: 96, mine: 24, valid: 16, test: 48}
 model: {name: HuggingFaceTB/SmolLM2-135M-Instruct, max_article_tokens: 96, marked_candidates: 3}
 lora: {rank: 16, alpha: 32, dropout: 0.0}
 sft: {epochs: 1, batch_size: 4, learning_rate: 5.0e-4, warmup_steps: 2, checkpoint_every: 16}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from flap.headlines.article import BLANK
 from flap.headlines.calculator import UNITS
 from flap.headlines.numerals import SCALES
+from flap.headlines.ranker.answers import ordinal_ending
 from flap.headlines.ranker.mentions import ORDINAL_ENDINGS, read_passage
 from flap.headlines.ranker.words import (
     NUMBER,
@@ -22,6 +23,11 @@ _UNIT_BY_SCALE_WORD = {
     word: letter for word, size in SCALES.items() for letter in UNITS if UNITS[letter] == size
 }
 
+# Eight, eleven and eighteen, the last two also in a year.
+_STARTS_WITH_A_VOWEL = re.compile(r"8|1[18](\d\d)?(?!\d)")
+_OPENING_MARK = re.compile(r"(?<!\S)['\u2019]$")
+_CLOSING_MARK = re.compile(r"['\u2019](?!\w)")
+
 
 @dataclass(frozen=True)
 class Blank:
@@ -35,6 +41,7 @@ class Blank:
     noun: Noun
     length: int
     is_hyphenated: bool
+    is_short_year: bool  # Whether it follows an apostrophe that opens no quotation.
     is_plural: bool  # Whether the next word ends as a plural does.
     word_distances: dict[str, int]  # Each content word's stem, and how far it is from the blank.
     topic_distances: dict[str, int]
@@ -46,6 +53,19 @@ class Blank:
 
     def stem_after(self, distance: int = 0) -> str:
         return self.after[distance] if distance < len(self.after) else ""
+
+    def breaks_grammar(self, answer: str) -> bool:
+        """As `2rd`, `'1979`, `an 7-Year` and `1 Years` do."""
+        if self.ordinal_ending:
+            return self.ordinal_ending != ordinal_ending(answer)
+        if self.is_short_year:
+            return not re.fullmatch(r"\d\d", answer)
+        article = self.stem_before(self.prefix == "$")
+        if article in ("a", "an") and self.prefix in ("", "$"):
+            return bool(_STARTS_WITH_A_VOWEL.match(answer)) != (article == "an")
+        if self.role == "duration" and not self.is_hyphenated and not self.ending:
+            return (answer == "1") == self.is_plural
+        return False
 
 
 def read_blank(masked_headline: str) -> Blank:
@@ -78,7 +98,8 @@ def read_blank(masked_headline: str) -> Blank:
         noun=noun,
         length=len(masked_headline) - len(BLANK),
         is_hyphenated=is_hyphenated,
-        is_plural=bool(words_after) and words_after[0].endswith("s"),
+        is_short_year=bool(_OPENING_MARK.search(left) and not _CLOSING_MARK.search(right)),
+        is_plural=bool(words_after and re.search(r"\ws$", words_after[0])),
         word_distances=distances,
         topic_distances=dict(zip(topics(list(distances)), distances.values(), strict=True)),
         other_numbers=frozenset(float(other.value or 0) for other in others),

@@ -106,7 +106,7 @@ class _Context:
             f"={answer}",
             f"={answer}|left={self.left}",
             f"={answer}|right={self.right}",
-            f"breaks={self.question.breaks_grammar(answer)}",
+            f"breaks={self.question.blank.breaks_grammar(answer)}",
             f"taken={magnitude(answer) in self.question.blank.other_numbers}",
             f"length={min(len(answer), 5)}|{self.question.blank.length // 8}",
             *(f"also={kind}|{self.question.blank.role}" for kind in sorted(self.kinds[answer])),

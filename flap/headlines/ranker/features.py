@@ -17,6 +17,8 @@ SHORTLIST = 12
 # A headline seldom shows one number twice. NumHG's CSV files can't teach that, since none of their
 # headlines has a second numeral, so it is a fixed cut in the logit.
 _TAKEN_PENALTY = 5
+# Each rule of grammar applies to too few headlines for its weight to be learned.
+_GRAMMAR_PENALTY = 10
 
 _MENTION_ROLES = (
     "dateline",
@@ -73,6 +75,8 @@ def shortlist(question: Question, logits: NDArray[np.float32]) -> Shortlist:
     if question.blank.other_numerals:
         taken = np.array([question.is_taken(found) for found in question.derivations], np.float32)
         logits = logits - _TAKEN_PENALTY * taken
+    broken = [question.blank.breaks_grammar(found.answer) for found in question.derivations]
+    logits = logits - _GRAMMAR_PENALTY * np.array(broken, np.float32)
     odds = np.exp(np.maximum(logits.astype(np.float64) - logits.max(), -50))
     probabilities = (odds / odds.sum()).tolist()
     by_answer: dict[str, list[int]] = {}
@@ -135,7 +139,7 @@ def _answer_features(question: Question, ways: list[Derivation]) -> dict[str, fl
         "decimals": len(answer.partition(".")[2]),
         "has_comma": "," in answer,
         "trailing_zeros": len(answer) - len(answer.rstrip("0")),
-        "breaks_grammar": question.breaks_grammar(answer),
+        "breaks_grammar": question.blank.breaks_grammar(answer),
         "in_headline": value in question.blank.other_numbers,
         "derivations": len(ways),
         "stated": sum(way.kind in ("copy", "words") for way in ways),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from flap.headlines.calculator import UNITS
 from flap.headlines.ranker.alignment import Alignment, align
-from flap.headlines.ranker.answers import magnitude, ordinal_ending
+from flap.headlines.ranker.answers import magnitude
 from flap.headlines.ranker.blank import Blank, read_blank
 from flap.headlines.ranker.candidates import RESTATEMENTS, Derivation, derive
 from flap.headlines.ranker.mentions import Passage
@@ -39,21 +39,6 @@ class Question:
         if derivation.kind in RESTATEMENTS and float(source.value or 0) * source.scale in shown:
             return True
         return magnitude(derivation.answer) in shown
-
-    def breaks_grammar(self, answer: str) -> bool:
-        """As `2rd`, `an 7-Year` and `1 Years` do."""
-        blank = self.blank
-        if blank.ordinal_ending:
-            return blank.ordinal_ending != ordinal_ending(answer)
-        if blank.stem_before() in ("a", "an") and not blank.prefix:
-            has_vowel = answer.startswith("8") or answer.replace(".", ",").split(",")[0] in (
-                "11",
-                "18",
-            )
-            return has_vowel != (blank.stem_before() == "an")
-        if blank.role == "duration" and not blank.is_hyphenated and not blank.ending:
-            return (answer == "1") == blank.is_plural
-        return False
 
 
 def ask(passage: Passage, masked_headline: str, usage: Usage, is_training: bool) -> Question:

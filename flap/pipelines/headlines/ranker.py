@@ -20,7 +20,7 @@ _TABLE = "table.parquet"
 _KEPT = 12
 
 
-@recipe(version=1)
+@recipe(version=2)
 def features(stage: Stage, articles: Path, seed: int) -> None:
     from flap.headlines.ranker.storage import save_featurizer, save_table
     from flap.headlines.ranker.table import fit_featurizer
@@ -43,7 +43,7 @@ def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) ->
     save_ranker(Ranker(load_featurizer(features), booster), stage.out)
 
 
-@recipe(version=1)
+@recipe(version=2)
 def rank(stage: Stage, model: Path, articles: Path) -> None:
     from flap.headlines.ranker.model import rank
     from flap.headlines.ranker.storage import load_ranker

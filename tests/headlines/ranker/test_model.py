@@ -12,6 +12,7 @@ from flap.config.headlines import RankerSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.calculator import calculate
+from flap.headlines.ranker.blank import read_blank
 from flap.headlines.ranker.features import FEATURE_NAMES
 from flap.headlines.ranker.model import (
     Ranker,
@@ -123,6 +124,34 @@ def test_a_number_that_the_headline_already_shows_is_passed_over(ranker):
     text = "Some 35 goats fled on Monday, and 48 goats on Friday."
     ranked = rank(ranker, [Article(text, None, f"____ Goats Flee After {n} Do") for n in (35, 48)])
     assert [own[0].answer for own in ranked] == ["48", "35"]
+
+
+def test_grammar_overrules_the_likeliest_number(ranker):
+    text = "Some 35 goats fled. The barn held 80 hens."
+    ranked = rank(ranker, [Article(text, None, f"{a} ____ Goats Flee") for a in ("A", "An")])
+    assert [own[0].answer for own in ranked] == ["35", "80"]
+
+
+@pytest.mark.parametrize(
+    ("masked", "sound", "broken"),
+    [
+        ("Her ____nd Win", "22", "12"),
+        ("Worst Since '____", "79", "1979"),
+        ("The '____s Show's End", "70", "1970"),
+        ("An $____M Bill", "18.5", "180"),
+        ("An ____ Favor", "1847", "1,847"),
+        ("A ____-Day Strike", "7", "11"),
+        ("Gone in ____ Minutes", "5", "1"),
+        ("____ Minute's Pay", "1", "5"),
+    ],
+)
+def test_grammar(masked, sound, broken):
+    blank = read_blank(masked)
+    assert (blank.breaks_grammar(sound), blank.breaks_grammar(broken)) == (False, True)
+
+
+def test_a_quotation_is_no_short_year():
+    assert not read_blank("'____ Hours' Opens").breaks_grammar("127")
 
 
 def test_articles_without_numbers_keep_their_place(ranker):
