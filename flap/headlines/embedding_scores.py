@@ -14,10 +14,9 @@ import torch
 from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 from transformers import AutoModel
-from transformers import logging as transformers_logging
 
 from flap.errors import InputError
-from flap.headlines.pretrained import load_tokenizer, load_weights
+from flap.headlines.pretrained import load_tokenizer, load_weights, without_warnings
 from flap.headlines.scores import BERTSCORE_MODEL, MOVERSCORE_MODEL
 
 PAIRS_PER_CHUNK = 1024
@@ -122,12 +121,8 @@ def _word_weights(tokenizer: Any, rows: list[list[int]]) -> list[np.ndarray]:
 def _embed_pairs(
     encoder: Encoder, wanted: list[list[int]], written: list[list[int]]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    verbosity = transformers_logging.get_verbosity()
-    transformers_logging.set_verbosity_error()  # it would list every layer that we leave out
-    try:
+    with without_warnings():  # It would list every layer that we leave out.
         model = load_weights(AutoModel, encoder.name, num_hidden_layers=encoder.layers)
-    finally:
-        transformers_logging.set_verbosity(verbosity)
     model.to("cuda" if torch.cuda.is_available() else "cpu")
     for start in range(0, len(wanted), PAIRS_PER_CHUNK):
         chunk = slice(start, start + PAIRS_PER_CHUNK)

@@ -13,7 +13,13 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from flap.config.headlines import LanguageModelSettings, Task
 from flap.errors import InputError
-from flap.headlines.pretrained import check_model, load_tokenizer, load_weights, loading
+from flap.headlines.pretrained import (
+    check_model,
+    load_tokenizer,
+    load_weights,
+    loading,
+    without_warnings,
+)
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
 
@@ -82,7 +88,8 @@ def load_merged(settings: LanguageModelSettings, adapter: Path | None) -> Any:
     """
     network = load_base(settings)
     if settings.quantize:
-        network = network.dequantize(dtype=compute_dtype())
+        with without_warnings():
+            network = network.dequantize(dtype=compute_dtype())
     return attach_adapter(network, adapter).merge_and_unload() if adapter else network
 
 

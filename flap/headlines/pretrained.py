@@ -21,6 +21,19 @@ def loading(name: str) -> Iterator[None]:
         raise InputError(f"model {name!r} can't be loaded: {cause}") from error
 
 
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """For a call in which transformers would warn of the very thing that we asked for."""
+    from transformers import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+
+
 def check_model(model: Pretrained, max_length: int, encoder: bool = False) -> None:
     """Refuse a model that is absent, gated, too short or of the wrong kind, without loading it."""
     config = read_json(_folder(model) / "config.json")

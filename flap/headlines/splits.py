@@ -81,6 +81,7 @@ def split_files(
     parts = {name: _read_split(paths, columns, task, notices) for name, paths in files.items()}
     if not parts.get("test") and "dev" in parts:
         parts["test"] = parts.pop("dev")
+        notices.append(f"{files['dev'][0].name} is the test split")
     elif "dev" in parts and not parts.get("valid"):
         parts["valid"] = parts.pop("dev")
     elif "dev" in parts:

@@ -19,7 +19,7 @@ WHOLE_TRAIN = "whole-train.json"
 """`train` and `mine` before any limit, which is what the ranker learns from."""
 
 
-@recipe(version=1)
+@recipe(version=2)
 def articles(
     stage: Stage,
     files: dict[str, list[Path]],

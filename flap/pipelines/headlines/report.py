@@ -36,7 +36,6 @@ HEADINGS = {
     "moverscore": "MoverScore",
     "flagged": "Flagged",
 }
-_BY_OPERATOR = {f"accuracy/{name}": name for name in OPERATORS}
 
 Rows = Mapping[str, Mapping[str, Any]]
 """Each table row's name, and its scores and intervals."""
@@ -47,9 +46,13 @@ def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
     tables, notes = [], []
     for split in splits:
         rows = _rows(job, results, split)
-        counts = next(iter(rows.values()))["scores"]
+        first = next(iter(rows.values()))
+        counts = first["scores"]
+        operators = {
+            f"accuracy/{name}": f"{name} ({first['operator_rows'][name]:,})" for name in OPERATORS
+        }
         tables.append(_table(f"Scores on {split}, {counts['rows']:,} rows", HEADINGS, rows))
-        tables.append(_table(f"Accuracy on {split}, by operator", _BY_OPERATOR, rows))
+        tables.append(_table(f"Accuracy on {split}, by operator (rows)", operators, rows))
         if counts["left_out"]:
             notes.append(
                 f"Accuracy on {split} leaves out the references without exactly one number:"
@@ -57,6 +60,8 @@ def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
             )
     if len(rows) > len(job.scored_systems):
         notes.append("A row with a + has that addition and those above it, on the same outputs.")
+    if "ranker" in results:
+        notes.append("The ranker learns from all of train and mine, whatever their limits.")
     if job.subtask == "headline":
         notes.append("Flagged is the share of headlines with a number that can't be derived.")
     if job.model.marked_candidates and job.scored_systems != ["ranker"]:

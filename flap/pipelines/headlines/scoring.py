@@ -7,7 +7,7 @@ from typing import Any
 
 from flap.config.headlines import GenerationSettings, HeadlineScoreSettings, Task
 from flap.headlines import scores
-from flap.headlines.article import Article
+from flap.headlines.article import OPERATORS, Article
 from flap.headlines.completions import Filled, Written
 from flap.headlines.predicting import (
     Completions,
@@ -64,9 +64,7 @@ def score(
             counts = scores.headline_counts(scores.references_of(rows), lines, settings)
             for row, prediction in zip(counts, predictions, strict=True):
                 row["flagged"] = float(prediction.flagged)
-        table.append(
-            {"addition": addition, "scores": _aggregate(counts), "intervals": _intervals(counts)}
-        )
+        table.append({"addition": addition, **_summary(counts)})
     if subtask == "headline":
         write_references(stage.out / REFERENCES, scores.references_of(rows))
     elif completions:
@@ -124,6 +122,11 @@ def _note_faults(stage: Stage, answers: Sequence[Filled]) -> None:
             f"Calculations that can't be executed: {len(errors):,} of {len(answers):,}."
             f" The first: {errors[0]}"
         )
+
+
+def _summary(counts: Sequence[scores.Counts]) -> dict[str, Any]:
+    judged = {name: sum(f"judged/{name}" in row for row in counts) for name in OPERATORS}
+    return {"scores": _aggregate(counts), "intervals": _intervals(counts), "operator_rows": judged}
 
 
 def _aggregate(counts: Sequence[scores.Counts]) -> scores.Scores:
