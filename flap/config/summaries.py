@@ -1,8 +1,8 @@
 """The job that turns box scores into summaries. The defaults are the FLAP paper's settings."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from flap.config.settings import Job, Optimization, Search, Settings
 
@@ -96,6 +96,8 @@ class TrainSettings(Optimization):
 
 
 class DecodeSettings(SummarySearch):
+    not_in_key: ClassVar[set[str]] = {"min_lengths"}
+
     beams: int = Field(5, ge=1, le=64, description="Beam width. 1 is greedy.")
     engine: Literal["auto", "ctranslate2", "transformers"] = Field(
         "auto", description="`auto` is CTranslate2 for `text` where it runs, else transformers."
@@ -103,6 +105,15 @@ class DecodeSettings(SummarySearch):
     threshold: float | None = Field(
         None, gt=0, lt=1, description="The score that marks a cell in F. Default: the selector's."
     )
+    min_lengths: tuple[NonNegativeInt, ...] = Field(
+        (), max_length=100, description="Also score `valid` at each of these minimum lengths."
+    )
+
+    @model_validator(mode="after")
+    def _check_min_lengths(self) -> Self:
+        if max(self.min_lengths, default=0) > self.max_length:
+            raise ValueError(f"min_lengths has a length above max_length {self.max_length}")
+        return self
 
 
 class SummaryJob(Job):

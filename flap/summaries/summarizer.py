@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from flap.config.jobs import with_overrides
 from flap.config.summaries import DecodeSettings, SummaryJob
@@ -15,6 +17,8 @@ from flap.summaries.generator.writing import Request, describe_dropped_rows, loa
 from flap.summaries.selector.model import load_selector, select
 
 FORMAT = 1
+
+Output = TypeVar("Output")
 
 log = logging.getLogger(__name__)
 
@@ -56,9 +60,9 @@ def summarize_in_batches(
     games: Sequence[Game],
     settings: DecodeSettings,
     batch_size: int,
-    write_all: Callable[[list[list[Request]]], Iterable[list[str]]],
+    write_all: Callable[[list[list[Request]]], Iterable[list[Output]]],
     note: Callable[[str], None],
-) -> list[str]:
+) -> list[Output]:
     """Predict F, and have `write_all` decode batches of tables of like length."""
     codec, chooser = load_codec(generator), load_selector(selector)
     if settings.threshold:
@@ -69,9 +73,10 @@ def summarize_in_batches(
     order = sorted(range(len(games)), key=lambda index: -codec.encoder.table(games[index]).length)
     requests: list[Request] = [(games[index], selected[index]) for index in order]
     batches = [requests[start : start + batch_size] for start in range(0, len(games), batch_size)]
-    texts = [text for batch in write_all(batches) for text in batch]
-    return [text for _, text in sorted(zip(order, texts, strict=True))]
+    outputs = dict(zip(order, chain.from_iterable(write_all(batches)), strict=True))
+    return [outputs[index] for index in range(len(games))]
 
 
 def save_decode_settings(settings: DecodeSettings, path: Path) -> None:
-    write_json(path, {"format": FORMAT, "decode": settings.model_dump(mode="json")})
+    stored = settings.model_dump(mode="json", exclude=settings.not_in_key)
+    write_json(path, {"format": FORMAT, "decode": stored})

@@ -1,17 +1,9 @@
-"""Stages that train the generator and decode with it. Torch loads only when one of them runs."""
+"""Stages that train the generator. Torch loads only when one of them runs."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flap.config.summaries import (
-    DecodeSettings,
-    ModelSettings,
-    PretrainSettings,
-    Target,
-    TrainSettings,
-)
-from flap.facts.tokens import split_words
+from flap.config.summaries import ModelSettings, PretrainSettings, Target, TrainSettings
 from flap.games.reading import read_games
 from flap.pipelines.graph import recipe
 from flap.pipelines.summaries.data import TARGETS, read_records
@@ -87,23 +79,3 @@ def finetune(
     chosen = read_json(stage.out / "chosen.json")
     step, bleu = chosen["step"], chosen["scores"]["bleu"]
     stage.note(f"Step {step} had the best BLEU on valid, with gold F: {bleu:.2f}.")
-
-
-@recipe(version=1, needs="accelerators")
-def decode(
-    stage: Stage, model: Path, selector: Path, games: Path, settings: DecodeSettings
-) -> None:
-    from flap.runtime.sharding import map_batches
-    from flap.summaries.generator.writing import load_writer
-    from flap.summaries.summarizer import save_decode_settings, summarize_in_batches
-
-    def write_all(batches: list[list["Request"]]) -> list[list[str]]:
-        return map_batches(partial(load_writer, model, settings), batches, stage)
-
-    # Smaller batches, if full ones would leave a worker idle.
-    split = read_games(games)
-    size = min(stage.resources.decode_batch, -(-len(split) // stage.placement.workers))
-    texts = summarize_in_batches(model, selector, split, settings, size, write_all, stage.note)
-    for name, lines in ("summaries", texts), ("tokens", [" ".join(split_words(t)) for t in texts]):
-        (stage.out / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    save_decode_settings(settings, stage.out / "decode.json")

@@ -8,7 +8,7 @@ from flap.errors import InputError
 from flap.games.reading import SPLITS, find_splits
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
-from flap.pipelines.summaries import data, generator, scoring, selector
+from flap.pipelines.summaries import data, decoding, generator, scoring, selector
 from flap.pipelines.summaries.report import summaries_report
 from flap.store.pretrained import Pretrained
 
@@ -62,14 +62,16 @@ def summaries(job: SummaryJob) -> Experiment:
     if job.until == "summaries":
         model = _add_generator(graph, job, seen_games, seen_labels)
         for split in SCORED_SPLITS:
-            texts = graph.add(
-                f"decode-{split}",
-                generator.decode,
-                model=model,
-                selector=chooser,
-                games=games[split],
-                settings=job.decode,
+            minimums = sorted(set(job.decode.min_lengths)) if split == "valid" else []
+            inputs = {"model": model, "selector": chooser, "games": games[split]}
+            decoded = decoding.add_decoding(
+                graph, f"decode-{split}", job.decode, minimums, **inputs
             )
+            if minimums:
+                by_length = {str(each): decoded[each] / "summaries.txt" for each in minimums}
+                lengths = graph.add("lengths", scoring.lengths, games=games[split], texts=by_length)
+                outputs["predictions/valid.lengths.json"] = lengths / "scores.json"
+            texts = decoded[job.decode.min_length]
             scores = graph.add(
                 f"score-{split}",
                 scoring.score,

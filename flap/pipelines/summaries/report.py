@@ -91,6 +91,11 @@ def _curves(results: Mapping[str, Result]) -> list[Curve]:
     if "finetune" in results:
         bleu = results["finetune"].curves["valid/bleu"]
         curves.append(Curve("Fine-tuning: BLEU with gold F", "step", {"valid": bleu}))
+    if "lengths" in results:
+        by_length = read_json(results["lengths"].folder / "scores.json")
+        for key, heading in HEADINGS.items():
+            points = [(int(minimum), scores[key]) for minimum, scores in by_length.items()]
+            curves.append(Curve(f"{heading} by length", "minimum length", {"valid": points}))
     return curves
 
 

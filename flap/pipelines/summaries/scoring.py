@@ -1,4 +1,4 @@
-"""The stage that scores one split's summaries, beside the template baseline."""
+"""Stages that score one split's summaries: beside the template, or by minimum length."""
 
 from pathlib import Path
 from typing import Any
@@ -43,3 +43,15 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
         scores |= {f"tuples_{name}": official[name] for name in official if name.startswith("cs_")}
     write_json(stage.out / "scores.json", scores)
     write_json(stage.out / "table.json", table)
+
+
+@recipe(version=(1, SCORER_VERSION))
+def lengths(stage: Stage, games: Path, texts: dict[str, Path]) -> None:
+    """`scores.json` maps each minimum length to its scores."""
+    split = read_games(games)
+    reference = [stated_records(game, game.summary or "") for game in split]
+    scores = {
+        minimum: aggregate(summary_counts(split, read_lines(path), reference=reference).sum(axis=0))
+        for minimum, path in texts.items()
+    }
+    write_json(stage.out / "scores.json", scores)

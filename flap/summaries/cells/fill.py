@@ -30,7 +30,7 @@ def cell_words(text: str) -> list[str]:
 
 
 def fill(game: Game, text: str) -> str:
-    """Write out a decoded text, less any sentence that is unfinished, empty of numbers or untrue."""
+    """Write out a decoded text, less any sentence that is unfinished, numberless or untrue."""
     cast = cast_of(game)
     owned = list(with_owners(cell_words(text)))
     ends = [index + 1 for index, (word, _) in enumerate(owned) if word == "."]

@@ -1,7 +1,7 @@
 """Greedy and beam search on transformers: the reference engine, and the one for `cells`."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -11,6 +11,7 @@ from flap.config.settings import Search
 from flap.games.game import Record
 from flap.summaries.cells.constraints import CellRules
 from flap.summaries.cells.references import Cast
+from flap.summaries.generator.drafts import Draft
 from flap.summaries.generator.folder import Codec
 from flap.summaries.generator.model import TableToText, input_tensors
 from flap.summaries.generator.table import Streams
@@ -67,6 +68,21 @@ class _Penalties(LogitsProcessor):
         return scores
 
 
+@dataclass(frozen=True)
+class _HeldBackEnd(LogitsProcessor):
+    """Bans the end token before `minimum`, and notes at each step whether it would have won."""
+
+    end: int
+    minimum: int
+    wins: list[Tensor] = field(default_factory=list)
+
+    def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
+        if len(self.wins) < self.minimum:
+            self.wins.append(scores.argmax(dim=1) == self.end)
+            scores[:, self.end] = -torch.inf
+        return scores
+
+
 def repeat_counts(tokens: Tensor, n: int, vocabulary: int) -> Tensor:
     """For each possible next token, how often the n-gram that it would end has occurred."""
     counts = tokens.new_zeros((len(tokens), vocabulary + 1))
@@ -85,6 +101,7 @@ def search(
     inputs: Sequence[Streams],
     settings: Search,
     steering: Steering | None = None,
+    last_processor: LogitsProcessor | None = None,
 ) -> list[list[int]]:
     """The new tokens for each input, without the end token."""
     tokenizer, device = codec.tokenizer, model.bart.device
@@ -96,6 +113,8 @@ def search(
         processors.append(_Penalties(cells, steering, end))
     unwritable = torch.tensor(unwritable_ids(tokenizer), device=device)
     processors.append(_Limits(unwritable, settings.block_ngrams, cells))
+    if last_processor:
+        processors.append(last_processor)
     beam_settings = {"num_beams": settings.beams, "length_penalty": settings.length_penalty}
     outputs = model.bart.generate(
         encoder_outputs=model.encode(streams, mask),
@@ -108,3 +127,21 @@ def search(
         **(beam_settings if settings.beams > 1 else {}),
     )
     return [row[: row.index(end)] if end in row else row for row in outputs[:, 1:].tolist()]
+
+
+def search_drafts(
+    model: TableToText,
+    codec: Codec,
+    inputs: Sequence[Streams],
+    settings: Search,
+    steering: Steering | None = None,
+) -> list[Draft]:
+    assert settings.beams == 1
+    held = _HeldBackEnd(token_id(codec.tokenizer, EOS), settings.min_length)
+    unbounded = settings.model_copy(update={"min_length": 0})
+    outputs = search(model, codec, inputs, unbounded, steering, held)
+    wins = [step.tolist() for step in held.wins]
+    return [
+        Draft(tokens, [length for length, won in enumerate(wins) if won[row]])
+        for row, tokens in enumerate(outputs)
+    ]

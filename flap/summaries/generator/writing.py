@@ -11,6 +11,7 @@ from flap.config.summaries import DecodeSettings, SummarySearch
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.summaries.cells.references import cast_of
+from flap.summaries.generator.drafts import Draft
 from flap.summaries.generator.fast_search import FastSearch
 from flap.summaries.generator.folder import Codec, load_codec
 from flap.summaries.generator.table import Streams
@@ -18,6 +19,7 @@ from flap.summaries.generator.targets import to_prose
 
 if TYPE_CHECKING:
     from flap.summaries.generator.model import TableToText
+    from flap.summaries.generator.search import Steering
 
 Request = tuple[Game, Collection[Record]]
 """A game, and the records that F marks."""
@@ -28,9 +30,7 @@ log = logging.getLogger(__name__)
 
 def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: int) -> Writer:
     """A function that summarises one batch."""
-    codec = load_codec(folder)
-    if settings.max_length >= codec.positions:
-        raise InputError(f"decode.max_length: this model has only {codec.positions} positions")
+    codec = _checked_codec(folder, settings)
     if codec.target == "text" and settings.engine != "transformers":
         try:
             fast = FastSearch(folder, codec, device, threads)
@@ -43,29 +43,27 @@ def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: in
                     f"CTranslate2 can't run here ({error}). Set decode.engine=transformers."
                 ) from None
             log.warning("CTranslate2 can't run here (%s), so transformers decodes.", error)
+    return partial(write, _load_model(folder, device, threads), codec, settings)
 
-    import torch
 
-    from flap.summaries.generator.model import TableToText, load_bart
+def load_drafter(
+    folder: Path, settings: DecodeSettings, device: str, threads: int
+) -> Callable[[Sequence[Request]], list[Draft]]:
+    """A function that decodes one batch greedily, for every minimum length up to the settings'."""
+    from flap.summaries.generator.search import search_drafts
 
-    torch.set_num_threads(threads)
-    model = TableToText(load_bart(folder)).to(device).eval()
-    return partial(write, model, codec, settings)
+    codec, model = _checked_codec(folder, settings), _load_model(folder, device, threads)
+    return lambda batch: search_drafts(
+        model, codec, _inputs(codec, batch), settings, _steering(codec, settings, batch)
+    )
 
 
 def write(
     model: "TableToText", codec: Codec, settings: SummarySearch, batch: Sequence[Request]
 ) -> list[str]:
-    from flap.summaries.generator.search import Steering, search
+    from flap.summaries.generator.search import search
 
-    steering = None
-    if codec.target == "cells":
-        steering = Steering(
-            [cast_of(game) for game, _ in batch],
-            [selected for _, selected in batch],
-            settings.phrase_penalty,
-            settings.plan_penalty if codec.indication else 0,
-        )
+    steering = _steering(codec, settings, batch)
     return _prose(codec, batch, search(model, codec, _inputs(codec, batch), settings, steering))
 
 
@@ -76,6 +74,35 @@ def describe_dropped_rows(codec: Codec, games: Sequence[Game]) -> str | None:
     return (
         f"{sum(map(bool, counts))} of {len(games)} tables exceed {codec.positions:,} positions."
         f" They lost {sum(counts)} rows in all, those of the players with the fewest minutes."
+    )
+
+
+def _checked_codec(folder: Path, settings: Search) -> Codec:
+    codec = load_codec(folder)
+    if settings.max_length >= codec.positions:
+        raise InputError(f"decode.max_length: this model has only {codec.positions} positions")
+    return codec
+
+
+def _load_model(folder: Path, device: str, threads: int) -> "TableToText":
+    import torch
+
+    from flap.summaries.generator.model import TableToText, load_bart
+
+    torch.set_num_threads(threads)
+    return TableToText(load_bart(folder)).to(device).eval()
+
+
+def _steering(codec: Codec, settings: SummarySearch, batch: Sequence[Request]) -> "Steering | None":
+    from flap.summaries.generator.search import Steering
+
+    if codec.target != "cells":
+        return None
+    return Steering(
+        [cast_of(game) for game, _ in batch],
+        [selected for _, selected in batch],
+        settings.phrase_penalty,
+        settings.plan_penalty if codec.indication else 0,
     )
 
 
