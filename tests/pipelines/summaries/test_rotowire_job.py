@@ -1,0 +1,83 @@
+"""The paper's job, on a tiny BART that stands in for the pretrained one."""
+
+import json
+
+import pytest
+
+import flap
+from flap.errors import InputError
+from flap.runtime.cluster import connect
+from flap.summaries.generator.vocabulary import new_tokenizer
+
+
+@pytest.fixture
+def data(league, tmp_path):
+    (tmp_path / "data").mkdir()
+    for split, games in league.items():
+        flap.write_games(tmp_path / "data" / f"{split}.json", games[:6])
+    return tmp_path / "data"
+
+
+@pytest.mark.slow
+def test_it_is_refused_without_its_gpus_and_runs_on_cpu(data, league, tmp_path, monkeypatch):
+    from flap.config.summaries import ModelSettings
+    from flap.summaries.generator.model import new_bart
+
+    tokenizer = new_tokenizer([game.summary for game in league["train"]], 600)
+    size = ModelSettings(width=16, heads=2, encoder_layers=1, decoder_layers=1)
+    new_bart(size, tokenizer.get_vocab_size()).save_pretrained(tmp_path / "bart")
+    tokenizer.save(str(tmp_path / "bart/tokenizer.json"))
+    overrides = [
+        f"model.pretrained={tmp_path / 'bart'}",
+        "pretrain.epochs=0",
+        "train={max_steps: 2, validation: {min_length: 0, max_length: 5}}",
+        "decode={min_length: 8, max_length: 12}",
+        "resources={workers: 1, threads: 1}",
+    ]
+    places = {"data": data, "storage": tmp_path / "runs", "quiet": True}
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with connect(None, tmp_path / "ray.log"):
+        with pytest.raises(InputError, match=r"resources\.gpus is 400, but Ray found"):
+            flap.run("rotowire", [*overrides, "resources.gpus=400"], **places)
+        assert not (tmp_path / "runs/.stages/selector").exists()
+        run = flap.run("rotowire", [*overrides, "resources.gpus=0"], **places)
+    texts = (run.folder / "predictions/test.txt").read_bytes().splitlines()
+    assert len(texts) == 5
+    assert run.metrics["test"]["selector_f1"] > 0
+    assert len(list(tmp_path.glob("cache/flap/ctranslate2/*/model.bin"))) == 1
+
+
+def without_points(text):
+    games = json.loads(text)
+    del games[1]["home_line"]["TEAM-PTS"]
+    return json.dumps(games)
+
+
+def with_a_word(text):
+    games = json.loads(text)
+    games[2]["box_score"]["PTS"]["0"] = "lots"
+    return json.dumps(games)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:2000], r"test\.json.*(ends|cut|truncated)"),
+        (without_points, r"test\.json, game 2.*TEAM-PTS"),
+        (with_a_word, r"test\.json, game 3.*PTS.*lots"),
+        (lambda _: "[]", r"test\.json.*no games"),
+    ],
+)
+def test_bad_data_is_named_before_any_training(data, damage, message, tmp_path):
+    (data / "test.json").write_text(damage((data / "test.json").read_text()))
+    with pytest.raises(InputError, match=message):
+        flap.run("rotowire-cpu", data=data, storage=tmp_path / "runs", quiet=True)
+    assert [path.name for path in (tmp_path / "runs/.stages").iterdir()] == ["games"]
+
+
+def test_without_data_it_can_be_planned_but_not_run(tmp_path):
+    plan = flap.plan("rotowire", ["model.pretrained=nobody/nothing"], storage=tmp_path / "runs")
+    assert set(plan.cached.values()) == {False}
+    assert not (tmp_path / "runs").exists()
+    with pytest.raises(InputError, match="needs games"):
+        flap.run("rotowire", storage=tmp_path / "runs")

@@ -1,0 +1,151 @@
+"""Real Ray Train and DeepSpeed. Workers take long to start, so each group runs several trainings."""
+
+import os
+from dataclasses import replace
+
+import pytest
+
+from flap.config.settings import Resources
+from flap.config.summaries import TrainSettings
+from flap.errors import InputError, StageError
+from flap.runtime.cluster import connect
+from flap.runtime.placement import Placement
+from flap.runtime.stage import Stage
+from flap.store.files import read_json, write_json
+from flap.summaries.generator.targets import training_targets
+from flap.summaries.scores import stated_records
+
+pytestmark = pytest.mark.slow
+
+# Five games in batches of three: unequal shares, and micro-steps with nothing for one worker.
+SETTINGS = TrainSettings(
+    epochs=3,
+    batch_tokens=1500,
+    learning_rate=3e-3,
+    dropout=0,
+    attention_dropout=0,
+    validation={"min_length": 0, "max_length": 8},
+)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with connect(None, tmp_path_factory.mktemp("ray") / "ray.log"):
+        yield
+
+
+def new_stage(folder, workers, notices):
+    resources = Resources(micro_batch_tokens=400)
+    places = folder / "out", folder / "scratch"
+    return Stage(*places, resources, Placement(workers, 1), lambda *_: None, print, notices.append)
+
+
+@pytest.fixture(scope="module")
+def trained(cluster, league, tiny_base, tmp_path_factory):
+    """The folder with each training's results, and the notices that reached the driver."""
+    from flap.runtime.training import train_on_workers
+
+    folder, base, notices = tmp_path_factory.mktemp("trained"), tiny_base("cells"), []
+    games = [(game, stated_records(game, game.summary)) for game in league["train"][:6]]
+    texts = training_targets(league["train"], "cells").sentences[:5]
+
+    def train(worker, name, settings=SETTINGS, die_at=None, **resources):
+        from flap.runtime.loop import fit
+        from flap.summaries.generator.finetuning import Finetuning
+
+        def report(step, _total, metrics):
+            if worker.rank == 0:
+                write_json(folder / name / f"step-{step}.json", metrics)
+            if worker.rank == 1 and step == die_at and not (folder / "died").exists():
+                (folder / "died").touch()
+                os._exit(1)
+
+        stage = replace(
+            worker.stage,
+            out=folder / name,
+            scratch=folder / f"{name}-scratch",
+            resources=worker.stage.resources.model_copy(update=resources),
+            report=report,
+        )
+        task = Finetuning(base, games[:5], texts, games[5:], settings, 1, 2)
+        fit(task, settings, 1, replace(worker, stage=stage))
+
+    def on_two(worker):
+        noisy = SETTINGS.model_copy(update={"dropout": 0.2})
+        train(worker, "killed", noisy, die_at=4, checkpoint_seconds=0)
+        train(worker, "undisturbed", noisy)
+        train(worker, "two")
+        train(worker, "moved", checkpoint_seconds=0)
+        train(worker, "zero-3", zero_stage=3)
+
+    def on_one(worker):
+        train(worker, "one")
+        train(worker, "moved")
+        train(worker, "diverged", SETTINGS.model_copy(update={"learning_rate": 1e30}))
+
+    train_on_workers(on_two, new_stage(folder, 2, notices))
+    with pytest.raises(StageError, match="Lower the learning rate"):
+        train_on_workers(on_one, new_stage(folder, 1, notices))
+    return folder, notices
+
+
+def losses(folder):
+    steps = len(list(folder.glob("step-*.json")))
+    assert steps >= 6
+    return [read_json(folder / f"step-{step + 1}.json")["loss"] for step in range(steps)]
+
+
+def logits(folder):
+    import torch
+
+    from flap.summaries.generator.model import TableToText, load_bart
+
+    bart = load_bart(folder / "model")
+    assert bart.lm_head.weight is bart.get_input_embeddings().weight
+    streams = torch.arange(300, 330).reshape(1, 3, 10)
+    return TableToText(bart).logits(streams, streams[:, 0] > 0, streams[:, 1]).detach().numpy()
+
+
+@pytest.mark.parametrize("name", ["two", "zero-3"])
+def test_workers_and_zero_stages_change_neither_the_loss_nor_the_model(name, trained):
+    folder, _ = trained
+    alone = losses(folder / "one")
+    assert alone[-1] < alone[0] - 0.3
+    assert losses(folder / name) == pytest.approx(alone, abs=1e-4)
+    assert logits(folder / name) == pytest.approx(logits(folder / "one"), abs=1e-3)
+
+
+def test_a_killed_worker_goes_on_from_the_checkpoint_to_the_same_model(trained):
+    folder, notices = trained
+    assert notices[0] == "Going on from the checkpoint at step 3."
+    assert losses(folder / "killed") == losses(folder / "undisturbed") != losses(folder / "two")
+    assert (logits(folder / "killed") == logits(folder / "undisturbed")).all()
+
+
+def test_a_checkpoint_of_other_workers_restarts_the_stage_with_a_notice(trained):
+    folder, notices = trained
+    assert "other workers" in notices[-1]
+    assert losses(folder / "moved") == losses(folder / "one")
+
+
+def test_batches_come_back_once_each_and_in_order_though_a_worker_dies(cluster, tmp_path):
+    from flap.runtime.sharding import map_batches
+
+    def square(number):
+        if number == 3 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return number**2
+
+    assert map_batches(lambda *_: square, range(5), new_stage(tmp_path, 2, [])) == [0, 1, 4, 9, 16]
+    assert (tmp_path / "died").exists()
+
+
+def test_a_workers_complaint_about_input_reaches_the_user_as_it_is(cluster, tmp_path):
+    from flap.runtime.sharding import map_batches
+
+    def load(*_):
+        raise InputError("no such model")
+
+    with pytest.raises(InputError, match=r"^no such model$"):
+        map_batches(load, [1], new_stage(tmp_path, 2, []))
