@@ -1,4 +1,4 @@
-"""Real Ray Train and DeepSpeed. Workers take long to start, so each group runs several trainings."""
+"""Real Ray Train and DeepSpeed. Workers start slowly, so each group runs several trainings."""
 
 import os
 from dataclasses import replace
