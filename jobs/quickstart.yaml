@@ -25,5 +25,5 @@ train:
   attention_dropout: 0.0
   validate_every: 2
   validation: {min_length: 0, max_length: 200}
-decode: {beams: 2, min_length: 0, max_length: 200}
+decode: {beams: 2, min_length: 0, max_length: 200, phrasebook: true, plan_penalty: 2}
 resources: {decode_batch: 20}

@@ -7,7 +7,7 @@ model:
   {pretrained: null, width: 128, heads: 4, encoder_layers: 1, decoder_layers: 2, vocabulary: 1500}
 pretrain: {epochs: 0}
 train:
-  epochs: 24
+  epochs: 12
   batch_tokens: 4096
   learning_rate: 2.0e-3
   warmup_steps: 50
@@ -15,8 +15,14 @@ train:
   clip_norm: 1.0
   attention_dropout: 0.0
   borrow: 0.8
-  validate_every: 8
-  validation: {min_length: 0, max_length: 480, plan_penalty: 4, phrase_penalty: 0.5}
+  validate_every: 4
+  validation: {min_length: 0, max_length: 600, phrasebook: true, plan_penalty: 4}
 decode:
-  {beams: 1, min_length: 0, max_length: 480, threshold: 0.125, plan_penalty: 4, phrase_penalty: 0.5}
+  beams: 1
+  min_length: 0
+  max_length: 600
+  threshold: 0.11
+  phrasebook: true
+  plan_penalty: 4
+  phrase_penalty: 2
 resources: {decode_batch: 32}

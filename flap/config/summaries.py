@@ -73,11 +73,18 @@ class SummarySearch(Search):
     phrase_penalty: float = Field(
         0, ge=0, description="`cells` only: the cost of wording another player's line the same way."
     )
-    plan_penalty: float = Field(
-        0,
-        ge=0,
-        description="`cells` only: the cost of a cell outside F, or of ending before F does.",
+    phrasebook: bool = Field(
+        False, description="`cells` only: write only sentences that were worded so in training."
     )
+    plan_penalty: float = Field(
+        0, ge=0, description="With `phrasebook`: the cost of each cell by which the text misses F."
+    )
+
+    @model_validator(mode="after")
+    def _check_plan(self) -> Self:
+        if self.plan_penalty and not self.phrasebook:
+            raise ValueError("plan_penalty needs phrasebook=true, so set it to 0")
+        return self
 
 
 class TrainSettings(Optimization):
@@ -140,10 +147,10 @@ class SummaryJob(Job):
         for_cells = {"train.borrow": self.train.borrow}
         for group, search in ("train.validation", self.train.validation), ("decode", self.decode):
             for_cells[f"{group}.phrase_penalty"] = search.phrase_penalty
-            for_cells[f"{group}.plan_penalty"] = search.plan_penalty
+            for_cells[f"{group}.phrasebook"] = search.phrasebook
         keys = [key for key, value in for_cells.items() if value]
         if keys:
             raise ValueError(
-                "\n".join(f"{key}: needs target=cells, so set it to 0" for key in keys)
+                "\n".join(f"{key}: needs target=cells, so turn it off" for key in keys)
             )
         return self

@@ -24,7 +24,7 @@ def test_rotowire_has_the_papers_settings_and_none_of_ours():
     assert train.dropout == train.weight_decay == train.clip_norm == 0.1
     assert (train.batch_tokens, job.resources.gpus) == (4 * 2048, 4)
     assert (decode.min_length, decode.max_length, decode.block_ngrams) == (330, 600, 6)
-    assert not (train.borrow or decode.plan_penalty or decode.phrase_penalty or decode.threshold)
+    assert not (train.borrow or decode.phrasebook or decode.phrase_penalty or decode.threshold)
 
 
 def test_overrides_apply_in_order_and_keep_their_neighbours():

@@ -40,7 +40,7 @@ def test_training_learns_and_its_model_decodes_as_on_cpu(
         [(game, stated_records(game, game.summary)) for game in league[split]]
         for split in ("train", "valid")
     )
-    search = {"min_length": 0, "max_length": 60, "plan_penalty": 2, "phrase_penalty": 0.5}
+    search = {"min_length": 0, "max_length": 60, "phrasebook": True, "plan_penalty": 2}
     settings = TrainSettings(
         epochs=20,
         batch_tokens=2048,

@@ -12,7 +12,7 @@ from random import Random
 
 from flap.summaries.cells.align import stands_alone
 from flap.summaries.cells.judgements import holds
-from flap.summaries.cells.references import NUMBERS, OF_THE_GAME, PLAYERS, TEAM_CELLS, Cast
+from flap.summaries.cells.references import NUMBERS, OF_THE_GAME, PLAYERS, TEAM_CELLS, Cast, rank_of
 
 Words = list[str]
 
@@ -26,7 +26,7 @@ class Choices:
 Pool = dict[str, Choices]
 """Sentences by their subject: the result, the teams, or a player of some side and rank."""
 
-_RESULT, _TEAMS = "result", "teams"
+RESULT, TEAMS = "result", "teams"
 _LOWEST_RANK = 4
 """From here down, players are written about in the same way."""
 _FEWEST_POINTS = 6
@@ -62,19 +62,19 @@ def borrow(
             text.insert(place, words)
 
     if rng.random() < chance:
-        add(0, _RESULT)
+        add(0, RESULT)
     for _ in range(_TEAM_SENTENCES):
         if rng.random() < chance:
-            add(_next_break(1, text), _TEAMS)
+            add(_next_break(1, text), TEAMS)
     for player, cells in cast.player_cells.items():
         if rng.random() >= chance:
             continue
         places = [index for index, words in enumerate(text) if player in words]
         if not places:
             if "<PTS>" in cells and cells["<PTS>"].value >= _FEWEST_POINTS:
-                add(_place_for(player, text), _kind(player), player)
+                add(_place_for(player, text), subject_of(player), player)
         elif _is_his_whole_story(places, text):
-            new = _draw(pool.get(_kind(player)), player, cast, text, rng)
+            new = _draw(pool.get(subject_of(player)), player, cast, text, rng)
             text[places[0]] = new or text[places[0]]
     return [" ".join(words) for words in text]
 
@@ -87,11 +87,11 @@ def _subject(words: Words) -> str | None:
         return None
     if not players:
         if "<W:PTS>" in team_cells and "<L:PTS>" in team_cells:
-            return _RESULT
+            return RESULT
         is_a_record = any(cell.endswith((":WINS>", ":LOSSES>", ":PTS>")) for cell in team_cells)
-        return _TEAMS if team_cells and not is_a_record else None
+        return TEAMS if team_cells and not is_a_record else None
     has_points = any(word in ("<PTS>", "<team-high>", "<game-high>") for word in words)
-    return _kind(players[0]) if len(players) == 1 and has_points and not team_cells else None
+    return subject_of(players[0]) if len(players) == 1 and has_points and not team_cells else None
 
 
 def _weight(words: Words) -> float:
@@ -99,12 +99,8 @@ def _weight(words: Words) -> float:
     return (len(words) / sum(word in NUMBERS for word in words)) ** _WORDINESS
 
 
-def _kind(player: str) -> str:
-    return f"{player[1]}{min(_rank(player), _LOWEST_RANK)}"
-
-
-def _rank(player: str) -> int:
-    return int(player[2:-1])
+def subject_of(player: str) -> str:
+    return f"{player[1]}{min(rank_of(player), _LOWEST_RANK)}"
 
 
 def _draw(
@@ -138,12 +134,12 @@ def _is_his_whole_story(places: Sequence[int], text: Sequence[Words]) -> bool:
 def _place_for(player: str, text: Sequence[Words]) -> int:
     """After the teammates who scored more, and after whatever goes on about them."""
     teammates = [
-        (index, _rank(word))
+        (index, rank_of(word))
         for index, words in enumerate(text)
         for word in words
         if word in PLAYERS and word[1] == player[1]
     ]
-    above = [index for index, rank in teammates if rank < _rank(player)]
+    above = [index for index, rank in teammates if rank < rank_of(player)]
     place = max(above) + 1 if above else min((index for index, _ in teammates), default=len(text))
     return _next_break(place, text)
 

@@ -1,12 +1,11 @@
 """What a `cells` decoder may write next, for all beams of a batch at once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from flap.games.game import Record
 from flap.summaries.cells.references import (
     BEST_POINTS,
     OF_A_PLAYER,
@@ -27,12 +26,7 @@ class CellRules:
     """
 
     def __init__(
-        self,
-        tokenizer: Tokenizer,
-        casts: Sequence[Cast],
-        selections: Sequence[Collection[Record]],
-        beams: int,
-        device: torch.device,
+        self, tokenizer: Tokenizer, casts: Sequence[Cast], beams: int, device: torch.device
     ) -> None:
         def ids(references: Sequence[str]) -> Tensor:
             return torch.tensor([tokenizer.token_to_id(each) for each in references], device=device)
@@ -65,10 +59,6 @@ class CellRules:
             ],
             device=device,
         )
-        off_game, off_row, planned = zip(*map(_plan, casts, selections), strict=True)
-        self._off_in_the_game = torch.tensor(off_game, device=device)[self._games]
-        self._off_in_the_row = torch.tensor(off_row, device=device)
-        self._planned_players = torch.tensor(planned, device=device)[self._games]
 
     def banned(self, tokens: Tensor) -> Tensor:
         """For tokens so far (beams by length), the next tokens that are ruled out."""
@@ -91,15 +81,6 @@ class CellRules:
         banned[:, self._close] = ~in_brackets
         return banned
 
-    def off_plan(self, tokens: Tensor, end: int) -> Tensor:
-        """The next tokens that leave F: unselected cells and players, and too early an end."""
-        off = tokens.new_zeros((len(tokens), self._vocabulary), dtype=torch.bool)
-        named = off.scatter(1, tokens, True)[:, self._players]
-        off[:, self._of_the_game] = self._off_in_the_game
-        off[:, self._of_a_player] = self._off_in_the_row[self._games, self._owners(tokens)[:, -1]]
-        off[:, end] = (self._planned_players & ~named).any(dim=1)
-        return off
-
     def as_read(self, tokens: Tensor) -> Tensor:
         """Ids under which two players' `<PTS>` differ, as they will for a reader."""
         own_id = tokens + (self._owners(tokens) + 1) * self._vocabulary
@@ -116,24 +97,3 @@ class CellRules:
         named_at = torch.where(players >= 0, positions, 0).cummax(dim=1).values
         owners = players.gather(1, named_at)
         return torch.where(owners >= 0, owners, _NOBODY)
-
-
-def _plan(
-    cast: Cast, selection: Collection[Record]
-) -> tuple[list[bool], list[list[bool]], list[bool]]:
-    """The game's and each row's references that F leaves out, and the players that it has."""
-    selected = set(selection)
-
-    def left_out(reference: str, player: str | None) -> bool:
-        record = cast.record(reference, player)
-        return record is not None and record not in selected
-
-    planned = {
-        player: not selected.isdisjoint(cast.player_cells.get(player, {}).values())
-        for player in PLAYERS
-    }
-    return (
-        [not planned.get(each, True) or left_out(each, None) for each in OF_THE_GAME],
-        [[left_out(each, player) for each in OF_A_PLAYER] for player in (*PLAYERS, None)],
-        list(planned.values()),
-    )

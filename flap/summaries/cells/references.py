@@ -93,6 +93,10 @@ def lineup(game: Game, side: str, team: Team) -> list[tuple[str, Player]]:
     return [(f"<{side}{rank}>", player) for rank, player in enumerate(played)]
 
 
+def rank_of(player: str) -> int:
+    return int(player[2:-1])
+
+
 def with_owners(words: Sequence[str]) -> Iterator[tuple[str, str | None]]:
     """Each word, with the player named last."""
     player = None

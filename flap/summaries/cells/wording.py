@@ -29,6 +29,15 @@ REWRITES = tuple(
         (r" \( [a-z ]+ \)", ""),
         (r" , <\?> [a-z]+(?= (?:,|and) <)", ""),
         (r"\b(?:only|a perfect) (?=<)", ""),
+        # Opinions of a number or a margin, and comparisons with the player before.
+        (r"\b(?:just|a modest|a mere|a whopping|strong) (?=<(?:PTS|REB|AST|MIN|FGM|.:REB)>)", ""),
+        (r"\b(?:held off|dominated|stifled|edged|routed)(?= the <L\S* \( <L:WINS>)", "defeated"),
+        (r"(?<=\d>) also| as well(?= [,.] )", ""),
+        (r"\b(?:was right|checked in) behind(?: him)?(?= with )", "followed"),
+        # Common slips of the pen, and commas that a removal left behind.
+        (r"(?<=\d> )lead(?= the )", "led"),
+        (r"(?<=:city> )'(?= )", "'s"),
+        (r" ,(?= [,.] )", ""),
     )
 )
 
@@ -58,7 +67,7 @@ UNBACKED = re.compile(
     # What came before, how the game swung, and opinions of a player
     r"|into (?:this|the|'s)|in to|enter\w*|probable|questionable|momentum|closing|lead(?! the)"
     r"|rough|quiet|struggl\w+|dismal|woeful|disappoint\w+|poor\w*|inefficient|efficient\w*"
-    r"|notabl\w+|locked|hot|cold|lights|fire|unstoppable|despite"
+    r"|notabl\w+|locked|hot|cold|lights|fire|unstoppable|despite|shot well"
     r")\b"
 )
 
@@ -68,6 +77,14 @@ JUDGES = re.compile(
     r"|advantage\w*|edge\w*|won|dominat\w+|control\w*|held|hold\w*|limit\w+|just|mere\w*|meager"
     r"|defens\w+|strong\w*|impress\w+|great|huge|well|more|fewer|less|forc\w+|thanks|point(?= ,))\b"
 )
+
+# Said of a player, these claim his place among his team's scorers, from first to third.
+PLACES = (
+    re.compile(r"\b(?:led|paced|carried|spearheaded|(?<!- )leading|top scorer)\b"),
+    re.compile(r"\bsecond\b(?! (?:- )?quarter)"),
+    re.compile(r"\bthird\b(?! (?:- )?quarter)"),
+)
+HIS_TEAM = re.compile(r"\b(?:for|led|paced|carried|on) (?:the )?<([WL])(?::name|:city)?>")
 
 # A sentence can end before a comma that one of these follows.
 NEW_CLAUSE = re.compile(
@@ -85,7 +102,8 @@ LEAD_IN = re.compile(rf"^(<[WL]\d+>) {_NO_PLAYER}? , (?:as|but|and) he (?={_PAST
 
 HE = re.compile(r"\b(?:[Hh]e|[Hh]is|him)\b")
 NEEDS_THE_SENTENCE_BEFORE = re.compile(
-    r"(?:He|His|They|Their|It|That|This|These|Those|However|But|And|Still|Instead|Also|Even)\b"
+    r"(?:He|His|They|Their|It|That|This|These|Those|However|But|And|Still|Instead|Also|Even"
+    r"|The team|<\S+> (?:in|on|at|of))\b"
 )
 
 SINGULAR = {

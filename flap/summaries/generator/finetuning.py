@@ -34,7 +34,13 @@ class Finetuning:
         seed: int,
         decode_batch: int,
     ) -> None:
-        self._codec = replace(load_codec(start), indication=settings.indication)
+        codec = load_codec(start)
+        self._pool = sentence_pool(targets) if codec.target == "cells" else {}
+        sentences = {
+            subject: sorted({" ".join(words) for words in choices.sentences})
+            for subject, choices in self._pool.items()
+        }
+        self._codec = replace(codec, indication=settings.indication, sentences=sentences)
         self._settings, self._seed, self._decode_batch = settings, seed, decode_batch
         self._train = [
             (game, labels, text)
@@ -44,7 +50,6 @@ class Finetuning:
         if not self._train:
             raise InputError("no training summary has a sentence that its table backs")
         self._valid = valid[: settings.validation_games]
-        self._pool = sentence_pool(targets) if settings.borrow else {}
         self._tables = [self._codec.encoder.table(game) for game, _, _ in self._train]
         fitted = [self._target(text) for _, _, text in self._train]
         self._cut = [
@@ -100,7 +105,7 @@ class Finetuning:
     ) -> tuple[Sequence[str], list[Record]]:
         """Gold F is what the target states, which is less than the whole summary did."""
         cast = cast_of(game)
-        if self._pool:
+        if self._settings.borrow:
             text = borrow(cast, text, self._pool, self._settings.borrow, rng)
         return text, stated(cast, " ".join(text).split())
 

@@ -1,6 +1,7 @@
 """A generator's folder: a Hugging Face BART, its tokenizer, and `generator.json`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +25,8 @@ class Codec:
     positions: int
     indication: bool
     """Whether F is part of the input."""
+    sentences: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For `cells`, the training sentences that fit other games too, by subject."""
 
     @cached_property
     def encoder(self) -> TableEncoder:
@@ -36,6 +39,7 @@ def save_codec(codec: Codec, folder: Path) -> None:
         "target": codec.target,
         "positions": codec.positions,
         "indication": codec.indication,
+        "sentences": codec.sentences,
     }
     write_json(folder / DESCRIPTION, description)
     codec.tokenizer.save(str(folder / "tokenizer.json"))
@@ -43,8 +47,13 @@ def save_codec(codec: Codec, folder: Path) -> None:
 
 def load_codec(folder: Path) -> Codec:
     match read_versioned(folder / DESCRIPTION, FORMAT):
-        case {"target": "text" | "cells" as target, "positions": int(size), "indication": bool(on)}:
-            return Codec(read_tokenizer(folder), target, size, on)
+        case {
+            "target": "text" | "cells" as target,
+            "positions": int(positions),
+            "indication": bool(indication),
+            "sentences": dict(sentences),
+        }:
+            return Codec(read_tokenizer(folder), target, positions, indication, sentences)
     raise InputError(f"{folder / DESCRIPTION}: a field is missing or damaged")
 
 

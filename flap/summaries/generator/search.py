@@ -1,6 +1,6 @@
 """Greedy and beam search on transformers: the reference engine, and the one for `cells`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -8,8 +8,8 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache, LogitsProcessor, LogitsProcessorList
 
 from flap.config.settings import Search
-from flap.games.game import Record
 from flap.summaries.cells.constraints import CellRules
+from flap.summaries.cells.phrasebook import Guide
 from flap.summaries.cells.references import Cast
 from flap.summaries.generator.drafts import Draft
 from flap.summaries.generator.folder import Codec
@@ -32,8 +32,9 @@ class Steering:
     """What guides a `cells` decoder, beside the model."""
 
     casts: Sequence[Cast]
-    selections: Sequence[Collection[Record]]
     phrase_penalty: float = 0.0
+    guides: Sequence[Guide] = ()
+    """One a game, if the decoder keeps to the phrasebook."""
     plan_penalty: float = 0.0
 
 
@@ -54,17 +55,31 @@ class _Limits(LogitsProcessor):
 
 
 @dataclass(frozen=True)
-class _Penalties(LogitsProcessor):
+class _PhrasePenalty(LogitsProcessor):
     cells: CellRules
-    steering: Steering
-    end: int
+    penalty: float
 
     def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
-        if self.steering.phrase_penalty:
-            repeats = repeat_counts(self.cells.as_worded(input_ids), _PHRASE, scores.shape[1])
-            scores.sub_(self.steering.phrase_penalty * repeats)
-        if self.steering.plan_penalty:
-            scores.sub_(self.steering.plan_penalty * self.cells.off_plan(input_ids, self.end))
+        repeats = repeat_counts(self.cells.as_worded(input_ids), _PHRASE, scores.shape[1])
+        scores.sub_(self.penalty * repeats)
+        return scores
+
+
+@dataclass(frozen=True)
+class _Guided(LogitsProcessor):
+    guides: Sequence[Guide]
+    plan_penalty: float
+
+    def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
+        beams = len(input_ids) // len(self.guides)
+        choices = [
+            (row, token, cost)
+            for row, text in enumerate(input_ids[:, 1:].tolist())
+            for token, cost in self.guides[row // beams].costs(tuple(text)).items()
+        ]
+        rows, tokens, costs = zip(*choices, strict=True)
+        allowed = scores[rows, tokens] - self.plan_penalty * scores.new_tensor(costs)
+        scores.fill_(-torch.inf)[rows, tokens] = allowed
         return scores
 
 
@@ -109,10 +124,14 @@ def search(
     streams, mask = tensors["streams"].to(device), tensors["mask"].to(device)
     end, cells, processors = token_id(tokenizer, EOS), None, LogitsProcessorList()
     if steering:
-        cells = CellRules(tokenizer, steering.casts, steering.selections, settings.beams, device)
-        processors.append(_Penalties(cells, steering, end))
-    unwritable = torch.tensor(unwritable_ids(tokenizer), device=device)
-    processors.append(_Limits(unwritable, settings.block_ngrams, cells))
+        cells = CellRules(tokenizer, steering.casts, settings.beams, device)
+        if steering.phrase_penalty:
+            processors.append(_PhrasePenalty(cells, steering.phrase_penalty))
+    if steering and steering.guides:
+        processors.append(_Guided(steering.guides, steering.plan_penalty))
+    else:
+        unwritable = torch.tensor(unwritable_ids(tokenizer), device=device)
+        processors.append(_Limits(unwritable, settings.block_ngrams, cells))
     if last_processor:
         processors.append(last_processor)
     beam_settings = {"num_beams": settings.beams, "length_penalty": settings.length_penalty}

@@ -10,12 +10,14 @@ from flap.config.settings import Search
 from flap.config.summaries import DecodeSettings, SummarySearch
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.summaries.cells.phrasebook import Guide, make_phrasebook
 from flap.summaries.cells.references import cast_of
 from flap.summaries.generator.drafts import Draft
 from flap.summaries.generator.fast_search import FastSearch
 from flap.summaries.generator.folder import Codec, load_codec
 from flap.summaries.generator.table import Streams
 from flap.summaries.generator.targets import to_prose
+from flap.summaries.generator.vocabulary import EOS, pieces, token_id
 
 if TYPE_CHECKING:
     from flap.summaries.generator.model import TableToText
@@ -98,12 +100,15 @@ def _steering(codec: Codec, settings: SummarySearch, batch: Sequence[Request]) -
 
     if codec.target != "cells":
         return None
-    return Steering(
-        [cast_of(game) for game, _ in batch],
-        [selected for _, selected in batch],
-        settings.phrase_penalty,
-        settings.plan_penalty if codec.indication else 0,
-    )
+    casts, guides = [cast_of(game) for game, _ in batch], []
+    if settings.phrasebook:
+        if not codec.sentences:
+            raise InputError("phrasebook: no training sentence fits other games, so turn it off")
+        encode, end = partial(pieces, codec.tokenizer), token_id(codec.tokenizer, EOS)
+        book = make_phrasebook(codec.sentences, encode, end, settings.block_ngrams)
+        guides = [Guide(book, cast, plan) for cast, (_, plan) in zip(casts, batch, strict=True)]
+    plan_penalty = settings.plan_penalty if codec.indication else 0
+    return Steering(casts, settings.phrase_penalty, guides, plan_penalty)
 
 
 def _inputs(codec: Codec, batch: Sequence[Request]) -> list[Streams]:

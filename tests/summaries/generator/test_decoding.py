@@ -129,7 +129,7 @@ def test_even_an_untrained_cells_model_states_only_true_cells_once(tiny_base, re
     casts = [cast_of(game) for game, _ in requests]
     inputs = [codec.encoder.streams(codec.encoder.table(game), None) for game, _ in requests]
     settings = Search(beams=beams, min_length=0, max_length=80, block_ngrams=2)
-    outputs = search(TableToText(bart), codec, inputs, settings, Steering(casts, [[]] * 4))
+    outputs = search(TableToText(bart), codec, inputs, settings, Steering(casts))
     for cast, tokens in zip(casts, outputs, strict=True):
         words = cell_words(codec.tokenizer.decode(tokens))
         assert all(cast.has(*each) for each in with_owners(words) if each[0] in REFERENCES)
