@@ -50,6 +50,8 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
         )
         if job.target == "cells":
             notes.append("With target=cells the table fills in each number: RG is high by design.")
+        if job.decode.phrasebook:
+            notes.append("With decode.phrasebook the model chooses among its training sentences.")
     tables.append(_selector_scores(job, results))
     if "pretrain" in results:
         accuracy = read_json(results["pretrain"].folder / "chosen.json")["scores"]

@@ -46,6 +46,13 @@ class _Sentence(NamedTuple):
     """Its cells in F, less its other cells."""
 
 
+class _State(NamedTuple):
+    unused: list[_Sentence]
+    begun: list[_Sentence]
+    length: int
+    """Of the unfinished sentence."""
+
+
 def make_phrasebook(
     sentences: Mapping[str, Sequence[str]], encode: Callable[[str], list[int]], end: int, n: int
 ) -> Phrasebook:
@@ -58,9 +65,9 @@ def make_phrasebook(
             words, tokens = text.split(), tuple(encode(text))
             ngrams = zip(*(tokens[start:] for start in range(n)), strict=False)
             references = frozenset(words).intersection(REFERENCES).difference(PLAYERS)
-            once = {*references.intersection(TEAM_CELLS), *filter(personal.isdisjoint, ngrams)}
+            once = references.intersection(TEAM_CELLS).union(filter(personal.isdisjoint, ngrams))
             if set(words[1:]).isdisjoint(PLAYERS) and stop not in tokens[:-1]:
-                yield Wording(words, tokens, references, frozenset(once))
+                yield Wording(words, tokens, references, once)
 
     by_subject = {subject: list(wordings(texts)) for subject, texts in sentences.items()}
     return Phrasebook(by_subject, {each: encode(each)[0] for each in PLAYERS}, stop, end)
@@ -76,8 +83,7 @@ class Guide:
         for player in cast.player_cells:
             sentences += fitting(subject_of(player), player)
         openings = list(fitting(RESULT, None)) or sentences
-        # For a text so far: the sentences that are still unused, and those that it has begun.
-        self._known = {(): (sentences, openings, 0)}
+        self._known: dict[Tokens, _State] = {(): _State(sentences, openings, 0)}
 
     def costs(self, text: Tokens) -> dict[int, float]:
         """The tokens that may follow, each with the cells by which it must miss F."""
@@ -96,7 +102,7 @@ class Guide:
         openings = {token: max(0, 1 - gain) for token, gain in gains.items()}
         return {**openings, self._book.end: max(0, best)}
 
-    def _state(self, text: Tokens) -> tuple[list[_Sentence], list[_Sentence], int]:
+    def _state(self, text: Tokens) -> _State:
         if text not in self._known:
             unused, begun, length = self._state(text[:-1])
             begun = [each for each in begun if each.tokens[length] == text[-1]]
@@ -104,7 +110,7 @@ class Guide:
             if begun and text[-1] == self._book.stop:
                 unused = [each for each in unused if each.once.isdisjoint(begun[0].once)]
                 begun, length = unused, 0
-            self._known[text] = unused, begun, length
+            self._known[text] = _State(unused, begun, length)
         return self._known[text]
 
 
