@@ -1,8 +1,8 @@
 """The job that turns box scores into summaries. The defaults are the FLAP paper's settings."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from flap.config.settings import Job, Optimization, Search, Settings
 
@@ -73,11 +73,18 @@ class SummarySearch(Search):
     phrase_penalty: float = Field(
         0, ge=0, description="`cells` only: the cost of wording another player's line the same way."
     )
-    plan_penalty: float = Field(
-        0,
-        ge=0,
-        description="`cells` only: the cost of a cell outside F, or of ending before F does.",
+    phrasebook: bool = Field(
+        False, description="`cells` only: write only sentences that were worded so in training."
     )
+    plan_penalty: float = Field(
+        0, ge=0, description="With `phrasebook`: the cost of each cell by which the text misses F."
+    )
+
+    @model_validator(mode="after")
+    def _check_plan(self) -> Self:
+        if self.plan_penalty and not self.phrasebook:
+            raise ValueError("plan_penalty needs phrasebook=true, so set it to 0")
+        return self
 
 
 class TrainSettings(Optimization):
@@ -96,6 +103,8 @@ class TrainSettings(Optimization):
 
 
 class DecodeSettings(SummarySearch):
+    not_in_key: ClassVar[set[str]] = {"min_lengths"}
+
     beams: int = Field(5, ge=1, le=64, description="Beam width. 1 is greedy.")
     engine: Literal["auto", "ctranslate2", "transformers"] = Field(
         "auto", description="`auto` is CTranslate2 for `text` where it runs, else transformers."
@@ -103,6 +112,15 @@ class DecodeSettings(SummarySearch):
     threshold: float | None = Field(
         None, gt=0, lt=1, description="The score that marks a cell in F. Default: the selector's."
     )
+    min_lengths: tuple[NonNegativeInt, ...] = Field(
+        (), max_length=100, description="Also score `valid` at each of these minimum lengths."
+    )
+
+    @model_validator(mode="after")
+    def _check_min_lengths(self) -> Self:
+        if max(self.min_lengths, default=0) > self.max_length:
+            raise ValueError(f"min_lengths has a length above max_length {self.max_length}")
+        return self
 
 
 class SummaryJob(Job):
@@ -129,10 +147,10 @@ class SummaryJob(Job):
         for_cells = {"train.borrow": self.train.borrow}
         for group, search in ("train.validation", self.train.validation), ("decode", self.decode):
             for_cells[f"{group}.phrase_penalty"] = search.phrase_penalty
-            for_cells[f"{group}.plan_penalty"] = search.plan_penalty
+            for_cells[f"{group}.phrasebook"] = search.phrasebook
         keys = [key for key, value in for_cells.items() if value]
         if keys:
             raise ValueError(
-                "\n".join(f"{key}: needs target=cells, so set it to 0" for key in keys)
+                "\n".join(f"{key}: needs target=cells, so turn it off" for key in keys)
             )
         return self

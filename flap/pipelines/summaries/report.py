@@ -50,6 +50,8 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
         )
         if job.target == "cells":
             notes.append("With target=cells the table fills in each number: RG is high by design.")
+        if job.decode.phrasebook:
+            notes.append("With decode.phrasebook the model chooses among its training sentences.")
     tables.append(_selector_scores(job, results))
     if "pretrain" in results:
         accuracy = read_json(results["pretrain"].folder / "chosen.json")["scores"]
@@ -91,6 +93,11 @@ def _curves(results: Mapping[str, Result]) -> list[Curve]:
     if "finetune" in results:
         bleu = results["finetune"].curves["valid/bleu"]
         curves.append(Curve("Fine-tuning: BLEU with gold F", "step", {"valid": bleu}))
+    if "lengths" in results:
+        by_length = read_json(results["lengths"].folder / "scores.json")
+        for key, heading in HEADINGS.items():
+            points = [(int(minimum), scores[key]) for minimum, scores in by_length.items()]
+            curves.append(Curve(f"{heading} by length", "minimum length", {"valid": points}))
     return curves
 
 
