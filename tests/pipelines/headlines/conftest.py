@@ -84,6 +84,8 @@ def fill_settings(tiny_mistral):  # noqa: F811
     return [
         f"model={{name: {tiny_mistral.name}, max_length: 256, marked_candidates: 1}}",
         "model.max_article_tokens=30",
+        "lora={rank: 32, alpha: 64}",
+        "sft={epochs: 30, batch_size: 4, learning_rate: 0.005}",
         "ranker={rounds: 10, learning_rate: 0.3}",
         "generation.max_new_tokens=80",
     ]

@@ -41,8 +41,8 @@ def test_more_systems_add_only_their_predictions(filled):
 
 def test_sft_teaches_the_form_of_an_answer(filled):
     curve = losses(filled, "sft")
-    assert len(curve) == 40
-    assert curve[-1] < 0.6 * curve[0]
+    assert len(curve) == 90
+    assert curve[-1] < 0.3 * curve[0]
     assert [row["stated"] for row in predictions(filled, "base")] == [None] * 5
     assert any(row["stated"] for row in predictions(filled, "sft"))
 
