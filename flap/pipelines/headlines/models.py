@@ -1,6 +1,7 @@
 """Stages that train the language models and predict with them. Torch loads only on workers."""
 
 import logging
+import math
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -182,7 +183,8 @@ def _complete(
         return predicting.load_writer(writer, settings, subtask)
 
     # Smaller batches, if full ones would leave a worker idle.
-    size = min(stage.resources.decode_batch, -(-len(prompts) // stage.placement.workers))
+    share = math.ceil(len(prompts) / stage.placement.workers)
+    size = math.ceil(share / math.ceil(share / stage.resources.decode_batch))
     done = predicting.complete_in_batches(prompts, size, lambda all: map_batches(load, all, stage))
     if done.cut_articles:
         stage.note(describe_cuts(done.cut_articles, len(prompts)))
