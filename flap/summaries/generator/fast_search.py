@@ -37,14 +37,26 @@ class FastSearch:
                 for streams in inputs
             ],
             beam_size=settings.beams,
-            length_penalty=settings.length_penalty,
+            # Given a length penalty, it stops once enough poor beams have ended, and can lose the
+            # best. Given none, it waits for the best, so the penalty is applied afterwards.
+            length_penalty=0,
+            num_hypotheses=settings.beams,
+            return_scores=settings.beams > 1,
             min_decoding_length=settings.min_length,
             max_decoding_length=settings.max_length,
             no_repeat_ngram_size=settings.block_ngrams,
             suppress_sequences=self._unwritable,
             max_input_length=0,
         )
-        return [[self._ids[token] for token in each.hypotheses[0]] for each in results]
+        best = (_best(each.hypotheses, each.scores, settings.length_penalty) for each in results)
+        return [[self._ids[token] for token in tokens] for tokens in best]
+
+
+def _best(texts: Sequence[list[str]], scores: Sequence[float], length_penalty: float) -> list[str]:
+    if len(texts) == 1:
+        return texts[0]
+    scored = zip(texts, scores, strict=True)
+    return max(scored, key=lambda each: each[1] / (len(each[0]) + 1) ** length_penalty)[0]
 
 
 def converted(folder: Path, codec: Codec) -> Path:

@@ -29,6 +29,7 @@ def test_it_is_refused_without_its_gpus_and_runs_on_cpu(data, league, tmp_path, 
     tokenizer.save(str(tmp_path / "bart/tokenizer.json"))
     overrides = [
         f"model.pretrained={tmp_path / 'bart'}",
+        "selector.min_child_weight=0",
         "pretrain.epochs=0",
         "train={max_steps: 2, validation: {min_length: 0, max_length: 5}}",
         "decode={min_length: 8, max_length: 12}",
