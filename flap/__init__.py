@@ -6,6 +6,7 @@ from typing import Any
 # Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
 _MODULES = {
     "flap.errors": ("InputError", "StageError"),
+    "flap.store.datasets": ("fetch",),
     "flap.games.game": ("Game", "Player", "Record", "Team"),
     "flap.games.inspection": ("oddities",),
     "flap.games.reading": ("read_games", "write_games"),

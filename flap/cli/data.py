@@ -1,5 +1,6 @@
 """`flap data`."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,16 @@ from typer import Argument, Option
 import flap
 from flap.cli.printing import AsJson, print_json
 from flap.errors import InputError
+
+
+def fetch(
+    name: Annotated[str, Argument(metavar="NAME", help="rotowire, numhg or numeval.")],
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="Default: ~/.cache/flap/data/NAME.")
+    ] = None,
+) -> None:
+    """Download a public data set, check it, and print its folder."""
+    print(flap.fetch(name, folder, say=lambda text: print(text, file=sys.stderr)))
 
 
 def simulate(

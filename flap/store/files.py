@@ -11,6 +11,10 @@ from flap.errors import InputError
 from flap.textfiles import read_text
 
 
+def user_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "flap"
+
+
 def write_atomically(path: Path, text: str) -> None:
     """A reader sees the old file or the new one, whole."""
     path.parent.mkdir(parents=True, exist_ok=True)

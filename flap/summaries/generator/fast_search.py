@@ -1,6 +1,5 @@
 """Search on CTranslate2, for `target=text`."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from flap.config.settings import Search
-from flap.store.files import folder_digests, json_digest, write_json
+from flap.store.files import folder_digests, json_digest, user_cache, write_json
 from flap.summaries.generator.folder import Codec
 from flap.summaries.generator.table import Streams
 from flap.summaries.generator.vocabulary import BOS, EOS, UNK, unwritable_ids
@@ -63,7 +62,7 @@ def converted(folder: Path, codec: Codec) -> Path:
     """The model in CTranslate2's format, kept in the user's cache folder by its content."""
     import ctranslate2
 
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "flap" / "ctranslate2"
+    home = user_cache() / "ctranslate2"
     target = home / json_digest([ctranslate2.__version__, folder_digests(folder)])[:20]
     if not target.exists():
         home.mkdir(parents=True, exist_ok=True)
