@@ -22,6 +22,7 @@ _MODULES = {
     ),
     "flap.pipelines.running": ("plan", "run"),
     "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
+    "flap.pipelines.sweeps.sweep": ("plan_sweep", "sweep"),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 

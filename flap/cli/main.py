@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from flap.cli import data, headlines, running, summaries
+from flap.cli import data, headlines, running, summaries, sweeps
 from flap.errors import InputError, StageError
 
 
@@ -24,6 +24,7 @@ def _group(description: str) -> typer.Typer:
 
 app = _group("Experiments on Ray for text that must get its numbers right.")
 app.command()(running.run)
+app.command()(sweeps.sweep)
 app.command()(summaries.select)
 app.command()(summaries.summarize)
 app.command()(summaries.check)
