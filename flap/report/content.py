@@ -1,7 +1,8 @@
 """What a report shows, as plain data that suits any task. Every string is text, never markup."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
 Verdict = Literal["supported", "contradicted", "unverifiable"]
@@ -11,6 +12,10 @@ Verdict = Literal["supported", "contradicted", "unverifiable"]
 class Score:
     value: float
     interval: tuple[float, float] | None = None
+    spread: float | None = None
+    """The standard deviation over seeds, of which `value` is then the mean."""
+    p_value: float | None = None
+    """Of a paired test against the table's baseline."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,14 @@ class ScoreRow:
     name: str
     values: Sequence[Score | None]
     """One for each column; None where the score doesn't apply."""
+    group: str = ""
+    """The heading that it shares with its neighbours, such as a split."""
+    published: bool = False
+    """Whether the figures are a paper's, and not measured by this run."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (paper)" if self.published else self.name
 
 
 @dataclass(frozen=True)
@@ -26,9 +39,16 @@ class ScoreTable:
     columns: Sequence[str]
     """The headings of the values. The column of names has none."""
     rows: Sequence[ScoreRow]
+    notes: Sequence[str] = ()
+    file: str = ""
+    """The stem of its own files, if it has any."""
 
     def __post_init__(self) -> None:
         assert all(len(row.values) == len(self.columns) for row in self.rows)
+
+    @property
+    def groups(self) -> list[tuple[str, list[ScoreRow]]]:
+        return [(name, list(rows)) for name, rows in groupby(self.rows, lambda row: row.group)]
 
 
 @dataclass(frozen=True)
@@ -36,6 +56,8 @@ class Curve:
     title: str
     x_label: str
     series: Mapping[str, Sequence[tuple[float, float]]]
+    file: str = ""
+    """The stem of the figure that it is a panel of, if any."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +81,8 @@ class MarkedText:
     name: str
     text: str
     spans: Sequence[Span] = ()
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Shown under the text, each with its heading."""
 
     def __post_init__(self) -> None:
         assert all(0 <= span.start <= span.end <= len(self.text) for span in self.spans)
@@ -88,6 +112,7 @@ class Example:
     title: str
     texts: Sequence[MarkedText]
     tables: Sequence[ShadedTable] = ()
+    side_by_side: bool = False
 
 
 @dataclass(frozen=True)

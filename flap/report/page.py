@@ -1,6 +1,5 @@
 """A report as one HTML file that opens offline and runs no script."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from flap.errors import InputError
 from flap.report.content import MarkedText, Report, Span
+from flap.report.formats import interval_text, is_significant, mean_text
 from flap.report.plots import curve_svg, line_style
 from flap.report.statistics import CONFIDENCE
 
@@ -48,7 +48,13 @@ def _template() -> "Template":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(pieces=_pieces, duration=_duration, score=_score)
+    environment.filters.update(
+        pieces=_pieces,
+        duration=_duration,
+        mean=mean_text,
+        span=interval_text,
+        significant=is_significant,
+    )
     return environment.get_template("report.html")
 
 
@@ -76,10 +82,6 @@ def _without_overlaps(spans: Sequence[Span]) -> list[Span]:
             )
         merged.append(span)
     return merged
-
-
-def _score(value: float) -> str:
-    return f"{value:,.2f}" if math.isfinite(value) else "n/a"
 
 
 def _duration(seconds: float) -> str:

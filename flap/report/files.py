@@ -1,0 +1,24 @@
+"""A report's tables and figures as files of their own."""
+
+from pathlib import Path
+
+from flap.report.content import Report
+from flap.report.formats import as_csv, as_latex, as_markdown
+from flap.report.page import write_report
+from flap.report.plots import write_figure
+
+_FORMATS = {"md": as_markdown, "csv": as_csv, "tex": as_latex}
+
+
+def write_tables(folder: Path, report: Report) -> None:
+    """Write the tables and curves that name a file. Without any, there is no folder."""
+    tables = [table for table in report.score_tables if table.file]
+    figures = dict.fromkeys(curve.file for curve in report.curves if curve.file)
+    if tables or figures:
+        folder.mkdir(parents=True, exist_ok=True)
+    for table in tables:
+        write_report(folder / f"{table.file}.html", Report(report.title, score_tables=[table]))
+        for suffix, render in _FORMATS.items():
+            (folder / f"{table.file}.{suffix}").write_text(render(table), "utf-8", "replace", "\n")
+    for file in figures:
+        write_figure(folder / file, [curve for curve in report.curves if curve.file == file])
