@@ -13,26 +13,29 @@ if TYPE_CHECKING:
     from flap.pipelines.running import Plan
     from flap.store.runs import Run
 
+Data = Annotated[Path | None, Option(metavar="DIR", help="The data set's folder.")]
+Storage = Annotated[str, Option(metavar="DIR", help="Holds the stage cache and the runs.")]
+Address = Annotated[
+    str | None, Option(help="A Ray cluster. Default: RAY_ADDRESS, else an embedded Ray.")
+]
+Force = Annotated[
+    list[str] | None, Option(metavar="STAGE", help="Run this stage even if it is cached.")
+]
+
 
 def run(
     job: Annotated[str, Argument(metavar="JOB", help="A shipped job's name, or a YAML file.")],
     overrides: Annotated[
         list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as train.epochs=3.")
     ] = None,
-    data: Annotated[Path | None, Option(metavar="DIR", help="The data set's folder.")] = None,
-    storage: Annotated[
-        str, Option(metavar="DIR", help="Holds the stage cache and the runs.")
-    ] = "runs",
+    data: Data = None,
+    storage: Storage = "runs",
     name: Annotated[str | None, Option(help="The run's folder. Default: the job's name.")] = None,
-    address: Annotated[
-        str | None, Option(help="A Ray cluster. Default: RAY_ADDRESS, else an embedded Ray.")
-    ] = None,
+    address: Address = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the resolved job and which stages are cached.")
     ] = False,
-    force: Annotated[
-        list[str] | None, Option(metavar="STAGE", help="Run this stage even if it is cached.")
-    ] = None,
+    force: Force = None,
     as_json: AsJson = False,
 ) -> None:
     """Train and evaluate. Try `flap run quickstart`."""
@@ -68,6 +71,8 @@ def _print_run(run: "Run", as_json: bool) -> None:
         print(textwrap.indent(textwrap.fill(first, 78, break_on_hyphens=False), "  "))
     print()
     print_scores(list(run.metrics.items()))
-    here = Path.cwd()
-    report = run.report.relative_to(here) if run.report.is_relative_to(here) else run.report
-    print(f"\nReport: {report}")
+    print(f"\nReport: {short_path(run.report)}")
+
+
+def short_path(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -4,7 +4,7 @@ import shutil
 import threading
 import time
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +18,7 @@ from flap.pipelines.graph import Graph, Node, node_arguments, node_slot
 from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Machine, Placement, fit_together, place
-from flap.runtime.stage import Stage
+from flap.runtime.stage import Stage, StoppedEarlyError
 from flap.store.cache import Result, Slot
 from flap.store.runs import LOG
 
@@ -33,6 +33,8 @@ class Executor:
     force: Collection[str] = ()
     machines: list[Machine] = field(default_factory=list)
     """Empty unless a stage needed Ray."""
+    stoppable: str | None = None
+    """The stage that `progress.advance` may end, by raising `StoppedEarlyError`."""
 
     def run(self, graph: Graph) -> dict[str, Result]:
         results: dict[str, Result] = {}
@@ -62,6 +64,17 @@ class Executor:
                         raise self._explained(node, outcome)
                     results[node.name] = outcome
         return {node.name: results[node.name] for node in graph.nodes}
+
+    def run_one(self, node: Node, slot: Slot, results: Mapping[str, Result]) -> Result:
+        """Run a stage in this thread, on `machines`. Nothing is left running if it fails."""
+        placement = place(node.recipe.needs, self.resources, self.machines)
+        try:
+            return self._run_stage(node, slot, node_arguments(node, results), placement)
+        except StoppedEarlyError:
+            shutil.rmtree(slot.scratch, ignore_errors=True)
+            raise
+        except Exception as error:
+            raise self._explained(node, error) from None
 
     def _look_up(
         self, waiting: list[Node], results: dict[str, Result], to_run: dict[Node, Slot]
@@ -117,7 +130,10 @@ class Executor:
             self.progress.say(node.name, text)
 
         self.progress.start(node.name)
-        stage = Stage(out, slot.scratch, self.resources, placement, report, notes.append, notice)
+        stoppable = node.name == self.stoppable
+        stage = Stage(
+            out, slot.scratch, self.resources, placement, report, notes.append, notice, stoppable
+        )
         try:
             node.recipe.function(stage, **arguments)
         except Exception:

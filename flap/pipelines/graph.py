@@ -8,7 +8,7 @@ from typing import Any
 from flap.config.settings import Settings
 from flap.runtime.placement import Needs
 from flap.store.cache import Result, Slot, find_slot
-from flap.store.files import file_digest
+from flap.store.files import file_digest, json_digest
 from flap.store.pretrained import Pretrained
 
 Version = int | tuple[int, ...]
@@ -91,6 +91,32 @@ def node_arguments(node: Node, results: Mapping[str, Result]) -> dict[str, Any]:
         return item.fetch() if isinstance(item, Pretrained) else item
 
     return _convert(node.inputs, resolve)
+
+
+def outline(graph: Graph) -> dict[str, str]:
+    """A digest of how each stage is made, known before any runs. Files count by their paths."""
+    digests: dict[str, str] = {}
+
+    def describe(item: Any) -> Any:
+        if isinstance(item, Part):
+            return [digests[item.stage], item.path]
+        if isinstance(item, Settings):
+            return item.model_dump(mode="json", exclude=item.not_in_key)
+        return repr(item)
+
+    for node in graph.nodes:
+        made_by = [node.recipe.function.__name__, node.recipe.version]
+        digests[node.name] = json_digest([made_by, _convert(node.inputs, describe)])
+    return digests
+
+
+def ancestry(graph: Graph, stages: Collection[str]) -> Graph:
+    """These stages, and all that they depend on."""
+    wanted = set(stages)
+    for node in reversed(graph.nodes):
+        if node.name in wanted:
+            wanted.update(node.parents)
+    return Graph([node for node in graph.nodes if node.name in wanted])
 
 
 def cached_results(graph: Graph, storage: Path, force: Collection[str]) -> dict[str, Result]:

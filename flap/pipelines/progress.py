@@ -83,9 +83,12 @@ class Progress:
             self.advance(what, done, len(items), {})
             yield item
 
-    def finish(self, stage: str, result: Result) -> None:
+    def remove(self, stage: str) -> None:
         if stage in self._tasks:
             self._bars.remove_task(self._tasks.pop(stage))
+
+    def finish(self, stage: str, result: Result) -> None:
+        self.remove(stage)
         self.say(stage, "cached" if result.cached else f"done in {duration(result.seconds)}")
         for note in () if result.cached else result.notes:
             self.say("", note)

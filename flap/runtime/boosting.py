@@ -44,7 +44,8 @@ def boost(
         for shard, (start, end) in zip(shards, bounds, strict=True):
             pq.write_table(table.slice(start, end - start), shard)
         # In a task of its own, as xgboost_ray forks its tracker from whichever process calls it.
-        task = ray.remote(num_cpus=0, max_calls=1)(_train).remote(
+        # The strategy keeps it out of a trial's placement group, which has no cores.
+        task = ray.remote(num_cpus=0, max_calls=1, scheduling_strategy="DEFAULT")(_train).remote(
             shards, dict(params), rounds, stage.placement, stage.resources.restarts
         )
         return xgboost.Booster(model_file=bytearray(ray.get(task)))

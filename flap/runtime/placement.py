@@ -1,6 +1,6 @@
 """How many workers a stage gets, and whether the cluster has room for them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +12,7 @@ Needs = Literal["driver", "cpus", "accelerators"]
 
 _DEFAULT_WORKERS = 2
 _THREADS_BESIDE_A_GPU = 4
+_LEAST_THREADS_IN_A_SHARED_CLUSTER = 4
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,32 @@ def fit_together(placements: Sequence[Placement], machines: Sequence[Machine]) -
     cpus_fit = sum(each.cpus for each in placements) <= sum(each.cpus for each in machines)
     gpus_fit = sum(each.gpus for each in placements) <= sum(each.gpus for each in machines)
     return cpus_fit and gpus_fit
+
+
+def share_cluster(
+    needs: Collection[Needs], resources: Resources, machines: Sequence[Machine], most: int
+) -> tuple[int, Resources]:
+    """How many jobs that run one stage at a time fit side by side, and the resources of each."""
+    for each in needs:
+        place(each, resources, machines)
+    cores = sum(machine.cpus for machine in machines)
+    if set(needs) <= {"driver"}:
+        return max(1, min(most, *(machine.cpus for machine in machines))), resources
+    workers = resources.workers or min(_DEFAULT_WORKERS, cores)
+    on_gpus = resources.gpus and "accelerators" in needs
+    # Each worker also holds a model, so by default a CPU worker gets more than one core.
+    least = resources.threads or (1 if on_gpus else _LEAST_THREADS_IN_A_SHARED_CLUSTER)
+    for count in range(min(most, cores), 1, -1):
+        gpus = resources.gpus * count if on_gpus else 0
+        together = resources.model_copy(update={"workers": workers * count, "gpus": gpus})
+        try:
+            placed = [place(each, together, machines) for each in needs if each != "driver"]
+        except InputError:
+            continue
+        threads = min(each.threads for each in placed)
+        if threads >= least:
+            return count, resources.model_copy(update={"workers": workers, "threads": threads})
+    return 1, resources
 
 
 def _on_gpus(resources: Resources, machines: Sequence[Machine]) -> Placement:

@@ -35,6 +35,7 @@ def map_batches(
         num_gpus=int(placement.gpu),
         max_restarts=stage.resources.restarts,
         max_task_retries=stage.resources.restarts,
+        scheduling_strategy="DEFAULT",  # Not in a trial's placement group, which has no cores.
     )
     device = "cuda" if placement.gpu else "cpu"
     count = min(placement.workers, len(batches))

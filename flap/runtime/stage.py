@@ -11,6 +11,10 @@ Report = Callable[[int, int, Mapping[str, float]], None]
 """Takes the steps done, the steps in all, and any new points of the stage's curves."""
 
 
+class StoppedEarlyError(Exception):
+    """Raised by a stoppable stage's `report`, to end the stage without a result."""
+
+
 @dataclass(frozen=True)
 class Stage:
     out: Path
@@ -24,6 +28,8 @@ class Stage:
     """Tells the user something about the result, now and in the report."""
     notice: Callable[[str], None]
     """Tells the user something about this attempt only."""
+    stoppable: bool = False
+    """Whether `report` may end the stage. Every worker must then call it at every step."""
 
 
 @dataclass(frozen=True)

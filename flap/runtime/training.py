@@ -4,17 +4,21 @@ import os
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import ray.train
+from ray.train.v2._internal.execution.context import get_train_context
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from ray.util.queue import Empty, Queue
 
 from flap.errors import InputError, StageError
 from flap.runtime.process_group import process_group_config
-from flap.runtime.stage import Stage, Worker
+from flap.runtime.stage import Stage, StoppedEarlyError, Worker
+
+_SECONDS_TO_WIND_DOWN = 15
 
 
 def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
@@ -23,9 +27,10 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
     If a worker dies, all are started again, so `function` should resume from `stage.scratch`.
     """
     mailbox = Queue(actor_options={"num_cpus": 0})
+    replies = Queue(actor_options={"num_cpus": 0}) if stage.stoppable else None
     posting = replace(
         stage,
-        report=partial(_post, mailbox, "report"),
+        report=partial(_report, mailbox, replies),
         note=partial(_post, mailbox, "note"),
         notice=partial(_post, mailbox, "notice"),
     )
@@ -56,21 +61,47 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
     thread.start()
     try:
         while thread.is_alive() or not mailbox.empty():
-            _deliver(mailbox, stage)
+            _deliver(mailbox, replies, stage, thread)
     finally:
-        mailbox.shutdown(force=True)
+        for queue in mailbox, replies:
+            if queue is not None:
+                queue.shutdown(force=True)
     if failures:
         raise failures[0]
 
 
-def _deliver(mailbox: Queue, stage: Stage) -> None:
+def _deliver(mailbox: Queue, replies: Queue | None, stage: Stage, fit: threading.Thread) -> None:
     try:
         kind, arguments = mailbox.get(timeout=0.25)
     except Empty:
         return
     if kind == "error":
-        raise arguments[0]
-    getattr(stage, kind)(*arguments)
+        error, controller = arguments
+        # Train frees the cores once every worker has returned. One may be waiting for another.
+        fit.join(_SECONDS_TO_WIND_DOWN)
+        if fit.is_alive():
+            with suppress(ray.exceptions.RayError):
+                ray.get(controller.abort.remote())
+        raise error
+    stop = False
+    try:
+        getattr(stage, kind)(*arguments)
+    except StoppedEarlyError:
+        stop = True
+    if kind == "report" and replies is not None:
+        replies.put(stop)
+
+
+def _report(mailbox: Queue, replies: Queue | None, *arguments: Any) -> None:
+    """The workers leave their loop together, as a killed Train run keeps its placement group."""
+    _post(mailbox, "report", *arguments)
+    if replies is not None:
+        import torch.distributed
+
+        stop = [replies.get() if ray.train.get_context().get_world_rank() == 0 else None]
+        torch.distributed.broadcast_object_list(stop)
+        if stop[0]:
+            raise StoppedEarlyError
 
 
 def _post(mailbox: Queue, kind: str, *arguments: Any) -> None:
@@ -92,6 +123,6 @@ def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> N
         torch.cuda.set_device(device)
     try:
         function(Worker(stage, context.get_world_rank(), context.get_world_size(), device))
-    except (InputError, StageError) as error:
+    except (InputError, StageError, StoppedEarlyError) as error:
         # Starting again would only meet the same error.
-        mailbox.put(("error", (error,)))
+        mailbox.put(("error", (error, get_train_context().controller_actor)))

@@ -1,0 +1,65 @@
+"""What a job can be judged by: its validation scores, and what it reports while it trains."""
+
+from dataclasses import dataclass
+
+from flap.config.headline_job import HeadlineJob
+from flap.config.settings import Job
+from flap.config.summaries import SummaryJob
+from flap.headlines.article import OPERATORS
+from flap.pipelines.experiment import Experiment
+from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS
+
+
+@dataclass(frozen=True)
+class Signal:
+    """The curve of the last training stage that ASHA compares."""
+
+    stage: str
+    curve: str
+    sign: int = 1
+    """-1 where lower is better."""
+    averaged: bool = False
+    """A training curve is noisy, so its mean since the last rung counts. Else the best so far."""
+
+
+_HEADLINE_SIGNALS = {
+    "bart": Signal("bart", "valid/loss", sign=-1),
+    "sft": Signal("sft", "loss", sign=-1, averaged=True),
+    # DPO's loss and margin grow with beta, so they don't compare across trials.
+    "dpo": Signal("dpo", "reward_accuracy", averaged=True),
+}
+
+
+def signal_of(job: Job) -> Signal | None:
+    """None if the last training is boosting, which reports nothing on its way."""
+    if isinstance(job, SummaryJob) and job.until == "summaries":
+        return Signal("finetune", "valid/bleu")
+    return _HEADLINE_SIGNALS.get(job.kept_system) if isinstance(job, HeadlineJob) else None
+
+
+def score_names(job: Job, experiment: Experiment) -> list[str]:
+    """The scores that the job's `metrics.json` can have for `valid`."""
+    if "valid" not in experiment.metrics:
+        return []
+    if isinstance(job, HeadlineJob):
+        return _headline_scores(job)
+    if not isinstance(job, SummaryJob):
+        return []
+    if job.until == "selector":
+        return list(SELECTOR_HEADINGS)
+    # Without data, as in a dry run, the folder may yet turn out to have tuples.
+    has_tuples = "tuples/valid" in experiment.data or experiment.missing
+    official = [f"tuples_{name}" for name in HEADINGS if has_tuples and name.startswith("cs_")]
+    return [*HEADINGS, *official, *SELECTOR_HEADINGS]
+
+
+def _headline_scores(job: HeadlineJob) -> list[str]:
+    names = ["accuracy", "copy_accuracy", "reasoning_accuracy"]
+    if job.subtask == "headline":
+        names += ["rouge1", "rouge2", "rougeL"]
+    if job.scores.bertscore:
+        names += ["bertscore_precision", "bertscore_recall", "bertscore_f1"]
+    if job.scores.moverscore:
+        names.append("moverscore")
+    alone = [f"{system}_accuracy" for system in job.scored_systems]
+    return [*names, *alone, *(f"accuracy/{operator}" for operator in OPERATORS)]

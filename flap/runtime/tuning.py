@@ -1,0 +1,146 @@
+"""Trials under Ray Tune.
+
+A trial's driver holds no core, only a sliver of the sweep's own node, so its stages' workers can
+always start. Tune is never told to stop a trial: that would leave Train's placement group behind.
+The trial is flagged instead, and ends its training itself.
+"""
+
+import fcntl
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Protocol
+from unittest.mock import patch
+
+import ray
+from ray import tune
+from ray.tune.schedulers import ASHAScheduler
+
+Message = dict[str, Any]
+"""Anything that JSON can hold."""
+
+_ENVIRONMENT = {
+    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+    # Every trial is already on record, so Ctrl-C has nothing to wait for.
+    "TUNE_DISABLE_SIGINT_HANDLER": "1",
+}
+
+
+class Director(Protocol):
+    """Chooses the trials and hears from them, in the sweep's own process."""
+
+    def next_trial(self) -> tuple[int, Message] | None:
+        """A trial's number and its settings. None ends the search."""
+
+    def hear(self, number: int, message: Message) -> bool:
+        """Whether the trial should now stop."""
+
+    def close(self, number: int) -> None:
+        """The trial has ended, or its process has died."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A running trial's link to the sweep and to the other trials, which are all on one node."""
+
+    folder: Path
+    number: int
+
+    def send(self, message: Message) -> bool:
+        """Whether the trial should stop. It returns once the director has heard the message."""
+        tune.report({"message": json.dumps(message)})
+        return self.flag.exists()
+
+    @property
+    def flag(self) -> Path:
+        return self.folder / f"stop-{self.number}"
+
+    @contextmanager
+    def alone(self, name: str) -> Iterator[None]:
+        """Keep other trials out of a block of the same name. A dead trial's hold ends with it."""
+        with (self.folder / f"{name}.lock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+
+
+class Halving:
+    """ASHA's verdicts. Time is the percentage of a stage done, as trials differ in their steps."""
+
+    def __init__(self, first_percent: int, reduction: int) -> None:
+        self._asha = ASHAScheduler(
+            time_attr="percent",
+            metric="value",
+            mode="max",
+            max_t=100,
+            grace_period=first_percent,
+            reduction_factor=reduction,
+            stop_last_trials=False,
+        )
+
+    def is_weak(self, number: int, percent: float, value: float) -> bool:
+        trial: Any = SimpleNamespace(trial_id=str(number))
+        controller: Any = None
+        self._asha.on_trial_add(controller, trial)
+        result = {"percent": percent, "value": value}
+        return bool(self._asha.on_trial_result(controller, trial, result) == ASHAScheduler.STOP)
+
+
+def run_trials(trial: Callable[[Message, Line], None], director: Director, at_once: int) -> None:
+    """Call `trial` with each of the director's settings, until it has no more."""
+    here = Path.cwd()
+    node = f"node:{ray.util.get_node_ip_address()}"
+    with (
+        tempfile.TemporaryDirectory(prefix="flap-sweep-", ignore_cleanup_errors=True) as folder,
+        patch.dict(os.environ, _ENVIRONMENT),
+    ):
+
+        def start(config: dict[str, Any]) -> None:
+            os.chdir(here)  # Tune moves to a folder of its own, which would break relative paths.
+            trial(json.loads(config["settings"]), Line(Path(folder), config["number"]))
+
+        tune.run(
+            start,
+            name="trials",
+            search_alg=_Searcher(director, Path(folder)),
+            num_samples=-1,
+            max_concurrent_trials=at_once,
+            resources_per_trial=tune.PlacementGroupFactory([{node: 0.001}]),
+            reuse_actors=True,
+            # Tune's own state is pickled, and never read again.
+            storage_path=folder,
+            trial_dirname_creator=lambda each: each.trial_id,
+            raise_on_failed_trial=False,
+            verbose=0,
+        )
+
+
+class _Searcher(tune.search.Searcher):
+    """Settings and messages travel as JSON text, as Tune reshapes nested values."""
+
+    def __init__(self, director: Director, folder: Path) -> None:
+        super().__init__()
+        self._director, self._folder = director, folder
+        self._numbers: dict[str, int] = {}
+
+    def suggest(self, trial_id: str) -> Any:
+        chosen = self._director.next_trial()
+        if chosen is None:
+            return self.FINISHED
+        self._numbers[trial_id], settings = chosen
+        return {"number": self._numbers[trial_id], "settings": json.dumps(settings)}
+
+    def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
+        number = self._numbers[trial_id]
+        if self._director.hear(number, json.loads(result["message"])):
+            Line(self._folder, number).flag.touch()
+
+    def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
+        self._director.close(self._numbers[trial_id])
+
+    def save(self, checkpoint_path: str) -> None:
+        """The director keeps the records."""

@@ -1,0 +1,10 @@
+# DPO. The fine-tuning and the search for its mistakes run once. Needs --data.
+# On a laptop: job=numhg-headline-cpu. For fill-in: job=numhg-fill.
+job: numhg-headline
+metric: accuracy
+trials: 12
+fixed: {systems: [dpo]}
+search:
+  dpo.learning_rate: {low: 0.1, high: 10, log: true, relative: true}
+  dpo.beta: {low: 0.02, high: 0.5, log: true}
+  dpo.epochs: {choices: [1, 2, 3]}
