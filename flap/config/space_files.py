@@ -61,8 +61,8 @@ def load_space(
             for_space.append(override)
         else:
             for_job.append(override)
-            for leaf in _leaves(key, parse_yaml(text, override)):
-                search.pop(f"search.{leaf}", None)
+            taken = set(_leaves(f"search.{key}", parse_yaml(text, override)))
+            search = {name: each for name, each in search.items() if not taken & _sets(name, each)}
     content["search"] = {key.removeprefix("search."): each for key, each in search.items()}
     space: Space = with_overrides(Space, content, for_space, name_or_path)  # type: ignore[type-var]
     job = load_job(space.job, [*as_overrides(space.fixed), *for_job], data)
@@ -124,9 +124,18 @@ def _changed(search: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
 
 
 def _leaves(key: str, value: Any) -> Iterator[str]:
-    yield key
-    for name, each in value.items() if isinstance(value, dict) else ():
-        yield from _leaves(f"{key}.{name}", each)
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _leaves(f"{key}.{name}", each)
+    else:
+        yield key
+
+
+def _sets(key: str, dimension: Any) -> set[str]:
+    """The keys that a search of `key` sets. A choice can be a group of settings."""
+    lists = dimension.values() if isinstance(dimension, dict) else ()
+    values = [value for each in lists if isinstance(each, list) for value in each]
+    return {key, *(leaf for value in values for leaf in _leaves(key, value))}
 
 
 def _fitted(space: Space, job: Job, source: str) -> Space:

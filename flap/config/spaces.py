@@ -58,7 +58,7 @@ class Dimension(Settings):
         if not isinstance(value, int | float) or not low <= value <= high:
             return False
         steps = (value - low) / self.step if self.step else 0
-        return math.isclose(steps, round(steps), abs_tol=1e-9)
+        return math.isclose(steps, round(steps), abs_tol=1e-8)
 
     @field_validator("low", "high", "step", mode="before")
     @classmethod

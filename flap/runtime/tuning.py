@@ -10,7 +10,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,6 +20,7 @@ from unittest.mock import patch
 import ray
 from ray import tune
 from ray.tune.schedulers import ASHAScheduler
+from ray.util.placement_group import PlacementGroup
 
 Message = dict[str, Any]
 """Anything that JSON can hold."""
@@ -94,10 +95,11 @@ def run_trials(trial: Callable[[Message, Line], None], director: Director, at_on
     """Call `trial` with each of the director's settings, until it has no more."""
     here = Path.cwd()
     node = f"node:{ray.util.get_node_ip_address()}"
-    with (
-        tempfile.TemporaryDirectory(prefix="flap-sweep-", ignore_cleanup_errors=True) as folder,
-        patch.dict(os.environ, _ENVIRONMENT),
-    ):
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, _ENVIRONMENT))
+        folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        searcher = _Searcher(director, Path(folder))
+        stack.callback(searcher.free_groups, drivers_too=True)  # After Ctrl-C, Tune frees none.
 
         def start(config: dict[str, Any]) -> None:
             os.chdir(here)  # Tune moves to a folder of its own, which would break relative paths.
@@ -106,7 +108,7 @@ def run_trials(trial: Callable[[Message, Line], None], director: Director, at_on
         tune.run(
             start,
             name="trials",
-            search_alg=_Searcher(director, Path(folder)),
+            search_alg=searcher,
             num_samples=-1,
             max_concurrent_trials=at_once,
             resources_per_trial=tune.PlacementGroupFactory([{node: 0.001}]),
@@ -126,8 +128,16 @@ class _Searcher(tune.search.Searcher):
         super().__init__()
         self._director, self._folder = director, folder
         self._numbers: dict[str, int] = {}
+        self._earlier_groups = set(ray.util.placement_group_table())
+        self._one_died = False
 
     def suggest(self, trial_id: str) -> Any:
+        if self._one_died:
+            # Its workers' group is still held, and can't be told from those of running trials.
+            if self._numbers:
+                return None
+            self.free_groups(drivers_too=False)
+            self._one_died = False
         chosen = self._director.next_trial()
         if chosen is None:
             return self.FINISHED
@@ -140,7 +150,17 @@ class _Searcher(tune.search.Searcher):
             Line(self._folder, number).flag.touch()
 
     def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
-        self._director.close(self._numbers[trial_id])
+        self._one_died |= error
+        self._director.close(self._numbers.pop(trial_id))
+
+    def free_groups(self, drivers_too: bool) -> None:
+        """Remove the placement groups that this Ray job has made since the search began."""
+        job = ray.get_runtime_context().get_job_id()
+        for key, group in ray.util.placement_group_table().items():
+            ours = key.endswith(job) and key not in self._earlier_groups
+            of_workers = any("CPU" in bundle for bundle in group["bundles"].values())
+            if ours and group["state"] != "REMOVED" and (of_workers or drivers_too):
+                ray.util.remove_placement_group(PlacementGroup(ray.PlacementGroupID.from_hex(key)))
 
     def save(self, checkpoint_path: str) -> None:
         """The director keeps the records."""

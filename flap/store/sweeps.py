@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
-from flap.config.spaces import value_text
+from flap.config.spaces import Space, value_text
 from flap.errors import InputError
 from flap.store import runs
 from flap.store.files import read_versioned, write_atomically, write_json
@@ -48,6 +48,7 @@ class Trial(BaseModel):
 class SweepFolder:
     path: Path
     search: str
+    space: Space
 
     def trials(self) -> list[Trial]:
         found = map(self._read, (self.path / _RECORDS / self.search).glob("[0-9]*.json"))
@@ -76,31 +77,45 @@ class SweepFolder:
     def write(self, name: str, text: str) -> None:
         write_atomically(self.path / name, text)
 
+    def write_table(self, trials: Sequence[Trial]) -> None:
+        self.write(TABLE, _as_csv(trials, list(self.space.search), self.space.metric))
+
     def write_figures(self, drawn: Path) -> None:
         for name in FIGURES:
             shutil.copyfile(drawn / name, self.path / name)
 
     def _read(self, path: Path) -> Trial:
-        advice = "Delete it to run that trial again."
         try:
-            return Trial.model_validate(read_versioned(path, FORMAT))
+            trial = Trial.model_validate(read_versioned(path, FORMAT))
         except ValidationError as error:
-            field = ".".join(map(str, error.errors()[0]["loc"]))
-            raise InputError(f"{path}, {field}: missing or damaged. {advice}") from None
+            faults = [".".join(map(str, error.errors()[0]["loc"]))]
+        else:
+            search, finished = self.space.search, trial.state == "finished"
+            sound = {
+                "number": path.stem == f"{trial.number:05}",
+                "values": trial.values.keys() == search.keys()
+                and all(search[key].contains(value) for key, value in trial.values.items()),
+                "scores": finished == (trial.scores.keys() >= set(self.space.metric)),
+                "reports": trial.state != "stopped" or trial.reports,
+            }
+            faults = [field for field, is_sound in sound.items() if not is_sound]
+        if faults:
+            raise InputError(f"{path}, {faults[0]}: damaged. Delete it to run that trial again.")
+        return trial
 
 
-def sweep_folder(storage: Path, name: str, search: str) -> SweepFolder:
+def sweep_folder(storage: Path, name: str, search: str, space: Space) -> SweepFolder:
     """Where a sweep goes. It may replace the results of an earlier sweep, and nothing else."""
     path = storage / name
     if name == Path(name).name and (path / DESCRIPTION).is_file():
         read_versioned(path / DESCRIPTION, FORMAT)
-        return SweepFolder(path, search)
+        return SweepFolder(path, search, space)
     if path.is_file() or any((path / each).exists() for each in (*_RESULTS, _RECORDS, runs.JOB)):
         raise InputError(f"{path} is in the way, and is not a sweep. Choose another --name.")
-    return SweepFolder(runs.run_folder(storage, name), search)
+    return SweepFolder(runs.run_folder(storage, name), search, space)
 
 
-def trials_csv(trials: Sequence[Trial], keys: Sequence[str], metrics: Sequence[str]) -> str:
+def _as_csv(trials: Sequence[Trial], keys: Sequence[str], metrics: Sequence[str]) -> str:
     """One line a trial. The objectives come before the other scores."""
     scores = list(dict.fromkeys([*metrics, *(name for each in trials for name in each.scores)]))
     rows: list[list[Any]] = [["trial", "state", *keys, *scores, "seconds", "error"]]

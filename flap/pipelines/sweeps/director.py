@@ -9,7 +9,7 @@ from flap.config.spaces import Space, as_overrides
 from flap.pipelines.progress import Progress, duration
 from flap.pipelines.sweeps.study import choose_point
 from flap.runtime.tuning import Halving, Message
-from flap.store.sweeps import TABLE, SweepFolder, Trial, trials_csv
+from flap.store.sweeps import SweepFolder, Trial
 
 
 class Director:
@@ -99,5 +99,4 @@ class Director:
     def _keep(self, trial: Trial) -> None:
         self._trials[trial.number] = trial
         self._folder.save(trial)
-        trials = [self._trials[number] for number in sorted(self._trials)]
-        self._folder.write(TABLE, trials_csv(trials, list(self._space.search), self._space.metric))
+        self._folder.write_table([self._trials[number] for number in sorted(self._trials)])

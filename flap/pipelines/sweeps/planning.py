@@ -57,7 +57,7 @@ def prepare(
     _check_force(force, [*in_trials, *found.final])
 
     root, name = runs.storage_folder(storage), name or find_space(source).stem
-    folder = sweep_folder(root, name, _identity(space, job, found))
+    folder = sweep_folder(root, name, _identity(space, job, found), space)
     runs.run_folder(root, winner_name(name))
     afresh = any(stage in in_trials for stage in force)
     cached = cached_results(found.shared, root, force)

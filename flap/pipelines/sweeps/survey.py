@@ -31,7 +31,7 @@ class Survey:
     final: list[str]
     """The stages that only the winner's run has."""
     recipes: list[str]
-    """A digest of each way in which a trial's stage is made, whatever its settings."""
+    """The function and version of each stage of a trial."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from flap.pipelines.sweeps.study import front, ranked
 from flap.runtime.cluster import connect
 from flap.runtime.placement import place, share_cluster
 from flap.store import runs
-from flap.store.sweeps import BEST, TABLE, Trial, trials_csv
+from flap.store.sweeps import BEST, Trial
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def sweep(
         else:
             folder.begin(description)
         trials = folder.trials()
-        folder.write(TABLE, trials_csv(trials, list(plan.space.search), metrics))
+        folder.write_table(trials)
         best = _winner(trials, metrics, folder.path)
         job = job_at(plan.job, best.values)
         folder.write(BEST, job_yaml(job))
