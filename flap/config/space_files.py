@@ -45,7 +45,7 @@ def load_space(
     """
     path = find_space(name_or_path)
     content = parse_yaml(read_text(path, MAX_BYTES), name_or_path)
-    if not isinstance(content, dict) or "search" not in content:
+    if not isinstance(content, dict) or not content.keys() >= {"job", "metric", "search"}:
         raise InputError(f"{name_or_path}: a space is a YAML mapping with job, metric and search")
     if isinstance(content.get("job"), str) and (path.parent / content["job"]).is_file():
         content["job"] = str(path.parent / content["job"])

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -78,4 +79,17 @@ def _train(
         max_actor_restarts=restarts,
         checkpoint_frequency=max(5, rounds // 10),
     )
-    return bytes(train(params, matrix, rounds, ray_params=actors).save_raw("ubj"))
+    groups = []
+
+    def new_group(*arguments: Any, **options: Any) -> Any:
+        groups.append(ray.util.placement_group(*arguments, **options))
+        return groups[-1]
+
+    try:
+        with patch("xgboost_ray.main.placement_group", new_group):
+            return bytes(train(params, matrix, rounds, ray_params=actors).save_raw("ubj"))
+    except Exception:
+        # xgboost_ray keeps its cores when it fails, which would starve a sweep's next trial.
+        for group in groups:
+            ray.util.remove_placement_group(group)
+        raise

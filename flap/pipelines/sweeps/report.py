@@ -52,9 +52,10 @@ def write_sweep_report(
     sections = [
         _winner(results, winner),
         *([_front(results)] if len(space.metric) > 1 else []),
-        every_score or _by_key(results),
+        *([every_score] if every_score else []),
         _history(results),
         *([_importance(results)] if len(space.search) > 1 else []),
+        *([] if every_score else [_by_key(results)]),
         Section("Trials", "trials.csv has every score.", tables=[_table(results, trials)]),
         Section("Space", listing=space_yaml(space)),
     ]
@@ -146,7 +147,7 @@ def _every_score(results: _Results) -> Section | None:
     key, *others = results.space.search
     if others or not all(map(_is_number, results.space.search[key].listed or [])):
         return None
-    plots = []
+    plots: list[DotPlot] = []
     for name in _score_names(results):
         dots = results.dots(lambda trial: _position(results.space, key, trial), name)
         # The selector's scores say nothing of a key that doesn't move them.

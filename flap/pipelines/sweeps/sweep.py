@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from flap.config.jobs import job_yaml
 from flap.config.space_files import job_at
@@ -103,7 +104,7 @@ def sweep(
 
 def _search(
     prepared: Prepared,
-    description: dict[str, object],
+    description: dict[str, Any],
     force: Collection[str],
     address: str | None,
     progress: Progress,

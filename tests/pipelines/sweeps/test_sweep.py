@@ -7,14 +7,18 @@ import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import flap
 from flap.config.jobs import load_job
+from flap.config.settings import Resources
 from flap.config.spaces import as_overrides
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.sweeps.objectives import score_names
 from flap.runtime.cluster import connect
+from flap.runtime.placement import Placement
+from flap.runtime.stage import Stage
 from tests.headlines.conftest import harbour_news, tiny_mistral, tiny_tokenizer  # noqa: F401
 from tests.pipelines.headlines.conftest import news  # noqa: F401
 
@@ -80,6 +84,16 @@ def test_a_trial_that_dies_holding_every_core_starves_no_other(storage):
     )
     run_trials(trial, director, at_once=1)
     assert events == [1, {"placed": True}, 2]
+    assert live_placement_groups() == []
+
+
+def test_boosting_that_fails_frees_its_cores(storage):
+    from flap.runtime.boosting import boost
+
+    stage = Stage(storage, storage / "boost", Resources(restarts=0), Placement(1, 1), *[print] * 3)
+    rows = np.eye(2, dtype=np.float32)
+    with pytest.raises(RuntimeError, match="retries"):
+        boost(rows, ["a", "b"], rows[0], {"objective": "unknown"}, 1, stage)
     assert live_placement_groups() == []
 
 
