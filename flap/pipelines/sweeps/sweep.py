@@ -1,6 +1,7 @@
 """A sweep, top to bottom: the shared stages, the trials, the winner's run, and the report."""
 
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -111,7 +112,9 @@ def _search(
 ) -> None:
     plan, found, folder = prepared.plan, prepared.survey, prepared.folder
     space, resources = plan.space, plan.job.resources
-    with connect(address, folder.path / runs.LOG) as machines:
+    with ExitStack() as stack:
+        with progress.waiting("starting Ray"):
+            machines = stack.enter_context(connect(address, folder.path / runs.LOG))
         # These import Ray, which reads its settings from the environment that `connect` gives it.
         from flap.pipelines.sweeps.director import Director
         from flap.pipelines.sweeps.trial import Setup, run_trial

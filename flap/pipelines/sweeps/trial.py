@@ -65,18 +65,27 @@ class Relay(Progress):
         signal = self._signal
         if signal is None or stage != signal.stage:
             return
-        value = metrics.get(signal.curve, math.nan)
+        if self._is_weak(signal, 100 * done / total, metrics.get(signal.curve, math.nan)):
+            raise StoppedEarlyError
+
+    def replay(self, stage: str, cached: Result) -> None:
+        """A cached stage has nothing left to stop, but later trials are compared with its curve."""
+        if self._signal and stage == self._signal.stage:
+            curve = cached.curves.get(self._signal.curve, [])
+            for step, value in curve:
+                self._is_weak(self._signal, 100 * step / curve[-1][0], value)
+
+    def _is_weak(self, signal: Signal, percent: float, value: float) -> bool:
         if not math.isfinite(value):
-            return
+            return False
         self._values.append(signal.sign * value)
-        percent = 100 * done / total
         # A stage that has done its last step is worth scoring.
-        if self._rungs and self._rungs[0] <= percent < 100:
-            self._rungs = [rung for rung in self._rungs if rung > percent]
-            value = fmean(self._values) if signal.averaged else max(self._values)
-            self._values = [] if signal.averaged else [value]
-            if self._send({"report": [percent, value]}):
-                raise StoppedEarlyError
+        if not self._rungs or not self._rungs[0] <= percent < 100:
+            return False
+        self._rungs = [rung for rung in self._rungs if rung > percent]
+        value = fmean(self._values) if signal.averaged else max(self._values)
+        self._values = [] if signal.averaged else [value]
+        return self._send({"report": [percent, value]})
 
 
 def run_trial(setup: Setup, point: Point, line: Line) -> None:
@@ -124,6 +133,8 @@ def _validation_scores(
         with line.alone(f"{slot.folder.parent.name}-{slot.folder.name}"):
             cached = None if node.name in setup.force else slot.load()
             results[node.name] = cached or executor.run_one(node, slot, results)
+        if cached:
+            relay.replay(node.name, cached)
     scores = {
         name: value
         for part in experiment.metrics["valid"]

@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -98,12 +99,18 @@ def test_asha_remembers_its_rungs_and_a_stopped_trial_cannot_win(search):
         (Signal("another", "x"), []),
     ],
 )
-def test_what_a_trial_tells_asha(signal, expected):
+def test_what_a_trial_tells_asha_as_it_trains_or_from_the_cache(signal, expected):
     sent = []
     relay = Relay(sent.append, signal, [25, 50])
-    for step, value in enumerate([4, 2, 1, 3, 9, 9, 9, 9], 1):
+    curve = list(enumerate([4, 2, 1, 3, 9, 9, 9, 9], 1))
+    for step, value in curve:
         relay.advance("fit", step, 8, {"x": value})
     assert [message["report"] for message in sent if "report" in message] == expected
+
+    replayed = []
+    cached = SimpleNamespace(curves={"x": curve})
+    Relay(lambda message: replayed.append(message) or True, signal, [25, 50]).replay("fit", cached)
+    assert [message["report"] for message in replayed] == expected
 
 
 def test_a_stage_is_not_stopped_at_its_last_step():
