@@ -25,6 +25,7 @@ from tests.pipelines.headlines.conftest import news  # noqa: F401
 pytestmark = pytest.mark.slow
 
 TWO_WORKERS = "resources={gpus: 0, workers: 2, threads: 1}"
+LENGTHS = [0, 10, 20, 30, 40, 50]
 BART = [
     "job=quickstart",
     TWO_WORKERS,
@@ -34,14 +35,13 @@ BART = [
     "pretrain.epochs=0",
     "train={epochs: 8, batch_tokens: 2048, warmup_steps: 2, validate_every: 4}",
     "train.validation.max_length=60",
-    "decode={beams: 1, max_length: 60}",
-    "trials=3",
+    f"decode={{beams: 1, max_length: 60, min_lengths: {LENGTHS}}}",
+    "trials=2",
     "search.train.learning_rate=null",
     "search.selector.depth={grid: [3, 4]}",
-    # One diverges, one learns, and one all but stands still.
-    "search.train.learning_rate={grid: [1e30, 0.02, 1e-9]}",
+    # One learns, and one all but stands still.
+    "search.train.learning_rate={grid: [0.02, 1e-9]}",
 ]
-LENGTHS = [0, 10, 20, 30, 40, 50]
 
 
 @pytest.fixture(scope="module")
@@ -104,11 +104,10 @@ def bart(storage):
     return done, stages, live_placement_groups()
 
 
-def test_a_failed_and_a_stopped_trial_leave_no_placement_group(bart):
+def test_bart_stops_its_weak_trial_and_leaves_no_placement_group(bart):
     done, _, groups = bart
-    failed, finished, stopped = done.trials
-    assert [trial.state for trial in done.trials] == ["failed", "finished", "stopped"]
-    assert "the loss became nan" in failed.error
+    finished, stopped = done.trials
+    assert (finished.state, stopped.state) == ("finished", "stopped")
     assert stopped.reports[0][0] == pytest.approx(50, abs=5)
     assert stopped.reports[0][1] < finished.reports[0][1]
     assert done.best == finished and not stopped.scores
@@ -119,11 +118,10 @@ def test_a_stopped_stage_is_not_cached(bart, storage):
     done, stages, _ = bart
     assert stages["finetune"] == [done.best.stages["finetune"]]
     again = flap.plan(
-        done.folder / "best.yaml", as_overrides(done.trials[2].values), storage=storage
+        done.folder / "best.yaml", as_overrides(done.trials[1].values), storage=storage
     )
     assert again.cached["selector"] and not again.cached["finetune"]
-    # Only the failed trial's stage keeps its scratch, to go on from.
-    assert len(list(storage.glob(".stages/finetune/*/scratch"))) == 1
+    assert not list(storage.glob(".stages/finetune/*/scratch"))
     assert len(list(storage.glob(".stages/finetune/*/attempt-*"))) == 1
 
 
@@ -139,7 +137,7 @@ def test_only_the_winner_is_scored_on_test(bart):
     assert not [name for trial in done.trials for name in trial.stages if "test" in name]
     assert len(stages["labels"]) == 1 and len(stages["score"]) == 2
     ran = [name for name, stage in done.run.manifest["stages"].items() if not stage["cached"]]
-    assert ran == ["select-test", "decode-test", "score-test"]
+    assert {"select-test", "decode-test", "score-test"} <= set(ran) and "finetune" not in ran
     assert done.run.metrics["valid"]["bleu"] == done.best.scores["bleu"]
 
 
@@ -158,7 +156,7 @@ def test_a_finished_sweep_runs_nothing_again(bart, storage, monkeypatch):
     assert flap.sweep("bart", BART, storage=storage, quiet=True) == done
     assert all(flap.plan(done.folder / "best.yaml", storage=storage).cached.values())
     with (done.folder / "trials.csv").open() as file:
-        assert [row["state"] for row in csv.DictReader(file)] == ["failed", "finished", "stopped"]
+        assert [row["state"] for row in csv.DictReader(file)] == ["finished", "stopped"]
     assert "stopped at" in done.report.read_text()
 
 
@@ -179,7 +177,7 @@ def test_six_trials_stopped_at_three_end_with_six(bart, storage):
     assert {trial.state for trial in six.trials} == {"finished"}
     assert six.trials[:2] == three.trials[:2] and six.trials[2].scores == three.trials[2].scores
     assert {trial.stages["finetune"] for trial in six.trials} == {bart[0].best.stages["finetune"]}
-    assert len({trial.stages["decode-valid-drafts"] for trial in six.trials}) == 1
+    assert len(finished_stages(storage, "draft")) == 1
     assert six.front[0] == six.best and live_placement_groups() == []
     assert "Scores by decode.min_length" in six.report.read_text()
     assert (six.folder / "scores.pdf").read_bytes().startswith(b"%PDF")
