@@ -71,7 +71,8 @@ def _axis(
         ticks = locator.tick_values(least, most)
     else:
         whole = all(value % 1 == 0 for value in values)
-        ticks = MaxNLocator(5, integer=whole, min_n_ticks=1).tick_values(least, most)
+        even = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1)
+        ticks = even.tick_values(least, most)
 
     def place(value: float) -> float:
         share = ((math.log10(value) if log else value) - low) / (high - low)
