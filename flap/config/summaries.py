@@ -24,8 +24,9 @@ class GameData(Settings):
 
 
 class SelectorSettings(Settings):
-    kind: Literal["record", "table"] = Field(
-        "table", description="`table` is the paper's multi-label model; `record` has a row a cell."
+    kind: Literal["record", "table", "svm", "forest"] = Field(
+        "table",
+        description="`record` has a row a cell. The others are the paper's; `table` is XGBoost.",
     )
     rounds: int = Field(10, ge=1, description="Boosting rounds.")
     depth: int = Field(2, ge=1, le=30, description="The trees' greatest depth.")
@@ -34,6 +35,9 @@ class SelectorSettings(Settings):
     column_share: float = Field(
         1, gt=0, le=1, description="Share of the features that a tree sees."
     )
+    cost: float = Field(1, gt=0, description="`svm`: the cost of a mistake, C.")
+    trees: int = Field(100, ge=1, le=10_000, description="`forest`: trees for each label.")
+    min_leaf: int = Field(1, ge=1, description="`forest`: the fewest games in a leaf.")
     threshold: float | None = Field(
         0.5, gt=0, lt=1, description="The score that selects a cell. null: best F1 on `valid`."
     )
@@ -83,6 +87,13 @@ class SummarySearch(Search):
 class TrainSettings(Optimization):
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
     indication: bool = Field(True, description="Feature indication: F is part of the input.")
+    input: Literal["table", "records"] = Field(
+        "table", description="The model reads the whole table, or only the selected records."
+    )
+    records: Literal["gold", "predicted"] = Field(
+        "gold", description="The selection: what the summary states, or a cross-validated guess."
+    )
+    folds: int = Field(4, ge=2, le=100, description="Folds that predict the training records.")
     borrow: float = Field(
         0,
         ge=0,
@@ -102,6 +113,9 @@ class DecodeSettings(SummarySearch):
     )
     threshold: float | None = Field(
         None, gt=0, lt=1, description="The score that marks a cell in F. Default: the selector's."
+    )
+    records: Literal["predicted", "gold"] = Field(
+        "predicted", description="The selection: the selector's, or what the reference states."
     )
 
 

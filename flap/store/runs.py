@@ -13,7 +13,7 @@ from flap.store.files import file_digest, read_json, read_versioned, write_json
 FORMAT = 1
 MANIFEST, JOB, METRICS, REPORT = "manifest.json", "job.yaml", "metrics.json", "report.html"
 LOG, TENSORBOARD = "ray.log", "tensorboard"
-_RESULTS = ("model", "predictions", JOB, METRICS, REPORT)
+_RESULTS = ("model", "predictions", "tables", JOB, METRICS, REPORT)
 _DRAFT = ".draft"
 
 

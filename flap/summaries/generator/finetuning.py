@@ -34,7 +34,11 @@ class Finetuning:
         seed: int,
         decode_batch: int,
     ) -> None:
-        self._codec = replace(load_codec(start), indication=settings.indication)
+        self._codec = replace(
+            load_codec(start),
+            indication=settings.indication,
+            records_only=settings.input == "records",
+        )
         self._settings, self._seed, self._decode_batch = settings, seed, decode_batch
         self._train = [
             (game, labels, text)
@@ -53,8 +57,8 @@ class Finetuning:
         self.model = TableToText(load_bart(start, settings), settings.label_smoothing)
         # As in fairseq, an example counts with its longer side.
         self.sizes = [
-            max(table.length, len(ids))
-            for table, (ids, _) in zip(self._tables, fitted, strict=True)
+            max(len(self._codec.streams(table, labels)[0]), len(ids))
+            for table, (_, labels, _), (ids, _) in zip(self._tables, self._train, fitted, strict=True)
         ]
         self.validation_rows = len(self._valid)
 
@@ -91,9 +95,9 @@ class Finetuning:
     def _example(self, index: int, epoch: int) -> tuple[Streams, list[int]]:
         game, labels, text = self._train[index]
         if self._codec.target == "cells":
-            text, labels = self._cells_text(game, text, Random(f"{self._seed} {epoch} {index}"))
-        selected = labels if self._codec.indication else None
-        return self._codec.encoder.streams(self._tables[index], selected), self._target(text)[0]
+            text, gold = self._cells_text(game, text, Random(f"{self._seed} {epoch} {index}"))
+            labels = gold if self._settings.records == "gold" else labels
+        return self._codec.streams(self._tables[index], labels), self._target(text)[0]
 
     def _cells_text(
         self, game: Game, text: Sequence[str], rng: Random

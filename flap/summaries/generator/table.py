@@ -1,7 +1,7 @@
 """A game as the encoder's input: three sequences of equal length, K, V and F."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from flap.summaries.generator.vocabulary import (
 from flap.summaries.questions import Question
 
 MAX_POSITIONS = 1024
+_NAMES = ("NAME", "CITY")
 
 Streams = list[list[int]]
 """K, V and perhaps F. The encoder's input is the mean of their embeddings."""
@@ -97,6 +98,16 @@ class TableEncoder:
             length -= self._length(row)
             dropped += 1
         return Table(rows, length, dropped)
+
+    def reduced(self, table: Table, selected: Collection[Record]) -> Table:
+        """Only the selected cells, each row with its name. Both teams are always named."""
+        chosen = set(selected)
+        rows = [
+            replace(row, fields=[f for f in row.fields if f.record in chosen or f.key in _NAMES])
+            for row in table.rows
+            if not row.player or any(field.record in chosen for field in row.fields)
+        ]
+        return Table(rows, sum(map(self._length, rows)), table.dropped_rows)
 
     def streams(self, table: Table, selected: Collection[Record] | None) -> Streams:
         """A value of several pieces repeats its K and F. Without a selection there is no F."""

@@ -64,7 +64,7 @@ def write(
             [cast_of(game) for game, _ in batch],
             [selected for _, selected in batch],
             settings.phrase_penalty,
-            settings.plan_penalty if codec.indication else 0,
+            settings.plan_penalty if codec.indication or codec.records_only else 0,
         )
     return _prose(codec, batch, search(model, codec, _inputs(codec, batch), settings, steering))
 
@@ -80,10 +80,7 @@ def describe_dropped_rows(codec: Codec, games: Sequence[Game]) -> str | None:
 
 
 def _inputs(codec: Codec, batch: Sequence[Request]) -> list[Streams]:
-    return [
-        codec.encoder.streams(codec.encoder.table(game), selected if codec.indication else None)
-        for game, selected in batch
-    ]
+    return [codec.streams(codec.encoder.table(game), selected) for game, selected in batch]
 
 
 def _prose(codec: Codec, batch: Sequence[Request], outputs: Sequence[Sequence[int]]) -> list[str]:

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.summaries.selector.classifiers import Forest, Svm, load_classifier
 from flap.summaries.selector.record_features import (
     FEATURE_NAMES,
     Floats,
@@ -40,14 +41,18 @@ _MAX_DESCRIPTION_BYTES = 2**20
 _MAX_BOOSTER_BYTES = 2**31
 _GAMES_AT_ONCE = 512
 
+Kind = Literal["record", "table", "svm", "forest"]
+
 
 @dataclass(frozen=True)
 class Selector:
-    kind: Literal["record", "table"]
+    kind: Kind
     threshold: float
     boosters: tuple[Booster, ...]
     blocks: tuple[tuple[int, ...], ...] = ()
-    """For `table`, the labels that each booster predicts. A label in no block scores 0."""
+    """The labels that each booster or classifier predicts. A label in no block scores 0."""
+    classifiers: tuple[Svm | Forest, ...] = ()
+    """For `svm` and `forest`, which have no boosters."""
 
 
 def record_selector(booster: Booster, threshold: float = DEFAULT_THRESHOLD) -> Selector:
@@ -56,10 +61,16 @@ def record_selector(booster: Booster, threshold: float = DEFAULT_THRESHOLD) -> S
 
 
 def table_selector(
-    blocks: Sequence[Sequence[int]], boosters: Sequence[bytes], threshold: float = DEFAULT_THRESHOLD
+    blocks: Sequence[Sequence[int]],
+    fitted: Sequence[bytes],
+    threshold: float = DEFAULT_THRESHOLD,
+    kind: Kind = "table",
 ) -> Selector:
-    """The selector of `label_blocks` and of what `fit_block` returned for each."""
-    return Selector("table", threshold, tuple(map(_booster, boosters)), tuple(map(tuple, blocks)))
+    """The selector of `label_blocks`, and of `fit_block`, `fit_svm` or `fit_forest` on each."""
+    labels = tuple(map(tuple, blocks))
+    if kind == "table":
+        return Selector(kind, threshold, tuple(map(_booster, fitted)), labels)
+    return Selector(kind, threshold, (), labels, tuple(load_classifier(kind, c) for c in fitted))
 
 
 def save_record_selector(folder: Path, booster: Booster, threshold: float) -> None:
@@ -68,25 +79,29 @@ def save_record_selector(folder: Path, booster: Booster, threshold: float) -> No
 
 
 def save_table_selector(
-    folder: Path, blocks: Sequence[Sequence[int]], boosters: Sequence[bytes], threshold: float
+    folder: Path,
+    blocks: Sequence[Sequence[int]],
+    fitted: Sequence[bytes],
+    threshold: float,
+    kind: Kind = "table",
 ) -> None:
-    _save(folder, {"kind": "table", "threshold": threshold, "blocks": blocks}, boosters)
+    _save(folder, {"kind": kind, "threshold": threshold, "blocks": blocks}, fitted)
 
 
 def load_selector(folder: Path) -> Selector:
     description = _read_description(folder / _DESCRIPTION)
-    threshold = description["threshold"]
+    kind, threshold = description["kind"], description["threshold"]
     boosters = [
-        _read_booster(_booster_path(folder, number), checksum)
+        _read_booster(_booster_path(folder, kind, number), checksum)
         for number, checksum in enumerate(description["booster_sha256"])
     ]
     try:
-        if description["kind"] == "record":
+        if kind == "record":
             selector = record_selector(_booster(boosters[0]), threshold)
         else:
-            selector = table_selector(description["blocks"], boosters, threshold)
+            selector = table_selector(description["blocks"], boosters, threshold, kind)
     except ValueError:
-        raise InputError(f"{folder}: holds a booster that XGBoost can't read") from None
+        raise InputError(f"{folder}: holds a {kind} model that can't be read") from None
     if not _fits_its_features(selector):
         raise InputError(f"{folder}: its boosters don't match {_DESCRIPTION}. Train it again.")
     return selector
@@ -129,11 +144,23 @@ def selector_scores(
     selector: Selector, games: Sequence[Game], labels: Sequence[Sequence[Record]]
 ) -> dict[str, float]:
     """Precision, recall and F1 over all the games' cells together, from 0 to 100."""
-    scores = np.fromiter(chain.from_iterable(cell_scores(selector, games)), np.float64)
-    selected, stated = scores >= selector.threshold, cell_labels(games, labels) == 1
-    hits, selections, mentions = (
-        int(cells.sum()) for cells in (selected & stated, selected, stated)
-    )
+    return aggregate_selections(selection_counts(selector, games, labels).sum(axis=0))
+
+
+def selection_counts(
+    selector: Selector, games: Sequence[Game], labels: Sequence[Sequence[Record]]
+) -> NDArray[np.int64]:
+    """For each game, its cells that are both selected and stated, selected, and stated."""
+    rows = []
+    for game, scores, records in zip(games, cell_scores(selector, games), labels, strict=True):
+        selected = np.array(scores) >= selector.threshold
+        stated = cell_labels([game], [records]) == 1
+        rows.append([(selected & stated).sum(), selected.sum(), stated.sum()])
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def aggregate_selections(counts: ArrayLike) -> dict[str, float]:
+    hits, selections, mentions = np.asarray(counts).tolist()
     return {
         "selector_precision": 100 * hits / max(selections, 1),
         "selector_recall": 100 * hits / max(mentions, 1),
@@ -152,9 +179,15 @@ def _predict_records(selector: Selector, games: Sequence[Game]) -> Floats:
 def _predict_table(selector: Selector, games: Sequence[Game]) -> Floats:
     features = table_features(games)
     scores = np.zeros((len(games), LABEL_COUNT), np.float32)
-    for block, booster in zip(selector.blocks, selector.boosters, strict=True):
-        scores[:, block] = booster.inplace_predict(features).reshape(len(games), len(block))
+    for block, predicted in zip(selector.blocks, _block_scores(selector, features), strict=True):
+        scores[:, block] = predicted.reshape(len(games), len(block))
     return scores[filled_slots(features)]
+
+
+def _block_scores(selector: Selector, features: Floats) -> list[Floats]:
+    if selector.kind == "table":
+        return [booster.inplace_predict(features) for booster in selector.boosters]
+    return [classifier.predict(features) for classifier in selector.classifiers]
 
 
 def _booster(content: bytes) -> Booster:
@@ -163,14 +196,16 @@ def _booster(content: bytes) -> Booster:
     return Booster(model_file=bytearray(content))
 
 
-def _booster_path(folder: Path, number: int) -> Path:
+def _booster_path(folder: Path, kind: Kind, number: int) -> Path:
+    if kind in ("svm", "forest"):
+        return folder / f"{kind}-{number}.safetensors"
     return folder / f"booster-{number}.ubj"
 
 
 def _save(folder: Path, description: dict[str, Any], boosters: Sequence[bytes]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number, content in enumerate(boosters):
-        _booster_path(folder, number).write_bytes(content)
+        _booster_path(folder, description["kind"], number).write_bytes(content)
     checksums = [hashlib.sha256(content).hexdigest() for content in boosters]
     description = {"format_version": FORMAT_VERSION, **description, "booster_sha256": checksums}
     (folder / _DESCRIPTION).write_text(json.dumps(description) + "\n", encoding="utf-8")
@@ -197,13 +232,13 @@ def _read_description(path: Path) -> dict[str, Any]:
 def _field_checks(fields: dict[str, Any]) -> dict[str, bool]:
     kind, threshold = fields.get("kind"), fields.get("threshold")
     blocks, checksums = fields.get("blocks"), fields.get("booster_sha256")
-    booster_count = len(blocks) if kind == "table" and isinstance(blocks, list) else 1
+    booster_count = len(blocks) if kind != "record" and isinstance(blocks, list) else 1
     return {
         "format_version": fields.get("format_version") == FORMAT_VERSION,
-        "kind": kind in ("record", "table"),
+        "kind": kind in get_args(Kind),
         "threshold": isinstance(threshold, int | float) and 0 <= threshold <= 1,
         "feature_names": kind != "record" or fields.get("feature_names") == list(FEATURE_NAMES),
-        "blocks": kind != "table" or (isinstance(blocks, list) and all(map(_is_block, blocks))),
+        "blocks": kind == "record" or (isinstance(blocks, list) and all(map(_is_block, blocks))),
         "booster_sha256": isinstance(checksums, list) and len(checksums) == booster_count,
     }
 
@@ -231,8 +266,6 @@ def _fits_its_features(selector: Selector) -> bool:
         names = booster.feature_names or FEATURE_NAMES
         return booster.num_features() == len(FEATURE_NAMES) and set(names) == set(FEATURE_NAMES)
     blank_table = np.zeros((1, FEATURE_COUNT), np.float32)
-    return all(
-        booster.num_features() == FEATURE_COUNT
-        and booster.inplace_predict(blank_table).size == len(block)
-        for block, booster in zip(selector.blocks, selector.boosters, strict=True)
-    )
+    return all(booster.num_features() == FEATURE_COUNT for booster in selector.boosters) and [
+        scores.size for scores in _block_scores(selector, blank_table)
+    ] == list(map(len, selector.blocks))

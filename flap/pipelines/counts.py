@@ -1,0 +1,29 @@
+"""A system's counts for each example. They add up, so intervals and tests need nothing else."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from flap.report.statistics import Floats
+from flap.store.files import read_versioned, write_json
+
+FORMAT = 1
+COUNTS = "counts.json"
+
+
+@dataclass(frozen=True)
+class Counts:
+    basis: str
+    """Stands for the examples and the scorer. Only counts of one basis can be paired."""
+    rows: Floats
+
+
+def write_counts(path: Path, basis: str, rows: ArrayLike) -> None:
+    write_json(path, {"format": FORMAT, "basis": basis, "rows": np.asarray(rows).tolist()})
+
+
+def read_counts(path: Path) -> Counts:
+    content = read_versioned(path, FORMAT)
+    return Counts(content["basis"], np.array(content["rows"], np.float64))
