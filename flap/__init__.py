@@ -13,6 +13,7 @@ _MODULES = {
     "flap.headlines.article": ("Article",),
     "flap.headlines.calculator": ("calc",),
     "flap.headlines.reading": ("read_articles",),
+    "flap.pipelines.comparing": ("compare",),
     "flap.pipelines.headlines.commands": (
         "export",
         "fill",
@@ -22,6 +23,7 @@ _MODULES = {
     ),
     "flap.pipelines.running": ("plan", "run"),
     "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
+    "flap.store.runs": ("list_runs",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 

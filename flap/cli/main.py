@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from flap.cli import data, headlines, running, summaries
+from flap.cli import comparing, data, headlines, running, summaries
 from flap.errors import InputError, StageError
 
 
@@ -24,6 +24,8 @@ def _group(description: str) -> typer.Typer:
 
 app = _group("Experiments on Ray for text that must get its numbers right.")
 app.command()(running.run)
+app.command()(comparing.runs)
+app.command()(comparing.report)
 app.command()(summaries.select)
 app.command()(summaries.summarize)
 app.command()(summaries.check)

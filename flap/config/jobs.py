@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from flap.config.headline_job import HeadlineJob
+from flap.config.papers import FlapPaperJob, NpPaperJob
 from flap.config.settings import Job
 from flap.config.summaries import SummaryJob
 from flap.config.yaml_text import MAX_BYTES, MAX_DEPTH, parse_yaml
@@ -19,7 +20,12 @@ from flap.textfiles import read_text
 
 J = TypeVar("J", bound=Job)
 
-SCHEMAS: dict[str, type[Job]] = {"summaries": SummaryJob, "headlines": HeadlineJob}
+SCHEMAS: dict[str, type[Job]] = {
+    "summaries": SummaryJob,
+    "headlines": HeadlineJob,
+    "flap-paper": FlapPaperJob,
+    "np-paper": NpPaperJob,
+}
 
 
 def shipped_jobs() -> dict[str, Path]:

@@ -113,6 +113,8 @@ class Example:
     texts: Sequence[MarkedText]
     tables: Sequence[ShadedTable] = ()
     side_by_side: bool = False
+    file: str = ""
+    """The stem of the page that it is also on, if any."""
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ _FORMATS = {"md": as_markdown, "csv": as_csv, "tex": as_latex}
 
 
 def write_tables(folder: Path, report: Report) -> None:
-    """Write the tables and curves that name a file. Without any, there is no folder."""
+    """Write the tables, curves and examples that name a file. Without any, there is no folder."""
     tables = [table for table in report.score_tables if table.file]
     figures = dict.fromkeys(curve.file for curve in report.curves if curve.file)
-    if tables or figures:
+    pages = dict.fromkeys(example.file for example in report.examples if example.file)
+    if tables or figures or pages:
         folder.mkdir(parents=True, exist_ok=True)
     for table in tables:
         write_report(folder / f"{table.file}.html", Report(report.title, score_tables=[table]))
@@ -22,3 +23,6 @@ def write_tables(folder: Path, report: Report) -> None:
             (folder / f"{table.file}.{suffix}").write_text(render(table), "utf-8", "replace", "\n")
     for file in figures:
         write_figure(folder / file, [curve for curve in report.curves if curve.file == file])
+    for file in pages:
+        examples = [example for example in report.examples if example.file == file]
+        write_report(folder / f"{file}.html", Report(report.title, examples=examples))

@@ -3,9 +3,9 @@
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from flap.errors import InputError
 from flap.store.files import file_digest, read_json, read_versioned, write_json
@@ -34,6 +34,49 @@ class Run:
     @property
     def report(self) -> Path:
         return self.folder / REPORT
+
+    def checked(self, name: str) -> Path:
+        """One of its files, which must be as the run wrote it."""
+        path, files = self.folder / name, self.manifest.get("files")
+        if not isinstance(files, dict) or file_digest(path) != files.get(name):
+            raise InputError(f"{path}: differs from the run's manifest. Run its job again.")
+        return path
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    folder: Path
+    state: Literal["finished", "unfinished", "unreadable"]
+    """An unfinished run is still going, or was stopped, or failed."""
+    metrics: dict[str, dict[str, Any]] = field(default_factory=dict)
+    problem: str | None = None
+
+
+def list_runs(storage: str | Path = "runs") -> list[Listed]:
+    """The runs in a storage folder, by name."""
+    root = storage_folder(storage)
+    if root.is_file():
+        raise InputError(f"{storage}: storage is a folder, and this is a file")
+    listed = []
+    for folder in sorted(root.glob("[!.]*/")):
+        if (folder / MANIFEST).exists():
+            try:
+                metrics = read_json(Run(folder).checked(METRICS))
+                listed.append(Listed(folder.name, folder, "finished", metrics))
+            except InputError as error:
+                listed.append(Listed(folder.name, folder, "unreadable", problem=str(error)))
+        elif _has_begun(folder):
+            listed.append(Listed(folder.name, folder, "unfinished"))
+    return listed
+
+
+def finished_run(run: str | Path) -> Run:
+    folder = Path(run).expanduser()
+    if not (folder / MANIFEST).exists():
+        _refuse_unfinished(run, folder)
+        raise InputError(f"{run}: not a run's folder, as it has no {MANIFEST}")
+    return Run(folder.resolve())
 
 
 def storage_folder(storage: str | Path) -> Path:
@@ -95,8 +138,16 @@ def model_folder(run: str | Path) -> Path:
     if (folder / MANIFEST).exists():
         read_versioned(folder / MANIFEST, FORMAT)
         return folder / "model"
+    _refuse_unfinished(run, folder)
+    return folder
+
+
+def _refuse_unfinished(run: str | Path, folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"{run}: no such folder. RUN is a run's folder, such as runs/quickstart.")
-    if (folder / LOG).exists() or (folder / _DRAFT).exists():
+    if _has_begun(folder):
         raise InputError(f"{run}: this run hasn't finished. Run the same command again to go on.")
-    return folder
+
+
+def _has_begun(folder: Path) -> bool:
+    return any((folder / each).exists() for each in (LOG, TENSORBOARD, _DRAFT))

@@ -1,0 +1,63 @@
+"""`flap report` and `flap runs`."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import flap
+from flap.cli.printing import AsJson, print_json
+
+if TYPE_CHECKING:
+    from flap.store.runs import Listed
+
+_MAIN_SCORES = ("bleu", "cs_f1", "selector_f1", "accuracy", "reasoning_accuracy", "rougeL")
+
+
+def report(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="The first is the baseline.")],
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write each table here as HTML, Markdown, CSV and LaTeX."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare runs, with intervals and paired tests."""
+    from flap.report.formats import as_markdown, as_records
+
+    content = flap.compare(runs, out)
+    if as_json:
+        for table in content.score_tables:
+            for record in as_records(table):
+                print_json({"table": table.file, **record})
+    else:
+        print(*map(as_markdown, content.score_tables), *content.notes, sep="\n")
+    if out:
+        print(f"Report: {out / 'report.html'}", file=sys.stderr)
+
+
+def runs(
+    storage: Annotated[str, Option(metavar="DIR", help="Holds the runs.")] = "runs",
+    as_json: AsJson = False,
+) -> None:
+    """List the runs, with their state and scores."""
+    found = flap.list_runs(storage)
+    if as_json:
+        for run in found:
+            print_json({**asdict(run), "folder": str(run.folder)})
+        return
+    if not found:
+        print(f"There are no runs in {storage}. Try `flap run quickstart`.", file=sys.stderr)
+    width = max((len(run.name) for run in found), default=0)
+    for run in found:
+        print(f"{run.name:<{width}}  {run.state:<10}  {run.problem or _main_scores(run)}".rstrip())
+
+
+def _main_scores(run: "Listed") -> str:
+    for split in ("test", "valid"):
+        if scores := run.metrics.get(split):
+            shown = [f"{n} {scores[n]:.2f}" for n in _MAIN_SCORES if scores.get(n) is not None]
+            return f"{split}: {', '.join(shown)}"
+    return ""
