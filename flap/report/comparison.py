@@ -48,7 +48,9 @@ def method_notes(rows: Iterable[ScoreRow], baseline: str) -> list[str]:
     scores = [score for row in rows for score in row.values if score]
     notes = [f"Paired bootstrap tests are against {baseline}."]
     if all(score.p_value is None for score in scores):
-        notes = [f"A paired test needs two systems on the same {FEWEST_FOR_A_TEST} or more examples."]
+        notes = [
+            f"A paired test needs two systems on the same {FEWEST_FOR_A_TEST} or more examples."
+        ]
     if any(score.spread is not None for score in scores):
         notes.append(
             "± is the standard deviation over seeds. Intervals and tests are of the seeds' mean,"

@@ -10,10 +10,11 @@ from typing import TypeVar
 from flap.config.jobs import with_overrides
 from flap.config.summaries import DecodeSettings, SummaryJob
 from flap.errors import InputError
-from flap.games.game import Game
+from flap.games.game import Game, Record
 from flap.store.files import read_versioned, write_json
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
+from flap.summaries.scores import stated_records
 from flap.summaries.selector.model import load_selector, select
 
 FORMAT = 1
@@ -38,6 +39,7 @@ def summarize(
     stored = read_versioned(model / "decode.json", FORMAT).get("decode")
     settings = {"target": load_codec(model / "generator").target, "decode": stored}
     job = with_overrides(SummaryJob, settings, overrides, str(model))
+    gold = _gold_records(games) if job.decode.records == "gold" else None
 
     import torch
 
@@ -51,6 +53,7 @@ def summarize(
         job.resources.decode_batch,
         lambda batches: map(write, track(batches)),
         log.warning,
+        gold,
     )
 
 
@@ -62,12 +65,13 @@ def summarize_in_batches(
     batch_size: int,
     write_all: Callable[[list[list[Request]]], Iterable[list[Output]]],
     note: Callable[[str], None],
+    gold: Sequence[Sequence[Record]] | None = None,
 ) -> list[Output]:
-    """Predict F, and have `write_all` decode batches of tables of like length."""
+    """Predict F unless it is given, and have `write_all` decode batches of tables of like length."""
     codec, chooser = load_codec(generator), load_selector(selector)
     if settings.threshold:
         chooser = replace(chooser, threshold=settings.threshold)
-    selected = [[record for record, _ in scored] for scored in select(chooser, games)]
+    selected = gold or [[record for record, _ in scored] for scored in select(chooser, games)]
     if dropped := describe_dropped_rows(codec, games):
         note(dropped)
     order = sorted(range(len(games)), key=lambda index: -codec.encoder.table(games[index]).length)
@@ -75,6 +79,16 @@ def summarize_in_batches(
     batches = [requests[start : start + batch_size] for start in range(0, len(games), batch_size)]
     outputs = dict(zip(order, chain.from_iterable(write_all(batches)), strict=True))
     return [outputs[index] for index in range(len(games))]
+
+
+def _gold_records(games: Sequence[Game]) -> list[list[Record]]:
+    for number, game in enumerate(games, 1):
+        if not game.summary:
+            raise InputError(
+                f"game {number} has no summary to take gold records from."
+                " Set decode.records=predicted."
+            )
+    return [stated_records(game, game.summary or "") for game in games]
 
 
 def save_decode_settings(settings: DecodeSettings, path: Path) -> None:

@@ -165,7 +165,11 @@ def _analyses(about: About, systems: Mapping[str, Folders]) -> list[ScoreTable]:
     def exposure(split: str) -> list[Entry]:
         def rows(system: str) -> dict[str, Estimate]:
             gold, predicted = scores(f"{system}-gold", split), scores(system, split)
-            return {"gold": gold, "predicted": predicted, "change in %": predicted.change_from(gold)}
+            return {
+                "gold": gold,
+                "predicted": predicted,
+                "change in %": predicted.change_from(gold),
+            }
 
         pipe = rows("pipe")
         return [

@@ -49,17 +49,20 @@ def np_paper(job: NpPaperJob) -> Experiment:
 
     for subtask, own in jobs.items():
         plain = GenerationSettings(max_new_tokens=own.generation.max_new_tokens)
-        # The counts bring their own BERTScore and MoverScore.
-        unscored = varied(own, {"scores": HeadlineScoreSettings()})
-        alone = _seeded(graph, varied(unscored, {"generation": plain}), f"{subtask}.plain", articles[subtask])
-        rows: dict[str, tuple[System, list[Variant]]] = {
-            NAMES[system]: (system, alone) for system in own.scored_systems
-        }
         additions = [
             name
             for key, name in _ADDITIONS.items()
             if getattr(own.generation, key) != getattr(plain, key)
         ]
+        # The counts bring their own BERTScore and MoverScore.
+        unscored = varied(own, {"scores": HeadlineScoreSettings()})
+        without = varied(unscored, {"generation": plain})
+        alone = _seeded(
+            graph, without, f"{subtask}.plain" if additions else subtask, articles[subtask]
+        )
+        rows: dict[str, tuple[System, list[Variant]]] = {
+            NAMES[system]: (system, alone) for system in own.scored_systems
+        }
         if additions:
             name = " + ".join([NAMES[own.kept_system], *additions])
             rows[name] = own.kept_system, _seeded(graph, unscored, subtask, articles[subtask])

@@ -9,6 +9,7 @@ from flap.config.summaries import DecodeSettings
 from flap.facts.tokens import split_words
 from flap.games.reading import read_games
 from flap.pipelines.graph import Graph, Part, recipe
+from flap.pipelines.summaries.data import read_records
 from flap.runtime.stage import Stage
 from flap.store.files import read_json, write_json
 
@@ -44,18 +45,31 @@ def add_decoding(
 
 @recipe(version=1, needs="accelerators")
 def decode(
-    stage: Stage, model: Path, selector: Path, games: Path, settings: DecodeSettings
+    stage: Stage,
+    model: Path,
+    selector: Path,
+    games: Path,
+    settings: DecodeSettings,
+    gold: Path | None = None,
 ) -> None:
     from flap.summaries.generator.writing import load_writer
 
-    _save(_on_workers(load_writer, stage, model, selector, games, settings), settings, stage.out)
+    texts = _on_workers(load_writer, stage, model, selector, games, settings, gold)
+    _save(texts, settings, stage.out)
 
 
 @recipe(version=1, needs="accelerators")
-def draft(stage: Stage, model: Path, selector: Path, games: Path, settings: DecodeSettings) -> None:
+def draft(
+    stage: Stage,
+    model: Path,
+    selector: Path,
+    games: Path,
+    settings: DecodeSettings,
+    gold: Path | None = None,
+) -> None:
     from flap.summaries.generator.writing import load_drafter
 
-    drafts = _on_workers(load_drafter, stage, model, selector, games, settings)
+    drafts = _on_workers(load_drafter, stage, model, selector, games, settings, gold)
     write_json(stage.out / "drafts.json", drafts)
 
 
@@ -80,6 +94,7 @@ def _on_workers(
     selector: Path,
     games: Path,
     settings: DecodeSettings,
+    gold: Path | None,
 ) -> list[Output]:
     from flap.runtime.sharding import map_batches
     from flap.summaries.summarizer import summarize_in_batches
@@ -90,7 +105,10 @@ def _on_workers(
     # Smaller batches, if full ones would leave a worker idle.
     split = read_games(games)
     size = min(stage.resources.decode_batch, -(-len(split) // stage.placement.workers))
-    return summarize_in_batches(model, selector, split, settings, size, write_all, stage.note)
+    records = read_records(gold) if gold else None
+    return summarize_in_batches(
+        model, selector, split, settings, size, write_all, stage.note, records
+    )
 
 
 def _save(texts: Sequence[str], settings: DecodeSettings, folder: Path) -> None:

@@ -78,4 +78,4 @@ def finetune(
     train_on_workers(work, stage)
     chosen = read_json(stage.out / "chosen.json")
     step, bleu = chosen["step"], chosen["scores"]["bleu"]
-    stage.note(f"Step {step} had the best BLEU on valid, with gold F: {bleu:.2f}.")
+    stage.note(f"Step {step} had the best BLEU on valid, with {settings.records} F: {bleu:.2f}.")

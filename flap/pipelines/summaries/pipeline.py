@@ -6,6 +6,7 @@ from pathlib import Path
 from flap.config.summaries import SummaryJob
 from flap.errors import InputError
 from flap.games.reading import SPLITS, find_splits
+from flap.pipelines.counts import COUNTS
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
 from flap.pipelines.summaries import data, decoding, generator, scoring, selector
@@ -57,13 +58,18 @@ def summaries(job: SummaryJob) -> Experiment:
             labels=labels[split],
         )
         outputs[f"predictions/{split}.records.jsonl"] = selection / "records.jsonl"
+        outputs[f"predictions/{split}.records.{COUNTS}"] = selection / COUNTS
         metrics[split] = [selection / "scores.json"]
 
     if job.until == "summaries":
+        if job.train.records == "predicted":
+            seen_labels = _add_cross_validation(graph, job, chooser, seen_games, labels["train"])
         model = _add_generator(graph, job, seen_games, seen_labels)
         for split in SCORED_SPLITS:
             minimums = sorted(set(job.decode.min_lengths)) if split == "valid" else []
             inputs = {"model": model, "selector": chooser, "games": games[split]}
+            if job.decode.records == "gold":
+                inputs["gold"] = labels[split]
             decoded = decoding.add_decoding(
                 graph, f"decode-{split}", job.decode, minimums, **inputs
             )
@@ -81,6 +87,7 @@ def summaries(job: SummaryJob) -> Experiment:
             )
             outputs[f"predictions/{split}.txt"] = texts / "summaries.txt"
             outputs[f"predictions/{split}.tokens.txt"] = texts / "tokens.txt"
+            outputs[f"predictions/{split}.{COUNTS}"] = scores / COUNTS
             metrics[split].insert(0, scores / "scores.json")
         outputs |= {"model/generator": model, "model/decode.json": texts / "decode.json"}
 
@@ -92,6 +99,23 @@ def summaries(job: SummaryJob) -> Experiment:
         partial(summaries_report, job),
         missing=None if files or job.data.simulate else _NO_DATA,
     )
+
+
+def _add_cross_validation(
+    graph: Graph, job: SummaryJob, chooser: Part, games: dict[str, Part], labels: Part
+) -> dict[str, Part]:
+    predicted = graph.add(
+        "cross-validate",
+        selector.cross_validate,
+        model=chooser,
+        games=games,
+        labels=labels,
+        settings=job.selector,
+        threshold=job.decode.threshold,
+        folds=job.train.folds,
+        seed=job.seed,
+    )
+    return {split: predicted / f"{split}.json" for split in games}
 
 
 def _add_generator(

@@ -59,7 +59,7 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
         title="game summaries" if "score-test" in results else "content selection",
         notes=notes,
         score_tables=tables,
-        curves=_curves(results),
+        curves=_curves(job, results),
         examples=_examples(results),
     )
 
@@ -83,14 +83,16 @@ def _selector_scores(job: SummaryJob, results: Mapping[str, Result]) -> ScoreTab
     return ScoreTable(caption, list(SELECTOR_HEADINGS.values()), rows)
 
 
-def _curves(results: Mapping[str, Result]) -> list[Curve]:
+def _curves(job: SummaryJob, results: Mapping[str, Result]) -> list[Curve]:
     curves = []
     for stage, title in ("pretrain", "Pretraining"), ("finetune", "Fine-tuning"):
         if stage in results:
             curves.append(Curve(f"{title}: loss", "step", {"train": results[stage].curves["loss"]}))
     if "finetune" in results:
         bleu = results["finetune"].curves["valid/bleu"]
-        curves.append(Curve("Fine-tuning: BLEU with gold F", "step", {"valid": bleu}))
+        curves.append(
+            Curve(f"Fine-tuning: BLEU with {job.train.records} F", "step", {"valid": bleu})
+        )
     if "lengths" in results:
         by_length = read_json(results["lengths"].folder / "scores.json")
         for key, heading in HEADINGS.items():
@@ -108,18 +110,18 @@ def _examples(results: Mapping[str, Result]) -> list[Example]:
     for index, game in enumerate(games):
         records = json.loads(selections[index])["records"]
         selection = {(each["entity"], each["attribute"]): each["score"] for each in records}
-        marked = [_marked("Model", game, texts[index])] if texts else []
+        marked = [marked_text("Model", game, texts[index])] if texts else []
         examples.append(
             Example(
                 f"Test game {index + 1}: {game.visitor.name} at {game.home.name}",
-                [*marked, _marked("Reference", game, game.summary or "")],
+                [*marked, marked_text("Reference", game, game.summary or "")],
                 _box_score(game, selection),
             )
         )
     return examples
 
 
-def _marked(name: str, game: Game, text: str) -> MarkedText:
+def marked_text(name: str, game: Game, text: str) -> MarkedText:
     spans = []
     for claim in extract_claims(game, text):
         truth = "" if claim.expected is None else f": the table has {claim.expected}"

@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from flap.games.reading import read_games
+from flap.pipelines.counts import COUNTS, write_counts
 from flap.pipelines.graph import recipe
 from flap.pipelines.summaries.data import read_records
 from flap.report.statistics import bootstrap_intervals
 from flap.runtime.stage import Stage
-from flap.store.files import write_json
+from flap.store.files import file_digest, json_digest, write_json
 from flap.summaries.scores import (
     SCORER_VERSION,
     aggregate,
@@ -19,8 +20,10 @@ from flap.summaries.scores import (
 from flap.summaries.template import template_summary
 from flap.textfiles import read_lines
 
+TUPLE_COUNTS = f"tuples.{COUNTS}"
 
-@recipe(version=(1, SCORER_VERSION))
+
+@recipe(version=(2, SCORER_VERSION))
 def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
     """`scores.json` has the model's scores, and `table.json` every system's, with intervals."""
     split = read_games(games)
@@ -33,6 +36,9 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
         stated = [stated_records(game, line) for game, line in zip(split, lines, strict=True)]
         for suffix, reference in references.items():
             counts = summary_counts(split, lines, stated=stated, reference=reference)
+            if system == "model":
+                basis = json_digest([file_digest(games), signature(), reference])
+                write_counts(stage.out / (TUPLE_COUNTS if suffix else COUNTS), basis, counts)
             table[system + suffix] = {
                 "scores": aggregate(counts.sum(axis=0)),
                 "intervals": bootstrap_intervals(counts, aggregate, seed=0),

@@ -80,7 +80,9 @@ def cross_validate(
         seen = [index for index, own in enumerate(fold_of) if own != fold]
         held = [index for index, own in enumerate(fold_of) if own == fold]
         quiet = replace(stage, report=lambda *_: None)
-        trained, _ = _fit([train[i] for i in seen], [stated[i] for i in seen], settings, seed, quiet)
+        trained, _ = _fit(
+            [train[i] for i in seen], [stated[i] for i in seen], settings, seed, quiet
+        )
         predicted |= zip(held, predict(trained, [train[index] for index in held]), strict=True)
     write_json(stage.out / "train.json", [predicted[index] for index in range(len(train))])
     write_json(stage.out / "valid.json", predict(final, read_games(games["valid"])))

@@ -58,7 +58,9 @@ class Finetuning:
         # As in fairseq, an example counts with its longer side.
         self.sizes = [
             max(len(self._codec.streams(table, labels)[0]), len(ids))
-            for table, (_, labels, _), (ids, _) in zip(self._tables, self._train, fitted, strict=True)
+            for table, (_, labels, _), (ids, _) in zip(
+                self._tables, self._train, fitted, strict=True
+            )
         ]
         self.validation_rows = len(self._valid)
 
