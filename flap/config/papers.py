@@ -54,7 +54,7 @@ class Selectors(Settings):
 
 class RwFg(Settings):
     path: str | None = Field(None, description="RW-FG's folder. BART and FLAP are trained on it.")
-    released: Released = {}
+    released: Released = Field({})
 
 
 class FlapPaperJob(SummaryJob):
@@ -63,9 +63,9 @@ class FlapPaperJob(SummaryJob):
     task: Literal["flap-paper"] = Field(  # type: ignore[assignment]
         "flap-paper", description="The kind of experiment."
     )
-    seeds: Seeds = []
+    seeds: Seeds = Field([])
     selectors: Selectors = Selectors()
-    released: Released = {}
+    released: Released = Field({})
     rw_fg: RwFg = RwFg()
     cases: int = Field(5, ge=1, le=1000, description="Test games in the case study.")
 
@@ -97,7 +97,7 @@ class NpPaperJob(HeadlineJob):
         "np-paper", description="The kind of experiment."
     )
     systems: list[System] = Field(["ranker", "bart", "base", "sft", "dpo"], description="The rows.")
-    seeds: Seeds = []
+    seeds: Seeds = Field([])
 
     @model_validator(mode="after")
     def _check_subtask(self) -> Self:

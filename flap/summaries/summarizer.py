@@ -67,7 +67,7 @@ def summarize_in_batches(
     note: Callable[[str], None],
     gold: Sequence[Sequence[Record]] | None = None,
 ) -> list[Output]:
-    """Predict F unless it is given, and have `write_all` decode batches of tables of like length."""
+    """Predict F unless given, and have `write_all` decode batches of tables of like length."""
     codec, chooser = load_codec(generator), load_selector(selector)
     if settings.threshold:
         chooser = replace(chooser, threshold=settings.threshold)

@@ -1,13 +1,21 @@
 """The NP_PROBLEM paper's systems, as variants of one headlines job."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from flap.config.headline_job import System
 from flap.config.headlines import GenerationSettings, HeadlineScoreSettings, Task, TeacherSettings
 from flap.config.papers import NpPaperJob
-from flap.headlines.scores import SCORER_VERSION
+from flap.headlines.scores import (
+    BERTSCORE_MODEL,
+    MOVERSCORE_MODEL,
+    SCORER_VERSION,
+    aggregate,
+    signature,
+)
 from flap.pipelines.counts import COUNTS, write_counts
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Node, Part, recipe
@@ -18,9 +26,13 @@ from flap.pipelines.papers.content import with_content
 from flap.pipelines.papers.headline_counts import count_predictions
 from flap.pipelines.papers.variants import Variant, add_once, varied
 from flap.runtime.stage import Stage
+from flap.store.files import write_json
+from flap.store.pretrained import Pretrained
 
 _SUBTASKS: tuple[Task, ...] = ("headline", "fill")
 _ADDITIONS = {"calculator": "calculator", "candidates": "preference", "fallback": "fallback"}
+# Stages run as threads, and each of these would load its own roberta-large.
+_ONE_ENCODER = Lock()
 
 
 def subtask_job(job: NpPaperJob, subtask: Task) -> NpPaperJob:
@@ -36,36 +48,13 @@ def subtask_job(job: NpPaperJob, subtask: Task) -> NpPaperJob:
 
 def np_paper(job: NpPaperJob) -> Experiment:
     graph = Graph()
-    jobs = {subtask: subtask_job(job, subtask) for subtask in _SUBTASKS}
-    articles = {
-        subtask: Variant(graph, subtask, headlines(each)) / "articles"
-        for subtask, each in jobs.items()
-    }
-    kept = _seeded(graph, jobs[job.subtask], job.subtask, articles[job.subtask])[0]
-    experiment = kept.whole()
-    files, outputs = dict(experiment.data), dict(experiment.outputs)
+    files: dict[str, Path] = {}
+    outputs: dict[str, Part] = {}
     counts: dict[str, dict[str, dict[str, list[Part]]]] = {}
     trained: dict[str, dict[str, Part]] = {}
-
-    for subtask, own in jobs.items():
-        plain = GenerationSettings(max_new_tokens=own.generation.max_new_tokens)
-        additions = [
-            name
-            for key, name in _ADDITIONS.items()
-            if getattr(own.generation, key) != getattr(plain, key)
-        ]
-        # The counts bring their own BERTScore and MoverScore.
-        unscored = varied(own, {"scores": HeadlineScoreSettings()})
-        without = varied(unscored, {"generation": plain})
-        alone = _seeded(
-            graph, without, f"{subtask}.plain" if additions else subtask, articles[subtask]
-        )
-        rows: dict[str, tuple[System, list[Variant]]] = {
-            NAMES[system]: (system, alone) for system in own.scored_systems
-        }
-        if additions:
-            name = " + ".join([NAMES[own.kept_system], *additions])
-            rows[name] = own.kept_system, _seeded(graph, unscored, subtask, articles[subtask])
+    for subtask in _SUBTASKS:
+        own = subtask_job(job, subtask)
+        rows = _rows(graph, own)
         counts[subtask] = {
             split: {
                 name: [_add_counts(variant, own, system, split) for variant in variants]
@@ -73,18 +62,41 @@ def np_paper(job: NpPaperJob) -> Experiment:
             }
             for split in job.splits
         }
-        trained[subtask] = {
-            system: alone[0] / system for system in ("sft", "bart", "dpo") if system in own.systems
-        }
-        files |= alone[0].experiment.data
-        for split in job.splits:
-            for system in own.scored_systems:
-                scored = alone[0] / f"score-{system}-{split}"
-                outputs[f"predictions/{subtask}/{split}.{system}.txt"] = scored / "predictions.txt"
+        _, [plain, *_] = rows[NAMES["sft"]]
+        trained[subtask] = {s: plain / s for s in ("sft", "bart", "dpo") if s in own.systems}
+        for split, system in product(job.splits, own.scored_systems):
+            scored = plain / f"score-{system}-{split}"
+            outputs[f"predictions/{subtask}/{split}.{system}.txt"] = scored / "predictions.txt"
+        last, (_, [fullest, *_]) = rows.popitem()
+        whole = fullest.whole()
+        files |= whole.data
+        if subtask == job.subtask:
+            metrics = {
+                split: [*parts, counts[subtask][split][last][0] / "scores.json"]
+                for split, parts in whole.metrics.items()
+            }
+            kept = replace(whole, metrics=metrics)
 
     notes = np_tables.model_notes(job)
     tables = graph.add("tables", np_tables.tables, notes=notes, counts=counts, trained=trained)
-    return with_content(replace(experiment, data=files, outputs=outputs), tables)
+    return with_content(replace(kept, data=files, outputs={**kept.outputs, **outputs}), tables)
+
+
+def _rows(graph: Graph, job: NpPaperJob) -> dict[str, tuple[System, list[Variant]]]:
+    """Each system as in the paper, then the last one with any of our additions."""
+    # BERTScore and MoverScore are slow, so only the counts have them.
+    job = varied(job, {"scores": HeadlineScoreSettings()})
+    articles = Variant(graph, job.subtask, headlines(job)) / "articles"
+    plain = GenerationSettings(max_new_tokens=job.generation.max_new_tokens)
+    alone = _seeded(graph, varied(job, {"generation": plain}), job.subtask, articles)
+    rows = {NAMES[system]: (system, alone) for system in job.scored_systems}
+    additions = [
+        n for k, n in _ADDITIONS.items() if getattr(job.generation, k) != getattr(plain, k)
+    ]
+    if additions:
+        added = _seeded(graph, job, f"{job.subtask}.additions", articles)
+        rows[" + ".join([NAMES[job.kept_system], *additions])] = job.kept_system, added
+    return rows
 
 
 def _seeded(graph: Graph, job: NpPaperJob, name: str, articles: Part) -> list[Variant]:
@@ -101,19 +113,30 @@ def _seeded(graph: Graph, job: NpPaperJob, name: str, articles: Part) -> list[Va
 
 
 def _add_counts(variant: Variant, job: NpPaperJob, system: System, split: str) -> Part:
+    encoders = {BERTSCORE_MODEL: job.scores.bertscore, MOVERSCORE_MODEL: job.scores.moverscore}
     inputs = {
         "subtask": job.subtask,
         "articles": variant / "articles" / f"{split}.json",
         "predictions": variant / f"score-{system}-{split}" / "predictions.txt",
         "settings": job.scores,
+        "encoders": [Pretrained(name) for name, wanted in encoders.items() if wanted],
     }
-    node = Node(f"{variant.name}.count-{system}-{split}", count, inputs)
-    return add_once(variant.graph, node) / COUNTS
+    return add_once(variant.graph, Node(f"{variant.name}.count-{system}-{split}", count, inputs))
 
 
 @recipe(version=(1, SCORER_VERSION))
 def count(
-    stage: Stage, subtask: Task, articles: Path, predictions: Path, settings: HeadlineScoreSettings
+    stage: Stage,
+    subtask: Task,
+    articles: Path,
+    predictions: Path,
+    settings: HeadlineScoreSettings,
+    encoders: list[Path],
 ) -> None:
-    counts = count_predictions(subtask, articles, predictions, settings)
+    """`encoders` is only for the key."""
+    with _ONE_ENCODER:
+        counts = count_predictions(subtask, articles, predictions, settings)
     write_counts(stage.out / COUNTS, counts.basis, counts.rows, counts.columns)
+    found = aggregate([dict(zip(counts.columns, counts.rows.sum(axis=0).tolist(), strict=True))])
+    signed = {"signature": signature(settings)} if subtask == "headline" else {}
+    write_json(stage.out / "scores.json", found | signed)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flap.config.papers import NpPaperJob
 from flap.headlines.scores import SCORER_VERSION
-from flap.pipelines.counts import read_counts
+from flap.pipelines.counts import COUNTS, read_counts
 from flap.pipelines.graph import recipe
 from flap.pipelines.headlines.report import NAMES
 from flap.pipelines.papers import published
@@ -55,7 +55,7 @@ def tables(
     headline, fill = (
         {
             split: {
-                name: estimate_headlines(list(map(read_counts, seeds)))
+                name: estimate_headlines([read_counts(seed / COUNTS) for seed in seeds])
                 for name, seeds in systems.items()
             }
             for split, systems in counts[subtask].items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from threading import Lock
 
 import torch
 
@@ -12,6 +13,9 @@ from flap.summaries.generator.folder import Codec, read_tokenizer, save_codec
 from flap.summaries.generator.model import grow_embeddings, load_bart, new_bart
 from flap.summaries.generator.table import MAX_POSITIONS, table_rows
 from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer
+
+# Stages run as threads, which share torch's random generator.
+_SEEDED = Lock()
 
 
 def save_pretrained_base(source: Path, target: Target, folder: Path) -> None:
@@ -32,7 +36,7 @@ def save_new_base(
 ) -> None:
     tokenizer = new_tokenizer(_corpus(games, texts, target), settings.vocabulary)
     add_table_tokens(tokenizer, target)
-    with torch.random.fork_rng(devices=[]):
+    with _SEEDED, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         new_bart(settings, tokenizer.get_vocab_size()).save_pretrained(folder)
     save_codec(Codec(tokenizer, target, MAX_POSITIONS, False), folder)
