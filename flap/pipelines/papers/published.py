@@ -72,13 +72,13 @@ CROSS_VALIDATED: Mapping[str, Figures] = {
 ABLATION: Mapping[str, Figures] = {
     "test": {
         "Baseline": ROTOWIRE["BART"],
-        "+ pretraining": (94.83, 36.98, 39.80, 57.61, 47.07, 22.89, 19.72),
-        "+ feature indication": ROTOWIRE["FLAP"],
+        "Baseline + pretraining": (94.83, 36.98, 39.80, 57.61, 47.07, 22.89, 19.72),
+        "Baseline + pretraining + indication": ROTOWIRE["FLAP"],
     },
     "valid": {
         "Baseline": (94.56, 36.13, 38.64, 56.02, 45.72, 21.59, 18.92),
-        "+ pretraining": (94.87, 36.57, 39.66, 58.12, 47.14, 23.50, 19.72),
-        "+ feature indication": EXPOSURE["valid"]["FLAP, predicted"],
+        "Baseline + pretraining": (94.87, 36.57, 39.66, 58.12, 47.14, 23.50, 19.72),
+        "Baseline + pretraining + indication": EXPOSURE["valid"]["FLAP, predicted"],
     },
 }
 

@@ -55,12 +55,11 @@ class Finetuning:
             len(text) - kept for (*_, text), (_, kept) in zip(self._train, fitted, strict=True)
         ]
         self.model = TableToText(load_bart(start, settings), settings.label_smoothing)
-        # As in fairseq, an example counts with its longer side.
+        # As in fairseq, an example counts with its longer side. A table counts whole even if only
+        # its records are read, so that both kinds of model get the same batches.
         self.sizes = [
-            max(len(self._codec.streams(table, labels)[0]), len(ids))
-            for table, (_, labels, _), (ids, _) in zip(
-                self._tables, self._train, fitted, strict=True
-            )
+            max(table.length, len(ids))
+            for table, (ids, _) in zip(self._tables, fitted, strict=True)
         ]
         self.validation_rows = len(self._valid)
 

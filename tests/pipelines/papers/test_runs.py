@@ -22,12 +22,13 @@ pytestmark = pytest.mark.slow
 
 TREES = "{kind: table, rounds: 2, depth: 2, learning_rate: 1, min_child_weight: 0, threshold: 0.5}"
 TINY_FLAP = [
-    "model={width: 16, decoder_layers: 1, vocabulary: 600}",
+    "model={width: 32, decoder_layers: 1, vocabulary: 600}",
     *(f"{key}={TREES}" for key in ("selector", "selectors.table")),
     "selectors={forest: {trees: 2}, record: {rounds: 3, min_child_weight: 1}}",
     "pretrain={max_steps: 1, validation_questions: 1}",
-    "train={max_steps: 2, folds: 2, validation_games: 1, validation: {max_length: 2}}",
-    "decode={max_length: 12, min_lengths: [0, 10]}",
+    "train={epochs: 20, batch_tokens: 512, learning_rate: 0.02, warmup_steps: 5, folds: 2}",
+    "train={max_steps: 70, borrow: 0, validation_games: 1, validation: {max_length: 2}}",
+    "decode={max_length: 50, min_lengths: [0, 40]}",
     "cases=2",
 ]
 
@@ -96,8 +97,10 @@ def test_flap_paper_writes_every_table_and_figure(flap_paper):
 def test_the_tables_hold_the_runs_own_scores(flap_paper):
     first, test = scores(flap_paper, "table-1"), flap_paper.metrics["test"]
     ours = first["Test, 4 games", "FLAP (small cells)", "CS F1"]
-    assert ours == pytest.approx(test["cs_f1"], abs=1e-4)
+    assert 0 < ours == pytest.approx(test["cs_f1"], abs=1e-4)
     assert first["Test games that aren't in train, 3 games", "HEnc", "BLEU"] == 100
+    third = scores(flap_paper, "table-3")
+    assert third["Test, 4 games", "FLAP, predicted (small cells)", "CS F1"] == ours
     second = scores(flap_paper, "table-2")
     f1 = {system: f1 for (group, system, score), f1 in second.items() if score == "F1"}
     assert set(f1) == {"SVM", "Random forest", "XGBoost", "Record"}

@@ -32,7 +32,8 @@ def test_flap_in_the_papers_job_is_the_rotowire_job():
 @pytest.mark.parametrize("subtask", ["fill", "headline"])
 def test_np_papers_subtasks_are_the_ordinary_jobs(subtask):
     paper, plain = subtask_job(load_job("np-paper"), subtask), load_job(f"numhg-{subtask}")
-    shared = plain.model_dump(exclude={"task", "systems", "scores"})
+    unused = "bart" if subtask == "fill" else "ranker"
+    shared = plain.model_dump(exclude={"task", "systems", "scores", unused})
     assert shared.items() <= paper.model_dump().items()
 
 
