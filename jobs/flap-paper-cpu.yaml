@@ -16,7 +16,7 @@ pretrain:
   dropout: 0.0
   attention_dropout: 0.0
 train:
-  epochs: 12
+  epochs: 10
   batch_tokens: 2048
   learning_rate: 4.0e-3
   warmup_steps: 50
@@ -25,7 +25,7 @@ train:
   dropout: 0.0
   attention_dropout: 0.0
   borrow: 0.8
-  validate_every: 12
+  validate_every: 10
   validation: {min_length: 0, max_length: 400, plan_penalty: 4, phrase_penalty: 0.5}
 decode:
   beams: 1

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flap.config.headlines import HeadlineScoreSettings
+from flap.config.headlines import HeadlineScoreSettings, Task
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
-from flap.pipelines.counts import Counts, read_counts
+from flap.pipelines.counts import COUNTS, Counts, read_counts
 from flap.pipelines.papers.headline_counts import count_predictions, estimate_headlines
 from flap.pipelines.papers.np_tables import HEADINGS as HEADLINE_HEADINGS
 from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS
@@ -74,6 +74,8 @@ def _read_runs(folders: Sequence[str | Path]) -> list[_Run]:
     read = []
     for run in found:
         path = run.checked(runs.JOB)
+        if not any(name.endswith((COUNTS, "articles.json")) for name in run.manifest["files"]):
+            raise InputError(f"{run.folder}: has no scored predictions. Run its job again.")
         settings = dict(_dotted(parse_yaml(read_text(path, MAX_BYTES), str(path))))
         read.append(_Run(run.folder.name if distinct else str(run.folder), run, settings))
     return read
@@ -147,12 +149,12 @@ def _stored(suffix: str) -> Callable[[_Run, str], Counts | None]:
     return counts
 
 
-def _recounted(subtask: Any) -> Callable[[_Run, str], Counts | None]:
+def _recounted(subtask: Task) -> Callable[[_Run, str], Counts | None]:
     def counts(run: _Run, split: str) -> Counts | None:
         if run.settings.get("subtask") != subtask or split not in run.settings["splits"]:
             return None
-        files = (run.run.checked(f"predictions/{split}.{end}") for end in ("articles.json", "txt"))
-        articles, predictions = files
+        articles = run.run.checked(f"predictions/{split}.articles.json")
+        predictions = run.run.checked(f"predictions/{split}.txt")
         return count_predictions(subtask, articles, predictions, HeadlineScoreSettings())
 
     return counts
@@ -163,12 +165,12 @@ def _summing(scores_of: Aggregate) -> Callable[[Sequence[Counts]], Estimate]:
 
 
 _KINDS = {
-    "summaries": _Kind("Summaries", HEADINGS, "game", _stored("counts.json"), _summing(aggregate)),
+    "summaries": _Kind("Summaries", HEADINGS, "game", _stored(COUNTS), _summing(aggregate)),
     "selectors": _Kind(
         "Content selectors",
         SELECTOR_HEADINGS,
         "game",
-        _stored("records.counts.json"),
+        _stored(f"records.{COUNTS}"),
         _summing(aggregate_selections),
     ),
     "headlines": _Kind(

@@ -180,7 +180,11 @@ def _analyses(about: About, systems: Mapping[str, Folders]) -> list[ScoreTable]:
 
     crossed = against_the_first({"pipe-cv": "BART-pipe", "flap-cv": "FLAP"})
     ablation = against_the_first(
-        {"bart": "Baseline", "pretrained": "Baseline + pretraining", "flap": "Baseline + pretraining + indication"}
+        {
+            "bart": "Baseline",
+            "pretrained": "Baseline + pretraining",
+            "flap": "Baseline + pretraining + indication",
+        }
     )
     third = by_split(exposure, published.EXPOSURE)
     fourth = by_split(crossed, published.CROSS_VALIDATED)
