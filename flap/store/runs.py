@@ -14,7 +14,7 @@ FORMAT = 1
 MANIFEST, JOB, METRICS, REPORT = "manifest.json", "job.yaml", "metrics.json", "report.html"
 LOG, TENSORBOARD = "ray.log", "tensorboard"
 _RESULTS = ("model", "predictions", "tables", JOB, METRICS, REPORT)
-_DRAFT = ".draft"
+_DRAFT, _SWEEP = ".draft", "sweep.json"
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Listed:
 
 
 def list_runs(storage: str | Path = "runs") -> list[Listed]:
-    """The runs in a storage folder, by name."""
+    """The runs in a storage folder, by name. Of a sweep, only the winner is a run."""
     root = storage_folder(storage)
     if root.is_file():
         raise InputError(f"{storage}: storage is a folder, and this is a file")
@@ -66,7 +66,7 @@ def list_runs(storage: str | Path = "runs") -> list[Listed]:
                 listed.append(Listed(folder.name, folder, "finished", metrics))
             except InputError as error:
                 listed.append(Listed(folder.name, folder, "unreadable", problem=str(error)))
-        elif _has_begun(folder):
+        elif _has_begun(folder) and not (folder / _SWEEP).exists():
             listed.append(Listed(folder.name, folder, "unfinished"))
     return listed
 

@@ -94,6 +94,8 @@ def test_runs_lists_each_state_and_nothing_else(command, make_run, tmp_path):
     runs.new_draft(tmp_path / "runs/stopped")
     runs.new_draft(tmp_path / "runs/.stages")
     (tmp_path / "runs/notes").mkdir()
+    for name in ("sweep.json", runs.LOG):
+        write_json(tmp_path / "runs/a-sweep" / name, {})
     bad, good, stopped = command("runs")[1].splitlines()
     assert bad.startswith("bad      unreadable") and "damaged JSON" in bad
     assert good == "good     finished    test: selector_f1 75.00"
