@@ -78,7 +78,7 @@ def tables(
     games: Path | None = None,
     texts: Mapping[str, Path] | None = None,
 ) -> None:
-    report = Report("the FLAP paper", score_tables=[_selectors(about, selectors)])
+    report = Report("FLAP's experiments", score_tables=[_selectors(about, selectors)])
     if systems and others and games and texts:
         ours = {"BART": systems["bart"]["test"], "FLAP": systems["flap"]["test"]}
         overall = _overall(about, {**others, **ours}, rw_fg, games)

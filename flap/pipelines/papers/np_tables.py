@@ -73,7 +73,7 @@ def tables(
         _table("fill-by-kind", "Fill-in: copy and reasoning", fill, kinds, by_kind, notes),
         _table("fill", "Fill-in: all rows", fill, ["accuracy"], by_stage, notes),
     ]
-    report = Report("the NP_PROBLEM paper", score_tables=found, curves=_losses(trained))
+    report = Report("NP_PROBLEM's experiments", score_tables=found, curves=_losses(trained))
     save_content(stage.out, report)
 
 
