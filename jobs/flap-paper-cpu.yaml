@@ -26,15 +26,16 @@ train:
   attention_dropout: 0.0
   borrow: 0.8
   validate_every: 10
-  validation: {min_length: 0, max_length: 400, plan_penalty: 4, phrase_penalty: 0.5}
+  validation: {min_length: 0, max_length: 600, phrasebook: true, plan_penalty: 4}
 decode:
   beams: 1
   min_length: 0
-  max_length: 400
-  min_lengths: [0, 100, 150, 200, 250, 300, 350, 400]
-  threshold: 0.125
+  max_length: 600
+  min_lengths: [0, 100, 200, 250, 300, 330, 400, 500]
+  threshold: 0.11
+  phrasebook: true
   plan_penalty: 4
-  phrase_penalty: 0.5
+  phrase_penalty: 2
 selectors:
   svm: {cost: 0.001}
   forest: {trees: 100}

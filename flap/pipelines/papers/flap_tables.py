@@ -59,6 +59,10 @@ def about(job: FlapPaperJob) -> About:
         traits.append(f"is of width {job.model.width}, and trained from nothing")
     if job.target == "cells":
         traits.append("writes references to cells, so its RG P is high by design")
+    if job.decode.phrasebook:
+        traits.append("only chooses among training sentences")
+    if job.decode.plan_penalty:
+        traits.append("is also steered to the selected records while it decodes, if it reads them")
     notes = [f"({tag}) is not the paper's model. It {'. It '.join(traits)}."] if tag else []
     if not job.data.path:
         notes.append("Our games are simulated.")

@@ -1,7 +1,7 @@
 """A generator's folder: a Hugging Face BART, its tokenizer, and `generator.json`."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -26,6 +26,8 @@ class Codec:
     positions: int
     indication: bool
     """Whether F is part of the input."""
+    sentences: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For `cells`, the training sentences that fit other games too, by subject."""
     records_only: bool = False
     """Whether the input is cut down to the selected records, as for the paper's BART-pipe."""
 
@@ -45,6 +47,7 @@ def save_codec(codec: Codec, folder: Path) -> None:
         "target": codec.target,
         "positions": codec.positions,
         "indication": codec.indication,
+        "sentences": codec.sentences,
         "records_only": codec.records_only,
     }
     write_json(folder / DESCRIPTION, description)
@@ -52,10 +55,17 @@ def save_codec(codec: Codec, folder: Path) -> None:
 
 
 def load_codec(folder: Path) -> Codec:
-    match description := read_versioned(folder / DESCRIPTION, FORMAT):
-        case {"target": "text" | "cells" as target, "positions": int(size), "indication": bool(on)}:
-            records_only = description.get("records_only") is True
-            return Codec(read_tokenizer(folder), target, size, on, records_only)
+    match read_versioned(folder / DESCRIPTION, FORMAT):
+        case {
+            "target": "text" | "cells" as target,
+            "positions": int(positions),
+            "indication": bool(indication),
+            "sentences": dict(sentences),
+            "records_only": bool(records_only),
+        }:
+            return Codec(
+                read_tokenizer(folder), target, positions, indication, sentences, records_only
+            )
     raise InputError(f"{folder / DESCRIPTION}: a field is missing or damaged")
 
 
