@@ -22,13 +22,12 @@ pytestmark = pytest.mark.slow
 
 TREES = "{kind: table, rounds: 2, depth: 2, learning_rate: 1, min_child_weight: 0, threshold: 0.5}"
 TINY_FLAP = [
-    "model={width: 32, decoder_layers: 1, vocabulary: 600}",
+    "model={width: 16, decoder_layers: 1, vocabulary: 600}",
     *(f"{key}={TREES}" for key in ("selector", "selectors.table")),
     "selectors={forest: {trees: 2}, record: {rounds: 3, min_child_weight: 1}}",
     "pretrain={max_steps: 1, validation_questions: 1}",
-    "train={epochs: 20, batch_tokens: 512, learning_rate: 0.02, warmup_steps: 5, folds: 2}",
-    "train={max_steps: 70, borrow: 0, validation_games: 1, validation: {max_length: 2}}",
-    "decode={max_length: 50, min_lengths: [0, 40]}",
+    "train={max_steps: 2, folds: 2, validation_games: 1, validation: {max_length: 2}}",
+    "decode={max_length: 60, min_lengths: [0, 50]}",
     "cases=2",
 ]
 
