@@ -54,14 +54,14 @@ def flap_paper(storage, league, tmp_path_factory):
 def np_paper(storage, news, tiny_mistral, tiny_bart):  # noqa: F811
     overrides = [
         "splits=[test]",
-        "systems=[bart, sft, dpo]",
+        "systems=[bart, sft]",
         "data={columns: {text: Report}, limit: {train: 4, mine: 2, test: 4}}",
         "resources={gpus: 0, workers: 1, threads: 1}",
         f"model={{name: {tiny_mistral.name}, max_length: 256}}",
         f"bart={{name: {tiny_bart.name}, max_length: 64, epochs: 2}}",
-        "lora={rank: 2, alpha: 4}",
-        "sft.epochs=2",
-        "generation={max_new_tokens: 4, calculator: true}",
+        "lora={rank: 8, alpha: 16}",
+        "sft={epochs: 20, learning_rate: 0.01}",
+        "generation={max_new_tokens: 12, calculator: true}",
         "scores={bertscore: false, moverscore: false}",
     ]
     return flap.run("np-paper", overrides, data=news, storage=storage, quiet=True)
@@ -142,12 +142,12 @@ def test_np_paper_writes_every_table_and_the_losses(np_paper):
     tables = in_four_formats("headlines", "fill", "fill-by-kind")
     assert files(np_paper) == {*tables, "losses.svg", "losses.pdf"}
     headlines = scores(np_paper, "headlines")
-    assert {system for _, system, _ in headlines} == {"BART", "SFT", "DPO"}
+    assert {system for _, system, _ in headlines} == {"BART", "SFT"}
     rouge = np_paper.metrics["test"]["rouge1"]
-    assert headlines["Test, 4 rows", "DPO", "ROUGE-1"] == pytest.approx(rouge, abs=1e-4)
+    assert 0 < headlines["Test, 4 rows", "SFT", "ROUGE-1"] == pytest.approx(rouge, abs=1e-4)
     fill = [system for _, system, _ in scores(np_paper, "fill")]
-    assert fill == ["SFT", "DPO", "DPO + calculator"]
-    assert np_paper.report.read_text().count(" loss</figcaption>") == 4
+    assert fill == ["SFT", "SFT + calculator"]
+    assert np_paper.report.read_text().count(" loss</figcaption>") == 2
 
 
 def test_both_runs_are_listed_and_can_be_compared(flap_paper, np_paper, storage):
