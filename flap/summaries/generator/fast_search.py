@@ -1,6 +1,5 @@
 """Search on CTranslate2, for `target=text`."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from flap.config.settings import Search
-from flap.store.files import folder_digests, json_digest, write_json
+from flap.store.files import folder_digests, json_digest, user_cache, write_json
 from flap.summaries.generator.folder import Codec
 from flap.summaries.generator.table import Streams
 from flap.summaries.generator.vocabulary import BOS, EOS, UNK, unwritable_ids
@@ -37,21 +36,33 @@ class FastSearch:
                 for streams in inputs
             ],
             beam_size=settings.beams,
-            length_penalty=settings.length_penalty,
+            # Given a length penalty, it stops once enough poor beams have ended, and can lose the
+            # best. Given none, it waits for the best, so the penalty is applied afterwards.
+            length_penalty=0,
+            num_hypotheses=settings.beams,
+            return_scores=settings.beams > 1,
             min_decoding_length=settings.min_length,
             max_decoding_length=settings.max_length,
             no_repeat_ngram_size=settings.block_ngrams,
             suppress_sequences=self._unwritable,
             max_input_length=0,
         )
-        return [[self._ids[token] for token in each.hypotheses[0]] for each in results]
+        best = (_best(each.hypotheses, each.scores, settings.length_penalty) for each in results)
+        return [[self._ids[token] for token in tokens] for tokens in best]
+
+
+def _best(texts: Sequence[list[str]], scores: Sequence[float], length_penalty: float) -> list[str]:
+    if len(texts) == 1:
+        return texts[0]
+    scored = zip(texts, scores, strict=True)
+    return max(scored, key=lambda each: each[1] / (len(each[0]) + 1) ** length_penalty)[0]
 
 
 def converted(folder: Path, codec: Codec) -> Path:
     """The model in CTranslate2's format, kept in the user's cache folder by its content."""
     import ctranslate2
 
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "flap" / "ctranslate2"
+    home = user_cache() / "ctranslate2"
     target = home / json_digest([ctranslate2.__version__, folder_digests(folder)])[:20]
     if not target.exists():
         home.mkdir(parents=True, exist_ok=True)
