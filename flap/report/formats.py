@@ -13,6 +13,10 @@ from flap.report.statistics import CONFIDENCE
 SIGNIFICANCE = 0.05
 FIELDS = ("group", "system", "source", "score", "value", "low", "high", "spread", "p_value")
 
+_SHRINK = (
+    r"\ifdefined\resizebox\ifdim\wd0>\linewidth"
+    r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
+)
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -62,10 +66,11 @@ def as_markdown(table: ScoreTable) -> str:
 
 
 def as_latex(table: ScoreTable) -> str:
-    """A `table*` that needs no package."""
+    """A `table*` that needs no package. With graphicx, a wide one shrinks to fit the page."""
     lines = [
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\sbox0{%",
         rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
         r"\hline",
         _latex_line(["", *map(_latex, table.columns)]),
@@ -77,7 +82,14 @@ def as_latex(table: ScoreTable) -> str:
             lines.append(rf"\multicolumn{{{span}}}{{l}}{{\textbf{{{_latex(group)}}}}} \\")
         lines += [line for row in rows for line in _latex_row(row)]
     caption = _latex(f"{table.caption}. {_footnote(table)}")
-    lines += [r"\hline", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table*}"]
+    lines += [
+        r"\hline",
+        r"\end{tabular}}",
+        _SHRINK,
+        r"\usebox0",
+        rf"\caption{{{caption}}}",
+        r"\end{table*}",
+    ]
     return "\n".join(lines) + "\n"
 
 
