@@ -14,6 +14,7 @@ _MODULES = {
     "flap.headlines.article": ("Article",),
     "flap.headlines.calculator": ("calc",),
     "flap.headlines.reading": ("read_articles",),
+    "flap.pipelines.comparing": ("compare",),
     "flap.pipelines.headlines.commands": (
         "export",
         "fill",
@@ -24,6 +25,7 @@ _MODULES = {
     "flap.pipelines.running": ("plan", "run"),
     "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
     "flap.pipelines.sweeps.sweep": ("plan_sweep", "sweep"),
+    "flap.store.runs": ("list_runs",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -40,7 +40,12 @@ class Finetuning:
             subject: sorted({" ".join(words) for words in choices.sentences})
             for subject, choices in self._pool.items()
         }
-        self._codec = replace(codec, indication=settings.indication, sentences=sentences)
+        self._codec = replace(
+            codec,
+            indication=settings.indication,
+            sentences=sentences,
+            records_only=settings.input == "records",
+        )
         self._settings, self._seed, self._decode_batch = settings, seed, decode_batch
         self._train = [
             (game, labels, text)
@@ -56,7 +61,8 @@ class Finetuning:
             len(text) - kept for (*_, text), (_, kept) in zip(self._train, fitted, strict=True)
         ]
         self.model = TableToText(load_bart(start, settings), settings.label_smoothing)
-        # As in fairseq, an example counts with its longer side.
+        # As in fairseq, an example counts with its longer side. A table counts whole even if only
+        # its records are read, so that both kinds of model get the same batches.
         self.sizes = [
             max(table.length, len(ids))
             for table, (ids, _) in zip(self._tables, fitted, strict=True)
@@ -96,9 +102,9 @@ class Finetuning:
     def _example(self, index: int, epoch: int) -> tuple[Streams, list[int]]:
         game, labels, text = self._train[index]
         if self._codec.target == "cells":
-            text, labels = self._cells_text(game, text, Random(f"{self._seed} {epoch} {index}"))
-        selected = labels if self._codec.indication else None
-        return self._codec.encoder.streams(self._tables[index], selected), self._target(text)[0]
+            text, gold = self._cells_text(game, text, Random(f"{self._seed} {epoch} {index}"))
+            labels = gold if self._settings.records == "gold" else labels
+        return self._codec.streams(self._tables[index], labels), self._target(text)[0]
 
     def _cells_text(
         self, game: Game, text: Sequence[str], rng: Random

@@ -1,6 +1,6 @@
 """A generator's folder: a Hugging Face BART, its tokenizer, and `generator.json`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +9,9 @@ from tokenizers import Tokenizer
 
 from flap.config.summaries import Target
 from flap.errors import InputError
+from flap.games.game import Record
 from flap.store.files import read_versioned, write_json
-from flap.summaries.generator.table import TableEncoder
+from flap.summaries.generator.table import Streams, Table, TableEncoder
 
 FORMAT = 1
 DESCRIPTION = "generator.json"
@@ -27,10 +28,17 @@ class Codec:
     """Whether F is part of the input."""
     sentences: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For `cells`, the training sentences that fit other games too, by subject."""
+    records_only: bool = False
+    """Whether the input is cut down to the selected records, as for the paper's BART-pipe."""
 
     @cached_property
     def encoder(self) -> TableEncoder:
         return TableEncoder(self.tokenizer, self.target, self.positions)
+
+    def streams(self, table: Table, selected: Collection[Record]) -> Streams:
+        if self.records_only:
+            table = self.encoder.reduced(table, selected)
+        return self.encoder.streams(table, selected if self.indication else None)
 
 
 def save_codec(codec: Codec, folder: Path) -> None:
@@ -40,6 +48,7 @@ def save_codec(codec: Codec, folder: Path) -> None:
         "positions": codec.positions,
         "indication": codec.indication,
         "sentences": codec.sentences,
+        "records_only": codec.records_only,
     }
     write_json(folder / DESCRIPTION, description)
     codec.tokenizer.save(str(folder / "tokenizer.json"))
@@ -52,8 +61,11 @@ def load_codec(folder: Path) -> Codec:
             "positions": int(positions),
             "indication": bool(indication),
             "sentences": dict(sentences),
+            "records_only": bool(records_only),
         }:
-            return Codec(read_tokenizer(folder), target, positions, indication, sentences)
+            return Codec(
+                read_tokenizer(folder), target, positions, indication, sentences, records_only
+            )
     raise InputError(f"{folder / DESCRIPTION}: a field is missing or damaged")
 
 

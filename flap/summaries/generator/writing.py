@@ -107,15 +107,12 @@ def _steering(codec: Codec, settings: SummarySearch, batch: Sequence[Request]) -
         encode, end = partial(pieces, codec.tokenizer), token_id(codec.tokenizer, EOS)
         book = make_phrasebook(codec.sentences, encode, end, settings.block_ngrams)
         guides = [Guide(book, cast, plan) for cast, (_, plan) in zip(casts, batch, strict=True)]
-    plan_penalty = settings.plan_penalty if codec.indication else 0
+    plan_penalty = settings.plan_penalty if codec.indication or codec.records_only else 0
     return Steering(casts, settings.phrase_penalty, guides, plan_penalty)
 
 
 def _inputs(codec: Codec, batch: Sequence[Request]) -> list[Streams]:
-    return [
-        codec.encoder.streams(codec.encoder.table(game), selected if codec.indication else None)
-        for game, selected in batch
-    ]
+    return [codec.streams(codec.encoder.table(game), selected) for game, selected in batch]
 
 
 def _prose(codec: Codec, batch: Sequence[Request], outputs: Sequence[Sequence[int]]) -> list[str]:
