@@ -1,5 +1,6 @@
 # A small model that writes references to cells, trained from nothing on a laptop. Needs --data.
 task: summaries
+data: {drop_shared: true}
 target: cells
 selector:
   {kind: record, rounds: 45, depth: 7, learning_rate: 0.1, min_child_weight: 50, threshold: null}

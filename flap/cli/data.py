@@ -42,10 +42,15 @@ def simulate(
 
 
 def inspect(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Games in RotoWire's JSON.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Games, or a data folder.")],
     as_json: AsJson = False,
 ) -> None:
     """Count games, and report those that are odd or repeated."""
+    from flap.games.reading import find_splits
+
+    files = [
+        file for path in files for file in (find_splits(path).values() if path.is_dir() else [path])
+    ]
     splits = {str(path): flap.read_games(path) for path in files}
     oddities = flap.oddities(splits)
     for name, games in splits.items():

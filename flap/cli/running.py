@@ -58,6 +58,8 @@ def _print_plan(plan: "Plan", as_json: bool) -> None:
     for stage, cached in plan.cached.items():
         print(f"# {stage:<18} {'cached' if cached else 'to run'}")
     print(f"# The run's folder is {plan.folder}")
+    if plan.missing:
+        print(f"# Before it can run: {plan.missing}")
 
 
 def _print_run(run: "Run", as_json: bool) -> None:

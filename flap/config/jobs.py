@@ -62,7 +62,7 @@ def load_job(name_or_path: str, overrides: Sequence[str] = (), data: Path | None
 
 def with_overrides(schema: type[J], settings: Any, overrides: Sequence[str], source: str) -> J:
     problems = []
-    for override in overrides:
+    for override in [overrides] if isinstance(overrides, str) else overrides:
         try:
             settings = _merged(settings, _parse_override(override))
         except InputError as error:

@@ -10,9 +10,9 @@ Target = Literal["text", "cells"]
 
 
 class Simulation(Settings):
-    train: int = Field(600, ge=1, le=1_000_000, description="Simulated training games.")
-    valid: int = Field(40, ge=1, le=1_000_000, description="Simulated validation games.")
-    test: int = Field(40, ge=1, le=1_000_000, description="Simulated test games.")
+    train: int = Field(600, ge=1, le=100_000, description="Simulated training games.")
+    valid: int = Field(40, ge=1, le=100_000, description="Simulated validation games.")
+    test: int = Field(40, ge=1, le=100_000, description="Simulated test games.")
 
 
 class GameData(Settings):
@@ -21,6 +21,9 @@ class GameData(Settings):
     )
     simulate: Simulation | None = Field(None, description="Games to simulate if there is no path.")
     limit: int | None = Field(None, ge=1, description="Use only each split's first games.")
+    drop_shared: bool = Field(
+        False, description="Leave out of `train` the games that `valid` or `test` has too."
+    )
 
 
 class SelectorSettings(Settings):
@@ -84,12 +87,6 @@ class SummarySearch(Search):
         0, ge=0, description="With `phrasebook`: the cost of each cell by which the text misses F."
     )
 
-    @model_validator(mode="after")
-    def _check_plan(self) -> Self:
-        if self.plan_penalty and not self.phrasebook:
-            raise ValueError("plan_penalty needs phrasebook=true, so set it to 0")
-        return self
-
 
 class TrainSettings(Optimization):
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
@@ -151,6 +148,12 @@ class SummaryJob(Job):
     pretrain: PretrainSettings = PretrainSettings()
     train: TrainSettings = TrainSettings()
     decode: DecodeSettings = DecodeSettings()
+
+    @model_validator(mode="after")
+    def _check_precision(self) -> Self:
+        if "fp16" in (self.pretrain.precision, self.train.precision) and not self.resources.gpus:
+            raise ValueError("precision fp16 needs resources.gpus. On CPU, use fp32 or bf16.")
+        return self
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:

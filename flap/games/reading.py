@@ -25,11 +25,11 @@ _SPACE = re.compile(r"\s*")
 _UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 
 
-def read_games(path: Path) -> list[Game]:
+def read_games(path: str | Path) -> list[Game]:
     """Read a list of games, a single game, or JSON Lines. Messages count games from 1."""
     objects: list[dict[str, Any]] = []
     games: list[Game] = []
-    text = read_text(path)
+    text = read_text(Path(path))
     try:
         for value in _json_values(text):
             if not isinstance(value, dict):
@@ -51,9 +51,10 @@ def read_games(path: Path) -> list[Game]:
     return games
 
 
-def write_games(path: Path, games: Iterable[Game]) -> None:
+def write_games(path: str | Path, games: Iterable[Game]) -> None:
     """Write RotoWire's list with one game a line, or JSON Lines if the name ends in `.jsonl`."""
     lines = [json.dumps(game_to_json(game), separators=(",", ":")) for game in games]
+    path = Path(path)
     is_json_lines = path.suffix.lower() == ".jsonl"
     text = "\n".join(lines) if is_json_lines else "[\n" + ",\n".join(lines) + "\n]"
     try:

@@ -115,6 +115,15 @@ class Executor:
     def _run_stage(
         self, node: Node, slot: Slot, arguments: dict[str, Any], placement: Placement
     ) -> Result:
+        with slot.turn(lambda: self.progress.say(node.name, "waiting for another run of it")):
+            result = None if node.name in self.force else slot.load()
+            result = result or self._make(node, slot, arguments, placement)
+        self.progress.finish(node.name, result)
+        return result
+
+    def _make(
+        self, node: Node, slot: Slot, arguments: dict[str, Any], placement: Placement
+    ) -> Result:
         if node.name in self.force:
             shutil.rmtree(slot.scratch, ignore_errors=True)
         started = time.monotonic()
@@ -142,9 +151,7 @@ class Executor:
         finally:
             curves.close()
         seconds = time.monotonic() - started
-        result = slot.commit(out, seconds, list(dict.fromkeys(notes)), curves.points())
-        self.progress.finish(node.name, result)
-        return result
+        return slot.commit(out, seconds, list(dict.fromkeys(notes)), curves.points())
 
     def _explained(self, node: Node, error: Exception) -> Exception:
         if isinstance(error, InputError):

@@ -45,6 +45,8 @@ class Plan:
     folder: Path
     cached: dict[str, bool]
     """For each stage, in order, whether a run would skip it."""
+    missing: str | None = None
+    """Why the job can't be run yet."""
 
 
 def plan(
@@ -58,9 +60,10 @@ def plan(
 ) -> Plan:
     """What `run` would do. It needs no Ray and downloads nothing."""
     settings, folder = _resolve(job, overrides, data, storage, name)
-    graph = _experiment(settings, force).graph
-    done = cached_results(graph, folder.parent, force)
-    return Plan(settings, folder, {node.name: node.name in done for node in graph.nodes})
+    experiment = _experiment(settings, force)
+    done = cached_results(experiment.graph, folder.parent, force)
+    cached = {node.name: node.name in done for node in experiment.graph.nodes}
+    return Plan(settings, folder, cached, experiment.missing)
 
 
 def run(

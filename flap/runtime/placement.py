@@ -101,7 +101,7 @@ def _on_gpus(resources: Resources, machines: Sequence[Machine]) -> Placement:
 def _on_cpus(resources: Resources, cores: Sequence[int], spare: int) -> Placement:
     """Leave `spare` cores where possible, so that a GPU stage can run at the same time."""
     workers = resources.workers or max(1, min(_DEFAULT_WORKERS, sum(cores)))
-    share = max(1, (sum(cores) - spare) // workers)
+    share = (sum(cores) - spare) // workers or max(1, sum(cores) // workers)
     for threads in [resources.threads] if resources.threads else range(share, 0, -1):
         if sum(count // threads for count in cores) >= workers:
             return Placement(workers, threads)

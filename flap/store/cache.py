@@ -1,12 +1,15 @@
 """The stage cache: `STORAGE/.stages/STAGE/KEY/`.
 
 Each attempt writes a folder of its own. A manifest, written last, names one attempt and its
-checksums. So nothing needs a lock, and nothing half-written is ever trusted.
+checksums. So nothing half-written is ever trusted, and reading needs no lock.
 """
 
+import fcntl
 import logging
 import shutil
 import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -60,6 +63,19 @@ class Slot:
             pass
         log.warning("%s doesn't match its manifest, so that stage runs again.", self.folder)
         return None
+
+    @contextmanager
+    def turn(self, on_wait: Callable[[], None]) -> Iterator[None]:
+        """Attempts share `scratch`, so they take turns. A dead process's turn ends with it."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (self.folder / "turn").open("w") as file:
+            with suppress(OSError):  # Some shared file systems have no locks.
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    on_wait()
+                    fcntl.flock(file, fcntl.LOCK_EX)
+            yield
 
     def new_attempt(self) -> Path:
         attempt = self.folder / f"attempt-{uuid.uuid4().hex[:12]}"

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import tarfile
 import uuid
 from collections.abc import Callable, Iterator, Mapping
@@ -112,16 +111,15 @@ def _download(url: str, file: Path, expected: str) -> None:
 
 def _unpack(archive: Path, members: tuple[str, ...]) -> None:
     """Only the named plain files are taken, and the archive's own paths are never written to."""
-    files = {each: archive.with_name(PurePosixPath(each).name) for each in members}
-    wanted = {each: file for each, file in files.items() if not file.exists()}
-    if not wanted:
-        return
+    wanted = {each: archive.with_name(PurePosixPath(each).name) for each in members}
     with tarfile.open(archive) as tar:
         for member in tar:
             file = wanted.pop(str(PurePosixPath(member.name)), None) if member.isfile() else None
             if file and (content := tar.extractfile(member)):
-                with _draft_of(file) as draft, draft.open("wb") as output:
-                    shutil.copyfileobj(content, output)
+                with _draft_of(file) as draft:
+                    draft.write_bytes(content.read())
+                    if file.exists():
+                        _check(file, blob_id(draft), f"{file} is another file", "Remove it.")
     if wanted:
         raise InputError(f"{archive}: has no {' or '.join(wanted)}")
 

@@ -11,6 +11,7 @@ from flap.config.jobs import with_overrides
 from flap.config.summaries import DecodeSettings, SummaryJob
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.games.inspection import oddities
 from flap.store.files import read_versioned, write_json
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
@@ -34,11 +35,16 @@ def summarize(
     if not (model / "generator").is_dir():
         raise InputError(f"{model}: has no generator. A job with until=selector trains none.")
     for override in overrides:
+        if override.startswith("decode.min_lengths"):
+            raise InputError(f"{override}: that is for `flap run`. Here, set decode.min_length.")
         if not override.startswith(("decode.", "resources.decode_batch=")):
             raise InputError(f"{override}: only decode.* and resources.decode_batch apply here")
     stored = read_versioned(model / "decode.json", FORMAT).get("decode")
     settings = {"target": load_codec(model / "generator").target, "decode": stored}
     job = with_overrides(SummaryJob, settings, overrides, str(model))
+    for oddity in oddities({"games": games}):
+        if oddity.kind == "swapped_line_scores":
+            log.warning(oddity.message)
     gold = _gold_records(games) if job.decode.records == "gold" else None
 
     import torch
@@ -78,6 +84,8 @@ def summarize_in_batches(
     requests: list[Request] = [(games[index], selected[index]) for index in order]
     batches = [requests[start : start + batch_size] for start in range(0, len(games), batch_size)]
     outputs = dict(zip(order, chain.from_iterable(write_all(batches)), strict=True))
+    if empty := sum(not output for output in outputs.values()):
+        note(f"{empty} of {len(games)} summaries are empty: no sentence was finished and true.")
     return [outputs[index] for index in range(len(games))]
 
 

@@ -25,6 +25,7 @@ def test_rotowire_has_the_papers_settings_and_none_of_ours():
     assert (train.batch_tokens, job.resources.gpus) == (4 * 2048, 4)
     assert (decode.min_length, decode.max_length, decode.block_ngrams) == (330, 600, 6)
     assert not (train.borrow or decode.phrasebook or decode.phrase_penalty or decode.threshold)
+    assert not job.data.drop_shared
 
 
 def test_overrides_apply_in_order_and_keep_their_neighbours():
@@ -49,6 +50,7 @@ def test_all_errors_come_at_once():
         ("decode.min_lengths=[10,700]", "above max_length"),
         ("train.epochs=yes", "can't be true"),
         ("train.learning_rate=.nan", "finite"),
+        ("train.precision=fp16", "fp16 needs resources.gpus"),
         ("train=3", "is a group of settings"),
         ("model.heads=7", "not a multiple"),
         ("decode.engine=ctranslate2", "can't apply the rules"),

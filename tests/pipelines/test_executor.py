@@ -1,3 +1,7 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from flap.config.settings import Resources
@@ -60,6 +64,25 @@ def test_keys_follow_content_and_not_places(run, source):
     assert run(graph_of(moved)) == ("ABAB", [])
     moved.write_text("Ab")
     assert run(graph_of(moved)) == ("ABAB", ["shout"])
+
+
+def test_a_stage_that_two_runs_need_at_once_runs_once(run, source):
+    started, calls = threading.Event(), []
+
+    @recipe(version=1)
+    def slow(stage):
+        calls.append(stage)
+        started.set()
+        time.sleep(0.2)
+        (stage.out / "text").write_text("done")
+
+    graph = Graph()
+    graph.add("repeat", slow)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(run, graph)
+        started.wait()
+        assert (run(graph), first.result()) == (("done", []), ("done", ["repeat"]))
+    assert len(calls) == 1
 
 
 def test_a_failure_keeps_the_finished_stages_and_logs_its_traceback(run, source, tmp_path):

@@ -22,6 +22,10 @@ def test_workers_are_sized_to_the_cluster(resources, machines, expected):
     assert place("accelerators", resources, machines) == expected
 
 
+def test_a_cpu_stage_takes_all_cores_if_no_gpu_stage_would_fit_beside_it():
+    assert place("cpus", Resources(gpus=4), [Machine(16, 4)]) == Placement(2, 8)
+
+
 def test_a_cpu_stage_leaves_room_for_a_gpu_stage():
     stages = [place(needs, Resources(gpus=4), GPU_NODES) for needs in ("cpus", "accelerators")]
     assert fit_together(stages, GPU_NODES)

@@ -44,6 +44,10 @@ def test_it_downloads_once_and_unpacks_only_what_it_names(archive, tmp_path):
     assert not list(tmp_path.rglob("outside"))
     archive.unlink()
     assert fetch("toy", folder) == folder
+    (folder / "train.json").write_text("mine")
+    with pytest.raises(InputError, match=r"train\.json is another file"):
+        fetch("toy", folder)
+    assert (folder / "train.json").read_text() == "mine"
 
 
 def test_another_file_is_refused_and_not_kept(archive, tmp_path):

@@ -61,7 +61,7 @@ def about(job: FlapPaperJob) -> About:
         traits.append("writes references to cells, so its RG P is high by design")
     if job.decode.phrasebook:
         traits.append("only chooses among training sentences")
-    if job.decode.plan_penalty:
+    if job.decode.phrasebook and job.decode.plan_penalty:
         traits.append("is also steered to the selected records while it decodes, if it reads them")
     notes = [f"({tag}) is not the paper's model. It {'. It '.join(traits)}."] if tag else []
     if not job.data.path:

@@ -1,5 +1,6 @@
 """What can be done with games without Ray: each takes files, or games and texts already read."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from flap.store.runs import model_folder
 from flap.textfiles import read_lines
 
 File = str | Path
+
+log = logging.getLogger(__name__)
 
 
 def select(run: File, games: File | Sequence[Game]) -> list[list[tuple[Record, float]]]:
@@ -52,12 +55,15 @@ def score_summaries(
     from flap.summaries.tuples import read_tuples
 
     read = _games(games)
-    return scores.score_summaries(
+    found = scores.score_summaries(
         read,
         texts_of(read, texts),
         stated=read_tuples(Path(tuples), read) if tuples else None,
         reference=read_tuples(Path(reference_tuples), read) if reference_tuples else None,
     )
+    if not found["rg_count"]:
+        log.warning("No text states a true record. Names must be capitalised, in the games' order.")
+    return found
 
 
 def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Sequence[str]:

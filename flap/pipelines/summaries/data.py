@@ -1,11 +1,11 @@
 """Stages that prepare games, their labels and the generator's targets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from flap.config.summaries import Simulation, Target
 from flap.errors import InputError
-from flap.games.game import Record
+from flap.games.game import Game, Record
 from flap.games.inspection import oddities
 from flap.games.reading import read_games, write_games
 from flap.games.simulator import simulate
@@ -18,7 +18,7 @@ from flap.summaries.tuples import read_tuples
 TARGETS = "sentences.json"
 
 
-@recipe(version=1)
+@recipe(version=(1, SCORER_VERSION))
 def games(
     stage: Stage,
     files: dict[str, Path],
@@ -26,22 +26,37 @@ def games(
     simulation: Simulation | None,
     seed: int | None,
     limit: int | None,
+    drop_shared: bool = False,
 ) -> None:
     if simulation:
         splits = simulate(simulation.model_dump(), seed or 0)
     else:
         splits = {split: read_games(path) for split, path in files.items()}
-    for split, path in tuple_files.items():
-        write_json(stage.out / f"tuples/{split}.json", read_tuples(path, splits[split])[:limit])
+    tuples = {split: read_tuples(path, splits[split]) for split, path in tuple_files.items()}
     splits = {split: split_games[:limit] for split, split_games in splits.items()}
-    for split, split_games in splits.items():
-        for number, game in enumerate(split_games, 1):
-            if not (game.summary or "").strip():
-                raise InputError(f"{files[split]}, game {number}, summary: a run needs one")
-        write_games(stage.out / f"{split}.json", split_games)
     stage.note(", ".join(f"{len(each)} {split}" for split, each in splits.items()) + " games.")
     for oddity in oddities(splits):
         stage.note(oddity.message)
+    rows = {split: list(range(len(split_games))) for split, split_games in splits.items()}
+    if drop_shared:
+        rows["train"] = _unshared_rows(splits, stage)
+    for split, kept in rows.items():
+        for row in kept:
+            if not (splits[split][row].summary or "").strip():
+                raise InputError(f"{files[split]}, game {row + 1}, summary: a run needs one")
+        write_games(stage.out / f"{split}.json", [splits[split][row] for row in kept])
+        if split in tuples:
+            write_json(stage.out / f"tuples/{split}.json", [tuples[split][row] for row in kept])
+
+
+def _unshared_rows(splits: Mapping[str, Sequence[Game]], stage: Stage) -> list[int]:
+    found = oddities({"scored": [*splits["valid"], *splits["test"]], "train": splits["train"]})
+    shared = {number - 1 for each in found if each.kind == "shared_game" for number in each.games}
+    if len(shared) == len(splits["train"]):
+        raise InputError("data.drop_shared: every game in train is also in valid or test")
+    if shared:
+        stage.note(f"Training leaves out the games that valid or test has too: {len(shared)}.")
+    return [row for row in range(len(splits["train"])) if row not in shared]
 
 
 @recipe(version=(1, SCORER_VERSION))

@@ -28,6 +28,7 @@ def summaries(job: SummaryJob) -> Experiment:
         simulation=None if files else job.data.simulate,
         seed=None if files else job.seed,
         limit=job.data.limit,
+        drop_shared=job.data.drop_shared,
     )
     games = {split: source / f"{split}.json" for split in SPLITS}
     tuples = {split: source / f"tuples/{split}.json" for split in tuple_files}

@@ -50,6 +50,11 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
         )
         if job.target == "cells":
             notes.append("With target=cells the table fills in each number: RG is high by design.")
+        if job.decode.threshold:
+            notes.append(
+                f"F had the cells that score at least {100 * job.decode.threshold:g}. The shading"
+                " and the selector's scores are at the selector's own threshold."
+            )
         if job.decode.phrasebook:
             notes.append("With decode.phrasebook the model chooses among its training sentences.")
     tables.append(_selector_scores(job, results))

@@ -17,6 +17,8 @@ def holds(cast: Cast, words: Sequence[str]) -> bool:
     players = [word for word in words if word in PLAYERS]
     if len(players) == 1 and not _fits_player(players[0], " ".join(words)):
         return False
+    if "<W:PTS>" in words and not _winner_did_better(cast, "PTS"):  # A tie has no winner.
+        return False
     columns = {word[3:-1] for word in words if word in TEAM_CELLS}.difference(_NOT_COMPARED)
     if not columns or not wording.JUDGES.search(" ".join(words)):
         return True

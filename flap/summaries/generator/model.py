@@ -18,7 +18,7 @@ from flap.store.files import read_json
 from flap.summaries.generator.table import MAX_POSITIONS, Streams
 from flap.summaries.generator.vocabulary import pieces
 
-IGNORED_LABEL = -100
+IGNORED_LABEL = nn.CrossEntropyLoss().ignore_index
 
 logging.disable_progress_bar()
 
@@ -102,11 +102,13 @@ def load_bart(folder: Path, training: Optimization | None = None) -> Any:
             "activation_dropout": 0.0,
         }
     try:
-        bart = BartForConditionalGeneration.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32, **dropouts
+        bart, loaded = BartForConditionalGeneration.from_pretrained(
+            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **dropouts
         )
     except (OSError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{folder}: the weights can't be read ({error})") from None
+    if missing := sorted(loaded["missing_keys"]):
+        raise InputError(f"{folder}: {len(missing)} weights are missing, such as {missing[0]}")
     # A checkpoint brings decoding defaults of its own: beams, a trigram ban, a forced first token.
     bart.generation_config = GenerationConfig(
         decoder_start_token_id=bart.config.decoder_start_token_id,

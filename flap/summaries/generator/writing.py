@@ -39,7 +39,7 @@ def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: in
             # CUDA's libraries load at the first use, so only a use shows whether they are there.
             fast([[[0]] * (3 if codec.indication else 2)], Search(min_length=0, max_length=1))
             return lambda batch: _prose(codec, batch, fast(_inputs(codec, batch), settings))
-        except (ImportError, RuntimeError, ValueError) as error:
+        except (ImportError, OSError, RuntimeError, ValueError) as error:
             if settings.engine == "ctranslate2":
                 raise InputError(
                     f"CTranslate2 can't run here ({error}). Set decode.engine=transformers."

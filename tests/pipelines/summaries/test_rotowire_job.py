@@ -5,7 +5,13 @@ import json
 import pytest
 
 import flap
+from flap.config.jobs import load_job
+from flap.config.settings import Resources
 from flap.errors import InputError
+from flap.pipelines.catalog import experiment_of
+from flap.pipelines.executor import Executor
+from flap.pipelines.graph import ancestry
+from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 from flap.summaries.generator.vocabulary import new_tokenizer
 
@@ -46,6 +52,15 @@ def test_it_is_refused_without_its_gpus_and_runs_on_cpu(data, league, tmp_path, 
     assert len(texts) == 5
     assert run.metrics["test"]["selector_f1"] > 0
     assert len(list(tmp_path.glob("cache/flap/ctranslate2/*/model.bin"))) == 1
+
+
+@pytest.mark.parametrize(("job", "kept"), [("rotowire-cpu", 4), ("rotowire", 6)])
+def test_our_jobs_train_on_no_scored_game(job, kept, data, league, tmp_path):
+    flap.write_games(str(data / "test.json"), [*league["test"], *league["train"][4:6]])
+    graph = ancestry(experiment_of(load_job(job, data=data)).graph, ["games"])
+    results = Executor(tmp_path, tmp_path, Resources(), Progress(True)).run(graph)
+    train = flap.read_games(str(results["games"].folder / "train.json"))
+    assert [game.home for game in train] == [game.home for game in league["train"][:kept]]
 
 
 def without_points(text):

@@ -63,6 +63,12 @@ def test_filling(game, text, expected):
     assert fill(game, text) == expected
 
 
+def test_a_tie_has_no_winner(game):
+    tie = replace(game, visitor=replace(game.visitor, stats=game.home.stats))
+    text = "<W:city> won <W:PTS> - <L:PTS> ."
+    assert (fill(game, text), fill(tie, text)) == ("Orlando won 104-95.", "")
+
+
 def test_a_shared_city_names_neither_team(game):
     derby = replace(game, visitor=replace(game.visitor, city="Atlanta"))
     assert cast_of(game).has("<W:city>", None)

@@ -1,9 +1,11 @@
+import shutil
 from dataclasses import replace
 
 import pytest
 
 from flap.config.settings import Search
 from flap.config.summaries import DecodeSettings, TrainSettings
+from flap.errors import InputError
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.writing import load_drafter, load_writer
 from flap.summaries.scores import stated_records
@@ -134,6 +136,17 @@ def test_even_an_untrained_cells_model_states_only_true_cells_once(tiny_base, re
         words = cell_words(codec.tokenizer.decode(tokens))
         assert all(cast.has(*each) for each in with_owners(words) if each[0] in REFERENCES)
         assert len(stated(cast, words)) == len(set(stated(cast, words))) > 5
+
+
+def test_a_model_with_missing_weights_is_refused(tiny_base, tmp_path):
+    from safetensors.torch import load_file, save_file
+
+    from flap.summaries.generator.model import load_bart
+
+    weights = shutil.copytree(tiny_base("text"), tmp_path / "model") / "model.safetensors"
+    save_file({k: v for k, v in load_file(weights).items() if "fc1" not in k}, weights)
+    with pytest.raises(InputError, match="4 weights are missing"):
+        load_bart(weights.parent)
 
 
 def test_the_encoder_reads_the_mean_of_its_streams(tiny_base):
