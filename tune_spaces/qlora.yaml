@@ -1,7 +1,7 @@
 # The adapter and its fine-tuning, without DPO. Needs --data.
 # On a laptop: job=numhg-headline-cpu. For fill-in: job=numhg-fill.
 job: numhg-headline
-metric: accuracy
+metric: sft_accuracy # The model's own, without a fallback that could hide a broken adapter.
 trials: 16
 fixed: {systems: [sft]}
 search:

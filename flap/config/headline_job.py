@@ -43,6 +43,9 @@ class ArticleData(ArticleFile):
     mine_share: float = Field(
         0.1, gt=0, lt=1, description="Share of train held out from SFT, to mine mistakes on."
     )
+    drop_shared: bool = Field(
+        True, description="Leave out of training the articles that `valid` or `test` has too."
+    )
     limit: Limits = Limits()
 
 

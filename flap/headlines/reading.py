@@ -53,7 +53,10 @@ def read_articles(
     articles = []
     for place, cells in records:
         try:
-            article = _completed(_article(cells, sources))
+            given = _article(cells, sources)
+            if "masked_headline" in require and not _says_which_number(given):
+                check_fields(given, ["masked_headline"])
+            article = _completed(given)
             check_fields(article, require)
             if check_blanks and article.masked_headline:
                 check_fields(article, ["masked_headline"])
@@ -102,12 +105,14 @@ def _find_columns(
         sources[field] = found = next(filter(None, by_tier), [])
         if len({_plain(name) for name in found}) > 1:
             raise InputError(
-                f"{path}: {field} may be {' or '.join(map(repr, found))}. Map it to one."
+                f"{path}: {field} may be {' or '.join(map(repr, found))}. Map it to one,"
+                f" with data.columns.{field}=NAME."
             )
         if not found and (field == "text" or field in columns):
             raise InputError(
                 f"{path}: no column {columns.get(field, field)!r} among "
-                f"{', '.join(map(repr, present[:20]))}. Map {field} to one of them."
+                f"{', '.join(map(repr, present[:20]))}. Map {field} to one of them, with"
+                f" data.columns.{field}=NAME, or rename it."
             )
     return sources
 
@@ -135,6 +140,12 @@ def _article(cells: dict[str, object], sources: dict[str, list[str]]) -> Article
             f"answer {fields['answer'][:80]!r} is not a number such as 12, 1,300, 2.5 or 9/11"
         )
     return Article(**fields)
+
+
+def _says_which_number(article: Article) -> bool:
+    """Blanking a headline's only number makes a training row, but would hide a mistyped blank."""
+    marked = article.masked_headline or _ANY_BLANK.search(article.headline or "")
+    return bool(marked or article.answer or article.calculation)
 
 
 def _completed(article: Article) -> Article:

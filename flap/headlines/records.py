@@ -41,7 +41,7 @@ def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[Reco
         first_line = content.strip().partition("\n")[0]
         raise InputError(
             f"{path}: no header row names the column with the articles' text. The file starts "
-            f"with {first_line[:80]!r}. Call that column text, or map text to its name."
+            f"with {first_line[:80]!r}. Call that column text, or set data.columns.text=NAME."
         )
     lines = enumerate(content.split("\n"), 1)
     return [Record(f"line {number}", {"text": line}) for number, line in lines if line.strip()]

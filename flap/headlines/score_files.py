@@ -44,6 +44,10 @@ def read_predictions(path: Path, expected: int) -> list[str]:
     lines = _read(path)
     if len(lines) < expected or any(lines[expected:]):
         raise InputError(f"{path}: {len(lines):,} lines for {expected:,} references")
+    if lines and lines[0].startswith('{"'):
+        raise InputError(
+            f"{path}: holds JSON. Give one plain prediction a line, as without --json."
+        )
     return lines[:expected]
 
 

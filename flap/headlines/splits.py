@@ -111,6 +111,22 @@ def split_files(
     )
 
 
+def without_shared(splits: Splits) -> Splits:
+    """Leave out of `train` and `mine` the articles that are scored."""
+    scored = {article_key(article) for article in splits.valid + splits.test}
+    train, mine = (
+        [article for article in part if article_key(article) not in scored]
+        for part in (splits.train, splits.mine)
+    )
+    dropped = len(splits.train) + len(splits.mine) - len(train) - len(mine)
+    if not dropped:
+        return splits
+    if not train or (splits.mine and not mine):
+        raise InputError("data.drop_shared: valid and test leave too few articles to train on")
+    notice = f"rows left out of training, as valid or test has their article: {dropped:,}"
+    return replace(splits, train=train, mine=mine, notices=[*splits.notices, notice])
+
+
 def find_split_files(folder: Path, task: Task) -> dict[str, list[Path]]:
     """Each split's file. SemEval's headline file is followed by its reasoning file, if any."""
     listings = (_named_files(folder / subfolder) for subfolder in _SUBFOLDERS)

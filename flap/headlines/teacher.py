@@ -18,6 +18,8 @@ from flap.store.files import json_digest, write_json
 FORMAT_VERSION = 1
 # These statuses can be one row's fault, such as an article that is too long for the teacher.
 _ROW_REFUSED = (400, 413, 422)
+_FEW_REFUSALS = 10
+"""Beyond these and one row in twenty, the fault is the endpoint's."""
 
 Messages = list[dict[str, str]]
 
@@ -57,7 +59,7 @@ def ask_teacher(
         except (openai.OpenAIError, ValueError, OSError) as error:
             if getattr(error, "status_code", None) in _ROW_REFUSED:
                 refusals.append(error)
-            else:
+            if error not in refusals or len(refusals) > _FEW_REFUSALS + total // 20:
                 failures.append(error)
                 stop.set()
 

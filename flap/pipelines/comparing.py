@@ -10,7 +10,11 @@ from flap.config.headlines import HeadlineScoreSettings, Task
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
 from flap.pipelines.counts import COUNTS, Counts, read_counts
-from flap.pipelines.papers.headline_counts import count_predictions, estimate_headlines
+from flap.pipelines.papers.headline_counts import (
+    count_predictions,
+    estimate_headlines,
+    left_out_notes,
+)
 from flap.pipelines.papers.np_tables import HEADINGS as HEADLINE_HEADINGS
 from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS
 from flap.report.comparison import SPLIT_TITLES, against, compared_rows, counted, method_notes
@@ -19,6 +23,7 @@ from flap.report.files import write_tables
 from flap.report.page import write_report
 from flap.report.statistics import Aggregate, Estimate, estimate
 from flap.store import runs
+from flap.store.files import json_digest
 from flap.summaries.scores import aggregate
 from flap.summaries.selector.model import aggregate_selections
 from flap.textfiles import read_text
@@ -36,11 +41,12 @@ class _Run:
     @property
     def method(self) -> dict[str, Any]:
         """What decides its scores, the seed aside."""
-        return {
+        settings = {
             key: value
             for key, value in self.settings.items()
             if key not in ("seed", "data.path") and not key.startswith("resources.")
         }
+        return settings | {"data": json_digest(sorted(self.run.manifest.get("data", {}).values()))[:8]}
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ def compare(folders: Sequence[str | Path], out: str | Path | None = None) -> Rep
     content = Report("Runs compared", list(_differences(read)), tables)
     if out is not None:
         out = Path(out).expanduser()
-        if (out / runs.MANIFEST).exists():
+        if (out / runs.MANIFEST).exists() or (out / runs.SWEEP).exists():
             raise InputError(f"{out} is a run's folder, with a report of its own. Choose another.")
         write_tables(out, content)
         write_report(out / runs.REPORT, content)
@@ -108,6 +114,11 @@ def _table(file: str, kind: _Kind, read: Sequence[_Run]) -> ScoreTable | None:
     for group, estimates in groups:
         rows += compared_rows(group, against(next(iter(estimates.values())), estimates), scores)
     notes = method_notes(rows, "the first row under each heading")
+    notes += left_out_notes({group: next(iter(each.values())) for group, each in groups})
+    if file == "fill" and any(run.settings.get("generation.fallback") for run in read):
+        notes.append(
+            "With generation.fallback, the ranker answers where the model's text has none."
+        )
     if any("(set" in group for group, _ in groups):
         notes.append("The sets differ in their examples, labels or scorer, so they don't compare.")
     return ScoreTable(kind.caption, [kind.headings[score] for score in scores], rows, notes, file)

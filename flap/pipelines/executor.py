@@ -14,7 +14,7 @@ from typing import Any
 from flap.config.settings import Resources
 from flap.errors import InputError, StageError
 from flap.pipelines.curves import CurveLog
-from flap.pipelines.graph import Graph, Node, node_arguments, node_slot
+from flap.pipelines.graph import Graph, Node, cached_results, node_arguments, node_slot
 from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Machine, Placement, fit_together, place
@@ -43,6 +43,8 @@ class Executor:
         running: dict[Node, Placement] = {}
         finished: SimpleQueue[tuple[Node, Result | Exception]] = SimpleQueue()
         with ExitStack() as stack:
+            if self.resources.gpus and self._needs_accelerators(graph):
+                self._connect(stack, waiting)  # Before a long download, or a teacher is paid.
             while waiting or running:
                 self._look_up(waiting, results, to_run)
                 for node, slot in list(to_run.items()):
@@ -76,6 +78,10 @@ class Executor:
         except Exception as error:
             raise self._explained(node, error) from None
 
+    def _needs_accelerators(self, graph: Graph) -> bool:
+        done = cached_results(graph, self.storage, self.force)
+        return any(n.recipe.needs == "accelerators" and n.name not in done for n in graph.nodes)
+
     def _look_up(
         self, waiting: list[Node], results: dict[str, Result], to_run: dict[Node, Slot]
     ) -> None:
@@ -94,8 +100,9 @@ class Executor:
                 self.progress.finish(node.name, result)
 
     def _connect(self, stack: ExitStack, waiting: list[Node]) -> None:
-        with self.progress.waiting("starting Ray"):
-            self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
+        if not self.machines:
+            with self.progress.waiting("starting Ray"):
+                self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
         for node in waiting:  # Refuse now what would only be refused hours from now.
             place(node.recipe.needs, self.resources, self.machines)
 

@@ -5,12 +5,11 @@ always start. Tune is never told to stop a trial: that would leave Train's place
 The trial is flagged instead, and ends its training itself.
 """
 
-import fcntl
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -47,7 +46,7 @@ class Director(Protocol):
 
 @dataclass(frozen=True)
 class Line:
-    """A running trial's link to the sweep and to the other trials, which are all on one node."""
+    """A running trial's link to the sweep, which is on the same node."""
 
     folder: Path
     number: int
@@ -60,13 +59,6 @@ class Line:
     @property
     def flag(self) -> Path:
         return self.folder / f"stop-{self.number}"
-
-    @contextmanager
-    def alone(self, name: str) -> Iterator[None]:
-        """Keep other trials out of a block of the same name. A dead trial's hold ends with it."""
-        with (self.folder / f"{name}.lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
 
 
 class Halving:

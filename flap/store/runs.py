@@ -14,7 +14,8 @@ FORMAT = 1
 MANIFEST, JOB, METRICS, REPORT = "manifest.json", "job.yaml", "metrics.json", "report.html"
 LOG, TENSORBOARD = "ray.log", "tensorboard"
 _RESULTS = ("model", "predictions", "tables", JOB, METRICS, REPORT)
-_DRAFT, _SWEEP = ".draft", "sweep.json"
+SWEEP = "sweep.json"
+_DRAFT = ".draft"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def list_runs(storage: str | Path = "runs") -> list[Listed]:
                 listed.append(Listed(folder.name, folder, "finished", metrics))
             except InputError as error:
                 listed.append(Listed(folder.name, folder, "unreadable", problem=str(error)))
-        elif _has_begun(folder) and not (folder / _SWEEP).exists():
+        elif _has_begun(folder) and not (folder / SWEEP).exists():
             listed.append(Listed(folder.name, folder, "unfinished"))
     return listed
 
@@ -145,6 +146,8 @@ def model_folder(run: str | Path) -> Path:
 def _refuse_unfinished(run: str | Path, folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"{run}: no such folder. RUN is a run's folder, such as runs/quickstart.")
+    if (folder / SWEEP).exists():
+        raise InputError(f"{run} is a sweep. Once it ends, its winner's run is {folder}-best.")
     if _has_begun(folder):
         raise InputError(f"{run}: this run hasn't finished. Run the same command again to go on.")
 

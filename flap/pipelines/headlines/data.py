@@ -8,7 +8,7 @@ from flap.config.headlines import Task, TeacherSettings
 from flap.headlines.prompts import Example, Prompt, fill_examples, headline_examples
 from flap.headlines.rationales import write_rationales
 from flap.headlines.reading import read_articles, write_articles
-from flap.headlines.splits import SPLIT_NAMES, sample, split_files
+from flap.headlines.splits import SPLIT_NAMES, sample, split_files, without_shared
 from flap.pipelines.graph import recipe
 from flap.pipelines.headlines.ranker import read_candidates
 from flap.runtime.stage import Stage
@@ -26,10 +26,13 @@ def articles(
     columns: dict[str, str],
     subtask: Task,
     mine_share: float,
+    drop_shared: bool,
     limit: Limits,
     seed: int,
 ) -> None:
     splits = split_files(files, seed, columns, task=subtask, mine_share=mine_share)
+    if drop_shared:
+        splits = without_shared(splits)
     write_articles(stage.out / WHOLE_TRAIN, splits.train + splits.mine)
     counts = []
     for split in SPLIT_NAMES:

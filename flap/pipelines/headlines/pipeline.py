@@ -34,6 +34,7 @@ def headlines(job: HeadlineJob) -> Experiment:
         columns=job.data.columns,
         subtask=job.subtask,
         mine_share=job.data.mine_share,
+        drop_shared=job.data.drop_shared,
         limit=job.data.limit,
         seed=job.seed,
     )

@@ -1,6 +1,6 @@
 """A headline system's predictions as counts that can be resampled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -39,3 +39,11 @@ def estimate_headlines(by_seed: Sequence[Counts]) -> Estimate:
         return {name: value for name, value in found.items() if value is not None}
 
     return estimate([counts.rows for counts in by_seed], aggregate)
+
+
+def left_out_notes(by_group: Mapping[str, Estimate]) -> list[str]:
+    return [
+        f"{group}: accuracy leaves out the {count:,} references without exactly one number."
+        for group, each in by_group.items()
+        if (count := round(each.values.get("left_out", [0])[0]))
+    ]

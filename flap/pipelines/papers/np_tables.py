@@ -10,7 +10,7 @@ from flap.pipelines.graph import recipe
 from flap.pipelines.headlines.report import NAMES
 from flap.pipelines.papers import published
 from flap.pipelines.papers.content import save_content
-from flap.pipelines.papers.headline_counts import estimate_headlines
+from flap.pipelines.papers.headline_counts import estimate_headlines, left_out_notes
 from flap.report.comparison import SPLIT_TITLES, against, compared_rows, counted, method_notes
 from flap.report.content import Curve, Report, ScoreTable
 from flap.report.statistics import Estimate
@@ -90,6 +90,7 @@ def _table(
         baseline = estimates[split][NAMES["sft"]]
         group = f"{SPLIT_TITLES[split]}, {counted(baseline.examples, 'row')}"
         rows += compared_rows(group, against(baseline, estimates[split]), scores)
+        notes = [*notes, *left_out_notes({group: baseline})]
     rows += compared_rows("SemEval-2024 Task 7", [], scores, figures)
     notes = [*notes, _OTHER_ROWS, *method_notes(rows, NAMES["sft"])]
     return ScoreTable(caption, [HEADINGS[score] for score in scores], rows, notes, file)

@@ -37,6 +37,16 @@ def signal_of(job: Job) -> Signal | None:
     return _HEADLINE_SIGNALS.get(job.kept_system) if isinstance(job, HeadlineJob) else None
 
 
+def validation_basis(job: Job) -> list[object]:
+    """The settings that decide which examples are in `valid`."""
+    if isinstance(job, HeadlineJob):
+        return [job.data.path, job.data.columns, job.data.limit.valid, job.seed]
+    if isinstance(job, SummaryJob):
+        simulated = not job.data.path and job.data.simulate
+        return [job.data.path, job.data.limit, simulated and (simulated.valid, job.seed)]
+    return []
+
+
 def score_names(job: Job, experiment: Experiment) -> list[str]:
     """The scores that the job's `metrics.json` can have for `valid`."""
     if "valid" not in experiment.metrics:

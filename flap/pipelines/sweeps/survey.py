@@ -13,7 +13,7 @@ from flap.errors import InputError
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, ancestry, outline
-from flap.pipelines.sweeps.objectives import score_names
+from flap.pipelines.sweeps.objectives import score_names, validation_basis
 from flap.runtime.placement import Needs
 
 _RANDOM_SETTINGS = 4
@@ -69,6 +69,9 @@ def survey(space: Space, job: Job, source: str) -> Survey:
         compared = [row for row in usable if len(row) > 1]
         if compared and all(each.scoring == row[0].scoring for row in compared for each in row):
             idle.append(f"search.{key}: changes none of this job's validation scores")
+        bases = [[validation_basis(each.job) for each in row] for row in compared]
+        if any(basis != row[0] for row in bases for basis in row):
+            refused.append(f"search.{key}: changes the validation examples, so no trials compare")
         probes += [each for row in usable for each in row]
     if not probes and not refused:
         refused.append(f"search: the values don't go together ({rows[0][0]})")

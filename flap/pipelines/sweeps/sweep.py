@@ -136,6 +136,8 @@ def _search(
         progress.say(
             "sweep", f"{len(plan.due)} of {space.trial_count} trials to run, {at_once} at a time"
         )
+        if space.trial_count < len(space.grid):
+            progress.say("", f"They cover only the first of the grid's {len(space.grid)} points.")
         setup = Setup(
             job=plan.job,
             metrics=space.metric,

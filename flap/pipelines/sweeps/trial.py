@@ -130,11 +130,9 @@ def _validation_scores(
         node_arguments(node, results)  # A model's revision is only known once it is here.
         slot = node_slot(node, results, storage)
         # Two trials may have a stage in common. The second waits, and finds it in the cache.
-        with line.alone(f"{slot.folder.parent.name}-{slot.folder.name}"):
-            cached = None if node.name in setup.force else slot.load()
-            results[node.name] = cached or executor.run_one(node, slot, results)
-        if cached:
-            relay.replay(node.name, cached)
+        results[node.name] = result = executor.run_one(node, slot, results)
+        if result.cached:
+            relay.replay(node.name, result)
     scores = {
         name: value
         for part in experiment.metrics["valid"]

@@ -46,7 +46,7 @@ def test_it_is_refused_without_its_gpus_and_runs_on_cpu(data, league, tmp_path, 
     with connect(None, tmp_path / "ray.log"):
         with pytest.raises(InputError, match=r"resources\.gpus is 400, but Ray found"):
             flap.run("rotowire", [*overrides, "resources.gpus=400"], **places)
-        assert not (tmp_path / "runs/.stages/selector").exists()
+        assert not (tmp_path / "runs/.stages").exists()
         run = flap.run("rotowire", [*overrides, "resources.gpus=0"], **places)
     texts = (run.folder / "predictions/test.txt").read_bytes().splitlines()
     assert len(texts) == 5

@@ -17,7 +17,7 @@ SHIPPED = {
     "bart": (["finetune", "decode-valid", "score-valid"], True, ["rotowire-cpu"]),
     "decode-length": (["decode-valid", "score-valid"], False, ["rotowire-cpu"]),
     "qlora": (["sft", "predict-sft-valid", "score-sft-valid"], True, ["numhg-fill-cpu"]),
-    "dpo": (["dpo", "predict-dpo-valid", "score-dpo-valid"], True, ["numhg-headline-cpu"]),
+    "dpo": (["dpo", "predict-dpo-valid", "score-dpo-valid"], False, ["numhg-headline-cpu"]),
     "ranker": (["ranker", "rank-valid", "score-ranker-valid"], False, ["numhg-fill-cpu"]),
 }
 

@@ -145,7 +145,7 @@ def test_the_scores_that_a_space_may_name_are_those_of_a_trial(bart, qlora):
     for done in bart[0], qlora:
         job = load_job(str(done.folder / "best.yaml"))
         known = set(score_names(job, experiment_of(job)))
-        assert known >= set(done.best.scores) - {"rows", "left_out"}
+        assert known >= set(done.best.scores) - {"rows", "left_out", "flagged"}
         assert {name for name in known if "/" not in name} <= set(done.run.metrics["valid"])
 
 
