@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import ray
 
 from flap.errors import InputError, StageError
-from flap.runtime.stage import Stage
+from flap.runtime.stage import Stage, speed_up_imports
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -16,6 +16,7 @@ Loader = Callable[[str, int], Callable[[Batch], Output]]
 
 class _Worker:
     def __init__(self, load: Loader[Any, Any], device: str, threads: int) -> None:
+        speed_up_imports()
         self._load = lambda: load(device, threads)
         self._function: Callable[[Any], Any] | None = None
 

@@ -1,5 +1,6 @@
 """What a running stage is handed, on the driver and on its workers."""
 
+import gc
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,3 +41,8 @@ class Worker:
     rank: int
     count: int
     device: str
+
+
+def speed_up_imports() -> None:
+    """For a new worker, which would spend a sixth of its start collecting garbage."""
+    gc.set_threshold(50_000)

@@ -16,7 +16,7 @@ from ray.util.queue import Empty, Queue
 
 from flap.errors import InputError, StageError
 from flap.runtime.process_group import process_group_config
-from flap.runtime.stage import Stage, StoppedEarlyError, Worker
+from flap.runtime.stage import Stage, StoppedEarlyError, Worker, speed_up_imports
 
 _SECONDS_TO_WIND_DOWN = 15
 
@@ -110,6 +110,7 @@ def _post(mailbox: Queue, kind: str, *arguments: Any) -> None:
 
 
 def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> None:
+    speed_up_imports()
     import torch
 
     # DeepSpeed would otherwise take any GPU that the machine has.
