@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: quickstart setup test test-quick test-gpu lint
+.PHONY: quickstart setup test test-long test-quick test-gpu lint
 
 quickstart: $(INSTALLED)
 	$(BIN)/flap run quickstart
@@ -10,7 +10,10 @@ quickstart: $(INSTALLED)
 setup: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not long"
+
+test-long: $(INSTALLED)
+	$(BIN)/pytest -m long
 
 test-quick: $(INSTALLED)
 	$(BIN)/pytest -m "not slow"

@@ -46,7 +46,8 @@ class _Run:
             for key, value in self.settings.items()
             if key not in ("seed", "data.path") and not key.startswith("resources.")
         }
-        return settings | {"data": json_digest(sorted(self.run.manifest.get("data", {}).values()))[:8]}
+        files = sorted(self.run.manifest.get("data", {}).values())
+        return settings | {"data": json_digest(files)[:8]}
 
 
 @dataclass(frozen=True)

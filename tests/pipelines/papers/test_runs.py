@@ -18,7 +18,7 @@ from tests.headlines.conftest import (  # noqa: F401
 )
 from tests.pipelines.headlines.conftest import news  # noqa: F401
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 TREES = "{kind: table, rounds: 2, depth: 2, learning_rate: 1, min_child_weight: 0, threshold: 0.5}"
 TINY_FLAP = [

@@ -19,7 +19,7 @@ SMALL = [
     "data.simulate={train: 24, valid: 3, test: 5}",
     "model={width: 32, decoder_layers: 1}",
     "selector.rounds=10",
-    "pretrain.epochs=0",  # The test of the paper's tables pretrains.
+    "pretrain={max_steps: 2, validation_questions: 1}",
     "train={epochs: 24, batch_tokens: 2048, learning_rate: 0.01, validate_every: 12}",
     "decode={beams: 1, max_length: 80, min_lengths: [0, 70]}",
 ]
@@ -94,7 +94,7 @@ def test_the_folder_has_its_metrics_curves_and_manifest(run, games):
     by_length = json.loads((run / "predictions/valid.lengths.json").read_text())
     assert list(by_length) == ["0", "70"]
     assert by_length["0"]["bleu"] == metrics["valid"]["bleu"]
-    assert len(list(run.glob("tensorboard/*/events*"))) == 1
+    assert len(list(run.glob("tensorboard/*/events*"))) == 2
     manifest = json.loads((run / "manifest.json").read_text())
     assert (manifest["format"], manifest["seed"]) == (1, 1)
     assert "BLEU by length" in (run / "report.html").read_text()
