@@ -6,6 +6,7 @@ from typing import Any
 # Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
 _MODULES = {
     "flap.errors": ("InputError", "StageError"),
+    "flap.store.datasets": ("fetch",),
     "flap.games.game": ("Game", "Player", "Record", "Team"),
     "flap.games.inspection": ("oddities",),
     "flap.games.reading": ("read_games", "write_games"),
@@ -13,6 +14,7 @@ _MODULES = {
     "flap.headlines.article": ("Article",),
     "flap.headlines.calculator": ("calc",),
     "flap.headlines.reading": ("read_articles",),
+    "flap.pipelines.comparing": ("compare",),
     "flap.pipelines.headlines.commands": (
         "export",
         "fill",
@@ -22,6 +24,8 @@ _MODULES = {
     ),
     "flap.pipelines.running": ("plan", "run"),
     "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
+    "flap.pipelines.sweeps.sweep": ("plan_sweep", "sweep"),
+    "flap.store.runs": ("list_runs",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 

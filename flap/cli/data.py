@@ -1,5 +1,6 @@
 """`flap data`."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,16 @@ from typer import Argument, Option
 import flap
 from flap.cli.printing import AsJson, print_json
 from flap.errors import InputError
+
+
+def fetch(
+    name: Annotated[str, Argument(metavar="NAME", help="rotowire, numhg or numeval.")],
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="Default: ~/.cache/flap/data/NAME.")
+    ] = None,
+) -> None:
+    """Download a public data set, check it, and print its folder."""
+    print(flap.fetch(name, folder, say=lambda text: print(text, file=sys.stderr)))
 
 
 def simulate(
@@ -31,10 +42,15 @@ def simulate(
 
 
 def inspect(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Games in RotoWire's JSON.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Games, or a data folder.")],
     as_json: AsJson = False,
 ) -> None:
     """Count games, and report those that are odd or repeated."""
+    from flap.games.reading import find_splits
+
+    files = [
+        file for path in files for file in (find_splits(path).values() if path.is_dir() else [path])
+    ]
     splits = {str(path): flap.read_games(path) for path in files}
     oddities = flap.oddities(splits)
     for name, games in splits.items():

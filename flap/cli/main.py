@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from flap.cli import data, headlines, running, summaries
+from flap.cli import comparing, data, headlines, running, summaries, sweeps
 from flap.errors import InputError, StageError
 
 
@@ -24,6 +24,9 @@ def _group(description: str) -> typer.Typer:
 
 app = _group("Experiments on Ray for text that must get its numbers right.")
 app.command()(running.run)
+app.command()(sweeps.sweep)
+app.command()(comparing.runs)
+app.command()(comparing.report)
 app.command()(summaries.select)
 app.command()(summaries.summarize)
 app.command()(summaries.check)
@@ -38,7 +41,8 @@ score.command("headlines")(headlines.score_headlines)
 score.command("answers")(headlines.score_answers)
 app.add_typer(score, name="score")
 
-files = _group("Make and inspect data.")
+files = _group("Fetch, make and inspect data.")
+files.command()(data.fetch)
 files.command()(data.simulate)
 files.command()(data.inspect)
 app.add_typer(files, name="data")

@@ -10,9 +10,9 @@ Target = Literal["text", "cells"]
 
 
 class Simulation(Settings):
-    train: int = Field(600, ge=1, le=1_000_000, description="Simulated training games.")
-    valid: int = Field(40, ge=1, le=1_000_000, description="Simulated validation games.")
-    test: int = Field(40, ge=1, le=1_000_000, description="Simulated test games.")
+    train: int = Field(600, ge=1, le=100_000, description="Simulated training games.")
+    valid: int = Field(40, ge=1, le=100_000, description="Simulated validation games.")
+    test: int = Field(40, ge=1, le=100_000, description="Simulated test games.")
 
 
 class GameData(Settings):
@@ -21,11 +21,15 @@ class GameData(Settings):
     )
     simulate: Simulation | None = Field(None, description="Games to simulate if there is no path.")
     limit: int | None = Field(None, ge=1, description="Use only each split's first games.")
+    drop_shared: bool = Field(
+        False, description="Leave out of `train` the games that `valid` or `test` has too."
+    )
 
 
 class SelectorSettings(Settings):
-    kind: Literal["record", "table"] = Field(
-        "table", description="`table` is the paper's multi-label model; `record` has a row a cell."
+    kind: Literal["record", "table", "svm", "forest"] = Field(
+        "table",
+        description="`record` has a row a cell. The others are the paper's; `table` is XGBoost.",
     )
     rounds: int = Field(10, ge=1, description="Boosting rounds.")
     depth: int = Field(2, ge=1, le=30, description="The trees' greatest depth.")
@@ -34,6 +38,9 @@ class SelectorSettings(Settings):
     column_share: float = Field(
         1, gt=0, le=1, description="Share of the features that a tree sees."
     )
+    cost: float = Field(1, gt=0, description="`svm`: the cost of a mistake, C.")
+    trees: int = Field(100, ge=1, le=10_000, description="`forest`: trees for each label.")
+    min_leaf: int = Field(1, ge=1, description="`forest`: the fewest games in a leaf.")
     threshold: float | None = Field(
         0.5, gt=0, lt=1, description="The score that selects a cell. null: best F1 on `valid`."
     )
@@ -80,16 +87,17 @@ class SummarySearch(Search):
         0, ge=0, description="With `phrasebook`: the cost of each cell by which the text misses F."
     )
 
-    @model_validator(mode="after")
-    def _check_plan(self) -> Self:
-        if self.plan_penalty and not self.phrasebook:
-            raise ValueError("plan_penalty needs phrasebook=true, so set it to 0")
-        return self
-
 
 class TrainSettings(Optimization):
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
     indication: bool = Field(True, description="Feature indication: F is part of the input.")
+    input: Literal["table", "records"] = Field(
+        "table", description="The model reads the whole table, or only the selected records."
+    )
+    records: Literal["gold", "predicted"] = Field(
+        "gold", description="The selection: what the summary states, or a cross-validated guess."
+    )
+    folds: int = Field(4, ge=2, le=100, description="Folds that predict the training records.")
     borrow: float = Field(
         0,
         ge=0,
@@ -111,6 +119,9 @@ class DecodeSettings(SummarySearch):
     )
     threshold: float | None = Field(
         None, gt=0, lt=1, description="The score that marks a cell in F. Default: the selector's."
+    )
+    records: Literal["predicted", "gold"] = Field(
+        "predicted", description="The selection: the selector's, or what the reference states."
     )
     min_lengths: tuple[NonNegativeInt, ...] = Field(
         (), max_length=100, description="Also score `valid` at each of these minimum lengths."
@@ -137,6 +148,12 @@ class SummaryJob(Job):
     pretrain: PretrainSettings = PretrainSettings()
     train: TrainSettings = TrainSettings()
     decode: DecodeSettings = DecodeSettings()
+
+    @model_validator(mode="after")
+    def _check_precision(self) -> Self:
+        if "fp16" in (self.pretrain.precision, self.train.precision) and not self.resources.gpus:
+            raise ValueError("precision fp16 needs resources.gpus. On CPU, use fp32 or bf16.")
+        return self
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:

@@ -4,7 +4,7 @@ import shutil
 import threading
 import time
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,11 +14,11 @@ from typing import Any
 from flap.config.settings import Resources
 from flap.errors import InputError, StageError
 from flap.pipelines.curves import CurveLog
-from flap.pipelines.graph import Graph, Node, node_arguments, node_slot
+from flap.pipelines.graph import Graph, Node, cached_results, node_arguments, node_slot
 from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Machine, Placement, fit_together, place
-from flap.runtime.stage import Stage
+from flap.runtime.stage import Stage, StoppedEarlyError
 from flap.store.cache import Result, Slot
 from flap.store.runs import LOG
 
@@ -33,6 +33,8 @@ class Executor:
     force: Collection[str] = ()
     machines: list[Machine] = field(default_factory=list)
     """Empty unless a stage needed Ray."""
+    stoppable: str | None = None
+    """The stage that `progress.advance` may end, by raising `StoppedEarlyError`."""
 
     def run(self, graph: Graph) -> dict[str, Result]:
         results: dict[str, Result] = {}
@@ -41,6 +43,8 @@ class Executor:
         running: dict[Node, Placement] = {}
         finished: SimpleQueue[tuple[Node, Result | Exception]] = SimpleQueue()
         with ExitStack() as stack:
+            if self.resources.gpus and self._needs_accelerators(graph):
+                self._connect(stack, waiting)  # Before a long download, or a teacher is paid.
             while waiting or running:
                 self._look_up(waiting, results, to_run)
                 for node, slot in list(to_run.items()):
@@ -63,6 +67,21 @@ class Executor:
                     results[node.name] = outcome
         return {node.name: results[node.name] for node in graph.nodes}
 
+    def run_one(self, node: Node, slot: Slot, results: Mapping[str, Result]) -> Result:
+        """Run a stage in this thread, on `machines`. Nothing is left running if it fails."""
+        placement = place(node.recipe.needs, self.resources, self.machines)
+        try:
+            return self._run_stage(node, slot, node_arguments(node, results), placement)
+        except StoppedEarlyError:
+            shutil.rmtree(slot.scratch, ignore_errors=True)
+            raise
+        except Exception as error:
+            raise self._explained(node, error) from None
+
+    def _needs_accelerators(self, graph: Graph) -> bool:
+        done = cached_results(graph, self.storage, self.force)
+        return any(n.recipe.needs == "accelerators" and n.name not in done for n in graph.nodes)
+
     def _look_up(
         self, waiting: list[Node], results: dict[str, Result], to_run: dict[Node, Slot]
     ) -> None:
@@ -81,8 +100,9 @@ class Executor:
                 self.progress.finish(node.name, result)
 
     def _connect(self, stack: ExitStack, waiting: list[Node]) -> None:
-        with self.progress.waiting("starting Ray"):
-            self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
+        if not self.machines:
+            with self.progress.waiting("starting Ray"):
+                self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
         for node in waiting:  # Refuse now what would only be refused hours from now.
             place(node.recipe.needs, self.resources, self.machines)
 
@@ -102,6 +122,15 @@ class Executor:
     def _run_stage(
         self, node: Node, slot: Slot, arguments: dict[str, Any], placement: Placement
     ) -> Result:
+        with slot.turn(lambda: self.progress.say(node.name, "waiting for another run of it")):
+            result = None if node.name in self.force else slot.load()
+            result = result or self._make(node, slot, arguments, placement)
+        self.progress.finish(node.name, result)
+        return result
+
+    def _make(
+        self, node: Node, slot: Slot, arguments: dict[str, Any], placement: Placement
+    ) -> Result:
         if node.name in self.force:
             shutil.rmtree(slot.scratch, ignore_errors=True)
         started = time.monotonic()
@@ -117,7 +146,10 @@ class Executor:
             self.progress.say(node.name, text)
 
         self.progress.start(node.name)
-        stage = Stage(out, slot.scratch, self.resources, placement, report, notes.append, notice)
+        stoppable = node.name == self.stoppable
+        stage = Stage(
+            out, slot.scratch, self.resources, placement, report, notes.append, notice, stoppable
+        )
         try:
             node.recipe.function(stage, **arguments)
         except Exception:
@@ -126,9 +158,7 @@ class Executor:
         finally:
             curves.close()
         seconds = time.monotonic() - started
-        result = slot.commit(out, seconds, list(dict.fromkeys(notes)), curves.points())
-        self.progress.finish(node.name, result)
-        return result
+        return slot.commit(out, seconds, list(dict.fromkeys(notes)), curves.points())
 
     def _explained(self, node: Node, error: Exception) -> Exception:
         if isinstance(error, InputError):

@@ -1,6 +1,6 @@
 """How many workers a stage gets, and whether the cluster has room for them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +12,7 @@ Needs = Literal["driver", "cpus", "accelerators"]
 
 _DEFAULT_WORKERS = 2
 _THREADS_BESIDE_A_GPU = 4
+_LEAST_THREADS_IN_A_SHARED_CLUSTER = 4
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,32 @@ def fit_together(placements: Sequence[Placement], machines: Sequence[Machine]) -
     return cpus_fit and gpus_fit
 
 
+def share_cluster(
+    needs: Collection[Needs], resources: Resources, machines: Sequence[Machine], most: int
+) -> tuple[int, Resources]:
+    """How many jobs that run one stage at a time fit side by side, and the resources of each."""
+    for each in needs:
+        place(each, resources, machines)
+    cores = sum(machine.cpus for machine in machines)
+    if set(needs) <= {"driver"}:
+        return max(1, min(most, *(machine.cpus for machine in machines))), resources
+    workers = resources.workers or min(_DEFAULT_WORKERS, cores)
+    on_gpus = resources.gpus and "accelerators" in needs
+    # Each worker also holds a model, so by default a CPU worker gets more than one core.
+    least = resources.threads or (1 if on_gpus else _LEAST_THREADS_IN_A_SHARED_CLUSTER)
+    for count in range(min(most, cores), 1, -1):
+        gpus = resources.gpus * count if on_gpus else 0
+        together = resources.model_copy(update={"workers": workers * count, "gpus": gpus})
+        try:
+            placed = [place(each, together, machines) for each in needs if each != "driver"]
+        except InputError:
+            continue
+        threads = min(each.threads for each in placed)
+        if threads >= least:
+            return count, resources.model_copy(update={"workers": workers, "threads": threads})
+    return 1, resources
+
+
 def _on_gpus(resources: Resources, machines: Sequence[Machine]) -> Placement:
     present = sum(machine.gpus for machine in machines)
     if resources.gpus > present:
@@ -74,7 +101,7 @@ def _on_gpus(resources: Resources, machines: Sequence[Machine]) -> Placement:
 def _on_cpus(resources: Resources, cores: Sequence[int], spare: int) -> Placement:
     """Leave `spare` cores where possible, so that a GPU stage can run at the same time."""
     workers = resources.workers or max(1, min(_DEFAULT_WORKERS, sum(cores)))
-    share = max(1, (sum(cores) - spare) // workers)
+    share = (sum(cores) - spare) // workers or max(1, sum(cores) // workers)
     for threads in [resources.threads] if resources.threads else range(share, 0, -1):
         if sum(count // threads for count in cores) >= workers:
             return Placement(workers, threads)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import ray
 
 from flap.errors import InputError, StageError
-from flap.runtime.stage import Stage
+from flap.runtime.stage import Stage, speed_up_imports
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -16,6 +16,7 @@ Loader = Callable[[str, int], Callable[[Batch], Output]]
 
 class _Worker:
     def __init__(self, load: Loader[Any, Any], device: str, threads: int) -> None:
+        speed_up_imports()
         self._load = lambda: load(device, threads)
         self._function: Callable[[Any], Any] | None = None
 
@@ -35,6 +36,7 @@ def map_batches(
         num_gpus=int(placement.gpu),
         max_restarts=stage.resources.restarts,
         max_task_retries=stage.resources.restarts,
+        scheduling_strategy="DEFAULT",  # Not in a trial's placement group, which has no cores.
     )
     device = "cuda" if placement.gpu else "cpu"
     count = min(placement.workers, len(batches))

@@ -1,5 +1,6 @@
 """What a running stage is handed, on the driver and on its workers."""
 
+import gc
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,10 @@ from flap.runtime.placement import Placement
 
 Report = Callable[[int, int, Mapping[str, float]], None]
 """Takes the steps done, the steps in all, and any new points of the stage's curves."""
+
+
+class StoppedEarlyError(Exception):
+    """Raised by a stoppable stage's `report`, to end the stage without a result."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Stage:
     """Tells the user something about the result, now and in the report."""
     notice: Callable[[str], None]
     """Tells the user something about this attempt only."""
+    stoppable: bool = False
+    """Whether `report` may end the stage. Every worker must then call it at every step."""
 
 
 @dataclass(frozen=True)
@@ -34,3 +41,8 @@ class Worker:
     rank: int
     count: int
     device: str
+
+
+def speed_up_imports() -> None:
+    """For a new worker, which would spend a sixth of its start collecting garbage."""
+    gc.set_threshold(50_000)

@@ -10,10 +10,12 @@ from typing import TypeVar
 from flap.config.jobs import with_overrides
 from flap.config.summaries import DecodeSettings, SummaryJob
 from flap.errors import InputError
-from flap.games.game import Game
+from flap.games.game import Game, Record
+from flap.games.inspection import oddities
 from flap.store.files import read_versioned, write_json
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
+from flap.summaries.scores import stated_records
 from flap.summaries.selector.model import load_selector, select
 
 FORMAT = 1
@@ -33,11 +35,17 @@ def summarize(
     if not (model / "generator").is_dir():
         raise InputError(f"{model}: has no generator. A job with until=selector trains none.")
     for override in overrides:
+        if override.startswith("decode.min_lengths"):
+            raise InputError(f"{override}: that is for `flap run`. Here, set decode.min_length.")
         if not override.startswith(("decode.", "resources.decode_batch=")):
             raise InputError(f"{override}: only decode.* and resources.decode_batch apply here")
     stored = read_versioned(model / "decode.json", FORMAT).get("decode")
     settings = {"target": load_codec(model / "generator").target, "decode": stored}
     job = with_overrides(SummaryJob, settings, overrides, str(model))
+    for oddity in oddities({"games": games}):
+        if oddity.kind == "swapped_line_scores":
+            log.warning(oddity.message)
+    gold = _gold_records(games) if job.decode.records == "gold" else None
 
     import torch
 
@@ -51,6 +59,7 @@ def summarize(
         job.resources.decode_batch,
         lambda batches: map(write, track(batches)),
         log.warning,
+        gold,
     )
 
 
@@ -62,19 +71,32 @@ def summarize_in_batches(
     batch_size: int,
     write_all: Callable[[list[list[Request]]], Iterable[list[Output]]],
     note: Callable[[str], None],
+    gold: Sequence[Sequence[Record]] | None = None,
 ) -> list[Output]:
-    """Predict F, and have `write_all` decode batches of tables of like length."""
+    """Predict F unless given, and have `write_all` decode batches of tables of like length."""
     codec, chooser = load_codec(generator), load_selector(selector)
     if settings.threshold:
         chooser = replace(chooser, threshold=settings.threshold)
-    selected = [[record for record, _ in scored] for scored in select(chooser, games)]
+    selected = gold or [[record for record, _ in scored] for scored in select(chooser, games)]
     if dropped := describe_dropped_rows(codec, games):
         note(dropped)
     order = sorted(range(len(games)), key=lambda index: -codec.encoder.table(games[index]).length)
     requests: list[Request] = [(games[index], selected[index]) for index in order]
     batches = [requests[start : start + batch_size] for start in range(0, len(games), batch_size)]
     outputs = dict(zip(order, chain.from_iterable(write_all(batches)), strict=True))
+    if empty := sum(not output for output in outputs.values()):
+        note(f"{empty} of {len(games)} summaries are empty: no sentence was finished and true.")
     return [outputs[index] for index in range(len(games))]
+
+
+def _gold_records(games: Sequence[Game]) -> list[list[Record]]:
+    for number, game in enumerate(games, 1):
+        if not game.summary:
+            raise InputError(
+                f"game {number} has no summary to take gold records from."
+                " Set decode.records=predicted."
+            )
+    return [stated_records(game, game.summary or "") for game in games]
 
 
 def save_decode_settings(settings: DecodeSettings, path: Path) -> None:

@@ -39,7 +39,7 @@ def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: in
             # CUDA's libraries load at the first use, so only a use shows whether they are there.
             fast([[[0]] * (3 if codec.indication else 2)], Search(min_length=0, max_length=1))
             return lambda batch: _prose(codec, batch, fast(_inputs(codec, batch), settings))
-        except (ImportError, RuntimeError, ValueError) as error:
+        except (ImportError, OSError, RuntimeError, ValueError) as error:
             if settings.engine == "ctranslate2":
                 raise InputError(
                     f"CTranslate2 can't run here ({error}). Set decode.engine=transformers."
@@ -107,15 +107,12 @@ def _steering(codec: Codec, settings: SummarySearch, batch: Sequence[Request]) -
         encode, end = partial(pieces, codec.tokenizer), token_id(codec.tokenizer, EOS)
         book = make_phrasebook(codec.sentences, encode, end, settings.block_ngrams)
         guides = [Guide(book, cast, plan) for cast, (_, plan) in zip(casts, batch, strict=True)]
-    plan_penalty = settings.plan_penalty if codec.indication else 0
+    plan_penalty = settings.plan_penalty if codec.indication or codec.records_only else 0
     return Steering(casts, settings.phrase_penalty, guides, plan_penalty)
 
 
 def _inputs(codec: Codec, batch: Sequence[Request]) -> list[Streams]:
-    return [
-        codec.encoder.streams(codec.encoder.table(game), selected if codec.indication else None)
-        for game, selected in batch
-    ]
+    return [codec.streams(codec.encoder.table(game), selected) for game, selected in batch]
 
 
 def _prose(codec: Codec, batch: Sequence[Request], outputs: Sequence[Sequence[int]]) -> list[str]:

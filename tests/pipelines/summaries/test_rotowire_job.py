@@ -5,7 +5,13 @@ import json
 import pytest
 
 import flap
+from flap.config.jobs import load_job
+from flap.config.settings import Resources
 from flap.errors import InputError
+from flap.pipelines.catalog import experiment_of
+from flap.pipelines.executor import Executor
+from flap.pipelines.graph import ancestry
+from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 from flap.summaries.generator.vocabulary import new_tokenizer
 
@@ -29,6 +35,7 @@ def test_it_is_refused_without_its_gpus_and_runs_on_cpu(data, league, tmp_path, 
     tokenizer.save(str(tmp_path / "bart/tokenizer.json"))
     overrides = [
         f"model.pretrained={tmp_path / 'bart'}",
+        "selector.min_child_weight=0",
         "pretrain.epochs=0",
         "train={max_steps: 2, validation: {min_length: 0, max_length: 5}}",
         "decode={min_length: 8, max_length: 12}",
@@ -39,12 +46,21 @@ def test_it_is_refused_without_its_gpus_and_runs_on_cpu(data, league, tmp_path, 
     with connect(None, tmp_path / "ray.log"):
         with pytest.raises(InputError, match=r"resources\.gpus is 400, but Ray found"):
             flap.run("rotowire", [*overrides, "resources.gpus=400"], **places)
-        assert not (tmp_path / "runs/.stages/selector").exists()
+        assert not (tmp_path / "runs/.stages").exists()
         run = flap.run("rotowire", [*overrides, "resources.gpus=0"], **places)
     texts = (run.folder / "predictions/test.txt").read_bytes().splitlines()
     assert len(texts) == 5
     assert run.metrics["test"]["selector_f1"] > 0
     assert len(list(tmp_path.glob("cache/flap/ctranslate2/*/model.bin"))) == 1
+
+
+@pytest.mark.parametrize(("job", "kept"), [("rotowire-cpu", 4), ("rotowire", 6)])
+def test_our_jobs_train_on_no_scored_game(job, kept, data, league, tmp_path):
+    flap.write_games(str(data / "test.json"), [*league["test"], *league["train"][4:6]])
+    graph = ancestry(experiment_of(load_job(job, data=data)).graph, ["games"])
+    results = Executor(tmp_path, tmp_path, Resources(), Progress(True)).run(graph)
+    train = flap.read_games(str(results["games"].folder / "train.json"))
+    assert [game.home for game in train] == [game.home for game in league["train"][:kept]]
 
 
 def without_points(text):
