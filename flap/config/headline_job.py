@@ -81,7 +81,7 @@ class HeadlineJob(Job):
     @model_validator(mode="after")
     def _check_subtask(self) -> Self:
         other = "fill" if self.subtask == "headline" else "headline"
-        set_for = {
+        set_for: dict[str, dict[str, object]] = {
             "fill": {
                 "systems: the ranker": "ranker" in self.systems,
                 "teacher.url:": self.teacher.url,
