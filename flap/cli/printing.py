@@ -15,7 +15,8 @@ def print_json(content: Any) -> None:
 
 def print_scores(rows: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
     """One line a score, one column a row: that fits any terminal, however many scores there are."""
-    names = [name for name, value in rows[0][1].items() if isinstance(value, int | float)]
+    found = [each for _, scores in rows for each in scores.items()]
+    names = dict.fromkeys(name for name, value in found if isinstance(value, int | float))
     first = max(map(len, names))
     widths = [max(len(title), 6) for title, _ in rows]
     print(" " * first, *(t.rjust(w) for (t, _), w in zip(rows, widths, strict=True)), sep="  ")

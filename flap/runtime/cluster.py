@@ -57,7 +57,14 @@ def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
         if not connected:
             stack.enter_context(patch.dict(os.environ, _QUIET))
             stack.enter_context(_embedded() if address == "local" else _remote(address))
-        yield _machines()
+        try:
+            yield _machines()
+        except BaseException:
+            from ray._private import auto_init_hook
+
+            # A stage's thread can outlive us, and its next call would start a default Ray.
+            auto_init_hook.enable_auto_connect = False
+            raise
 
 
 @contextmanager

@@ -141,6 +141,19 @@ def test_batches_come_back_once_each_and_in_order_though_a_worker_dies(cluster, 
     assert (tmp_path / "died").exists()
 
 
+def test_after_ctrl_c_a_leftover_thread_starts_no_other_ray(cluster, tmp_path, monkeypatch):
+    import ray
+    from ray._private import auto_init_hook
+
+    monkeypatch.setattr(auto_init_hook, "enable_auto_connect", True)
+    with pytest.raises(KeyboardInterrupt), connect(None, tmp_path / "ray.log"):
+        raise KeyboardInterrupt
+    # As if the connection had closed. A real start here would look beyond loopback.
+    monkeypatch.setattr(ray, "is_initialized", lambda: False)
+    monkeypatch.setattr(ray, "init", lambda: pytest.fail("a default Ray was started"))
+    assert ray.get(ray.put(1)) == 1
+
+
 def test_a_workers_complaint_about_input_reaches_the_user_as_it_is(cluster, tmp_path):
     from flap.runtime.sharding import map_batches
 

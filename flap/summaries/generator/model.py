@@ -102,12 +102,13 @@ def load_bart(folder: Path, training: Optimization | None = None) -> Any:
             "activation_dropout": 0.0,
         }
     try:
-        bart, loaded = BartForConditionalGeneration.from_pretrained(
+        loaded: Any = BartForConditionalGeneration.from_pretrained(
             folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **dropouts
         )
     except (OSError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{folder}: the weights can't be read ({error})") from None
-    if missing := sorted(loaded["missing_keys"]):
+    bart, outcome = loaded
+    if missing := sorted(outcome["missing_keys"]):
         raise InputError(f"{folder}: {len(missing)} weights are missing, such as {missing[0]}")
     # A checkpoint brings decoding defaults of its own: beams, a trigram ban, a forced first token.
     bart.generation_config = GenerationConfig(
