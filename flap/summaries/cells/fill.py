@@ -81,6 +81,8 @@ def _filled(
             name = cast.names[word]
             words[index] = short.get(name, name) if word in named else name
             named.add(word)
+            if words[index + 1] == "'" and not words[index].endswith("s"):
+                words[index + 1] = "'s"
         elif word in TRAITS:
             words[index] = TRAITS[word]
     words[0] = words[0][0].upper() + words[0][1:]

@@ -56,6 +56,8 @@ def test_alignment_keeps_only_what_the_table_backs(game, text, expected):
             "The <W:name> had more assists , <W:AST> - <L:AST> .",
             "The Magic had more assists, 27-18.",
         ),
+        ("The <W:name> ' <W0> had <PTS> .", "The Magic's Sam Dunmore had 18."),
+        ("The <L:name> ' <L0> had <PTS> .", "The Hawks' Tom Ames had 31."),
         ("", ""),
     ],
 )
