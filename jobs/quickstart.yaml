@@ -5,8 +5,8 @@ data:
 target: cells
 selector: {kind: record, rounds: 60, depth: 5, learning_rate: 0.15, threshold: null}
 model: {pretrained: null, width: 64, heads: 2, encoder_layers: 1, decoder_layers: 2, vocabulary: 700}
-pretrain:
-  questions_per_table: 2
+pretrain: # Enough to show the stage, and too little to learn the answers.
+  questions_per_table: 1
   validation_questions: 10
   batch_tokens: 4096
   learning_rate: 2.0e-3

@@ -15,9 +15,9 @@ Loader = Callable[[str, int], Callable[[Batch], Output]]
 
 
 class _Worker:
-    def __init__(self, load: Loader[Any, Any], device: str, threads: int) -> None:
+    def __init__(self, stored_load: list[Any], device: str, threads: int) -> None:
         speed_up_imports()
-        self._load = lambda: load(device, threads)
+        self._load = lambda: ray.get(stored_load[0])(device, threads)
         self._function: Callable[[Any], Any] | None = None
 
     def run(self, batch: Any) -> Any:
@@ -40,7 +40,9 @@ def map_batches(
     )
     device = "cuda" if placement.gpu else "cpu"
     count = min(placement.workers, len(batches))
-    actors: list[Any] = [actor_class.remote(load, device, placement.threads) for _ in range(count)]
+    # Held here, because Ray may drop a large argument that a restarted actor would need.
+    arguments = [ray.put(load)], device, placement.threads
+    actors: list[Any] = [actor_class.remote(*arguments) for _ in range(count)]
     waiting = list(reversed(range(len(batches))))
     idle = list(actors)
     running: dict[Any, tuple[Any, int]] = {}
