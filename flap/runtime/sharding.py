@@ -15,14 +15,14 @@ Loader = Callable[[str, int], Callable[[Batch], Output]]
 
 
 class _Worker:
-    def __init__(self, stored_load: list[Any], device: str, threads: int) -> None:
+    def __init__(self, device: str, threads: int) -> None:
         speed_up_imports()
-        self._load = lambda: ray.get(stored_load[0])(device, threads)
+        self._place = device, threads
         self._function: Callable[[Any], Any] | None = None
 
-    def run(self, batch: Any) -> Any:
+    def run(self, stored_load: list[Any], batch: Any) -> Any:
         # Loaded here, because an error in __init__ would reach the driver as a dead actor.
-        self._function = self._function or self._load()
+        self._function = self._function or ray.get(stored_load[0])(*self._place)
         return self._function(batch)
 
 
@@ -40,9 +40,10 @@ def map_batches(
     )
     device = "cuda" if placement.gpu else "cpu"
     count = min(placement.workers, len(batches))
-    # Held here, because Ray may drop a large argument that a restarted actor would need.
-    arguments = [ray.put(load)], device, placement.threads
-    actors: list[Any] = [actor_class.remote(*arguments) for _ in range(count)]
+    actors: list[Any] = [actor_class.remote(device, placement.threads) for _ in range(count)]
+    # Named in each call, as Ray may drop a constructor's large argument before a restart. In a
+    # list, Ray fetches it only when asked.
+    stored_load = [ray.put(load)]
     waiting = list(reversed(range(len(batches))))
     idle = list(actors)
     running: dict[Any, tuple[Any, int]] = {}
@@ -51,7 +52,7 @@ def map_batches(
         while waiting or running:
             while waiting and idle:
                 actor, index = idle.pop(), waiting.pop()
-                running[actor.run.remote(batches[index])] = actor, index
+                running[actor.run.remote(stored_load, batches[index])] = actor, index
             stage.report(len(outputs), len(batches), {})
             [finished], _ = ray.wait(list(running))
             actor, index = running.pop(finished)

@@ -25,6 +25,7 @@ def data(league, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_it_is_refused_without_its_gpus_and_runs_on_cpu(data, league, tmp_path, monkeypatch):
     from flap.config.summaries import ModelSettings
     from flap.summaries.generator.model import new_bart

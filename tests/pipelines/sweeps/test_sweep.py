@@ -141,6 +141,7 @@ def test_only_the_winner_is_scored_on_test(bart):
     assert done.run.metrics["valid"]["bleu"] == done.best.scores["bleu"]
 
 
+@pytest.mark.long
 def test_the_scores_that_a_space_may_name_are_those_of_a_trial(bart, qlora):
     for done in bart[0], qlora:
         job = load_job(str(done.folder / "best.yaml"))
@@ -200,6 +201,7 @@ def qlora(storage, news, tiny_mistral):  # noqa: F811
         return flap.sweep("qlora", settings, data=news, storage=".", quiet=True)
 
 
+@pytest.mark.long
 def test_qlora_stops_its_weak_trial_and_leaves_no_placement_group(qlora, storage):
     finished, stopped = qlora.trials
     assert (finished.state, stopped.state) == ("finished", "stopped")
