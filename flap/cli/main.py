@@ -1,5 +1,6 @@
 """The `flap` command."""
 
+import gc
 import io
 import logging
 import os
@@ -52,6 +53,7 @@ def main() -> None:
     """Exit with 2 for bad input, 1 for a stage that failed, and 130 for Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # What we print, we must be able to read back.
+    gc.set_threshold(50_000)  # Games and tokens are many small objects, with no cycles to find.
     notices = logging.getLogger("flap")
     notices.handlers = [logging.StreamHandler()]
     notices.propagate = False

@@ -1,5 +1,6 @@
 """Commands on games and their summaries."""
 
+import os
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -87,13 +88,12 @@ def score(
     if tuples and len(texts) > 1:
         raise InputError("--tuples belongs to one file of texts, so score the files one by one")
     read = flap.read_games(games)
-    rows = [
-        (
-            str(path),
-            flap.score_summaries(read, path, tuples=tuples, reference_tuples=reference_tuples),
-        )
-        for path in texts
-    ]
+    options = {
+        "tuples": tuples,
+        "reference_tuples": reference_tuples,
+        "processes": os.cpu_count() or 1,
+    }
+    rows = [(str(path), flap.score_summaries(read, path, **options)) for path in texts]
     if as_json:
         for path, scores in rows:
             print_json({"file": path, **scores})

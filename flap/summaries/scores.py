@@ -6,6 +6,7 @@ a bootstrap resamples rows and never extracts twice.
 
 import math
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +22,7 @@ SCORER_VERSION = 1
 
 _ORIGINAL_ATTRIBUTES = frozenset(PLAYER_ATTRIBUTES + TEAM_ATTRIBUTES)
 _BLEU_ORDER = 4
+_GAMES_A_PROCESS = 100
 _RECORD_COLUMNS = ("games", "stated", "true", "cs_precision", "cs_recall", "co")
 _BLEU_COLUMNS = (
     *("length", "reference_length"),
@@ -47,6 +49,7 @@ def summary_counts(
     *,
     stated: RecordLists | None = None,
     reference: RecordLists | None = None,
+    processes: int = 1,
 ) -> NDArray[np.float64]:
     """One row of `COLUMNS` for each game.
 
@@ -62,12 +65,15 @@ def summary_counts(
                 f"{len(items)} {name} for {len(games)} games: the counts must be equal"
             )
     summaries = [_reference_summary(game, number) for number, game in enumerate(games, 1)]
-    counts = np.zeros((len(games), len(COLUMNS)))
-    for i, (game, text, summary) in enumerate(zip(games, texts, summaries, strict=True)):
-        system = stated_records(game, text) if stated is None else stated[i]
-        gold = stated_records(game, summary) if reference is None else reference[i]
-        counts[i] = [*_record_counts(game, system, gold), *_bleu_counts(summary, text)]
-    return counts
+    unknown = [None] * len(games)
+    columns = games, texts, summaries, stated or unknown, reference or unknown
+    processes = min(processes, len(games) // _GAMES_A_PROCESS)
+    if processes > 1:
+        with ProcessPoolExecutor(processes) as pool:
+            rows = list(pool.map(_game_counts, *columns, chunksize=16))
+    else:
+        rows = list(map(_game_counts, *columns))
+    return np.array(rows, np.float64).reshape(len(games), len(COLUMNS))
 
 
 def aggregate(counts: ArrayLike) -> dict[str, float]:
@@ -98,9 +104,10 @@ def score_summaries(
     *,
     stated: RecordLists | None = None,
     reference: RecordLists | None = None,
+    processes: int = 1,
 ) -> dict[str, float | str]:
     """The scores of `aggregate`, and their `signature`."""
-    counts = summary_counts(games, texts, stated=stated, reference=reference)
+    counts = summary_counts(games, texts, stated=stated, reference=reference, processes=processes)
     if not len(counts):
         raise InputError("there are no games to score")
     scores = aggregate(counts.sum(axis=0))
@@ -115,6 +122,18 @@ def bleu(references: Sequence[str], texts: Sequence[str]) -> float:
         )
     rows = list(map(_bleu_counts, references, texts))
     return _bleu_score([sum(row[i] for row in rows) for i in range(len(_BLEU_COLUMNS))])
+
+
+def _game_counts(
+    game: Game,
+    text: str,
+    summary: str,
+    stated: Sequence[Record] | None,
+    reference: Sequence[Record] | None,
+) -> list[float]:
+    system = stated_records(game, text) if stated is None else stated
+    gold = stated_records(game, summary) if reference is None else reference
+    return [*_record_counts(game, system, gold), *_bleu_counts(summary, text)]
 
 
 def _reference_summary(game: Game, number: int) -> str:

@@ -148,3 +148,10 @@ def test_the_released_template_is_found_true(real_data, real_games):
 def test_bleu_of_released_outputs(real_data, real_games, system, expected):
     texts = read_lines(real_data / f"rotowire/outputs/{system}.txt")
     assert bleu([game.summary for game in real_games], texts) == pytest.approx(expected, abs=0.05)
+
+
+def test_several_processes_give_the_same_rows_in_order(league, monkeypatch):
+    monkeypatch.setattr("flap.summaries.scores._GAMES_A_PROCESS", 2)
+    games = league["train"]
+    texts = [game.summary[: 20 * number] for number, game in enumerate(games)]
+    assert (summary_counts(games, texts, processes=2) == summary_counts(games, texts)).all()

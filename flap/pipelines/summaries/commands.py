@@ -49,6 +49,7 @@ def score_summaries(
     *,
     tuples: File | None = None,
     reference_tuples: File | None = None,
+    processes: int = 1,
 ) -> dict[str, float | str]:
     """RG, CS, CO and BLEU. The official extractor's tuples can replace ours, on either side."""
     from flap.summaries import scores
@@ -60,6 +61,7 @@ def score_summaries(
         texts_of(read, texts),
         stated=read_tuples(Path(tuples), read) if tuples else None,
         reference=read_tuples(Path(reference_tuples), read) if reference_tuples else None,
+        processes=processes,
     )
     if not found["rg_count"]:
         log.warning("No text states a true record. Names must be capitalised, in the games' order.")
