@@ -50,7 +50,7 @@ class Node:
     @property
     def parents(self) -> list[str]:
         inputs: list[Any] = []
-        _convert(self.inputs, inputs.append)
+        map_inputs(self.inputs, inputs.append)
         return [each.stage for each in inputs if isinstance(each, Part)]
 
 
@@ -79,7 +79,7 @@ def node_slot(node: Node, results: Mapping[str, Result], storage: Path) -> Slot:
         return item
 
     name = node.recipe.function.__name__
-    return find_slot(storage, name, node.recipe.version, _convert(node.inputs, describe))
+    return find_slot(storage, name, node.recipe.version, map_inputs(node.inputs, describe))
 
 
 def node_arguments(node: Node, results: Mapping[str, Result]) -> dict[str, Any]:
@@ -90,7 +90,7 @@ def node_arguments(node: Node, results: Mapping[str, Result]) -> dict[str, Any]:
             return item.locate(results)
         return item.fetch() if isinstance(item, Pretrained) else item
 
-    return _convert(node.inputs, resolve)
+    return map_inputs(node.inputs, resolve)
 
 
 def outline(graph: Graph) -> dict[str, str]:
@@ -106,7 +106,7 @@ def outline(graph: Graph) -> dict[str, str]:
 
     for node in graph.nodes:
         made_by = [node.recipe.function.__name__, node.recipe.version]
-        digests[node.name] = json_digest([made_by, _convert(node.inputs, describe)])
+        digests[node.name] = json_digest([made_by, map_inputs(node.inputs, describe)])
     return digests
 
 
@@ -130,9 +130,9 @@ def cached_results(graph: Graph, storage: Path, force: Collection[str]) -> dict[
     return results
 
 
-def _convert(value: Any, convert: Callable[[Any], Any]) -> Any:
+def map_inputs(value: Any, convert: Callable[[Any], Any]) -> Any:
     if isinstance(value, Mapping):
-        return {key: _convert(item, convert) for key, item in value.items()}
+        return {key: map_inputs(item, convert) for key, item in value.items()}
     if isinstance(value, list):
-        return [_convert(item, convert) for item in value]
+        return [map_inputs(item, convert) for item in value]
     return convert(value)

@@ -1,12 +1,12 @@
 """Variants of one job in one graph, in which a stage that several of them have occurs once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from flap.config.settings import Settings
 from flap.pipelines.experiment import Experiment
-from flap.pipelines.graph import Graph, Node, Part
+from flap.pipelines.graph import Graph, Node, Part, map_inputs
 
 S = TypeVar("S", bound=Settings)
 
@@ -35,7 +35,7 @@ class Variant:
         if stage not in self.stages:
             [own] = (node for node in self.experiment.graph.nodes if node.name == stage)
             name = ".".join(filter(None, [self.name, stage]))
-            node = Node(name, own.recipe, _convert(own.inputs, self.shared))
+            node = Node(name, own.recipe, map_inputs(own.inputs, self.shared))
             self.stages[stage] = add_once(self.graph, node)
         return self.stages[stage]
 
@@ -46,8 +46,8 @@ class Variant:
         return replace(
             self.experiment,
             graph=self.graph,
-            outputs=_convert(self.experiment.outputs, self.shared),
-            metrics=_convert(self.experiment.metrics, self.shared),
+            outputs=map_inputs(self.experiment.outputs, self.shared),
+            metrics=map_inputs(self.experiment.metrics, self.shared),
         )
 
     def shared(self, item: Any) -> Any:
@@ -57,20 +57,12 @@ class Variant:
 
 def add_once(graph: Graph, node: Node) -> Part:
     """The node, or an earlier one that is sure to have the same key."""
-    inputs = _convert(node.inputs, _as_in_key)
+    inputs = map_inputs(node.inputs, _as_in_key)
     for other in graph.nodes:
-        if other.recipe is node.recipe and _convert(other.inputs, _as_in_key) == inputs:
+        if other.recipe is node.recipe and map_inputs(other.inputs, _as_in_key) == inputs:
             return Part(other.name)
     return graph.add(node.name, node.recipe, **node.inputs)
 
 
 def _as_in_key(item: Any) -> Any:
     return item.model_dump(exclude=item.not_in_key) if isinstance(item, Settings) else item
-
-
-def _convert(value: Any, convert: Callable[[Any], Any]) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _convert(item, convert) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_convert(item, convert) for item in value]
-    return convert(value)
