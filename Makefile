@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: quickstart setup test test-long test-quick test-gpu lint
+.PHONY: quickstart setup test test-long test-cluster test-quick test-gpu lint
 
 quickstart: $(INSTALLED)
 	$(BIN)/flap run quickstart
@@ -10,10 +10,13 @@ quickstart: $(INSTALLED)
 setup: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -m "not long"
+	$(BIN)/pytest -m "not long and not cluster"
 
 test-long: $(INSTALLED)
 	$(BIN)/pytest -m long
+
+test-cluster: $(INSTALLED)
+	$(BIN)/pytest -m cluster
 
 test-quick: $(INSTALLED)
 	$(BIN)/pytest -m "not slow"

@@ -22,6 +22,8 @@ _MODULES = {
         "score_answers",
         "score_headlines",
     ),
+    "flap.pipelines.preflight": ("doctor",),
+    "flap.pipelines.submitting": ("submit",),
     "flap.pipelines.running": ("plan", "run"),
     "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
     "flap.pipelines.sweeps.sweep": ("plan_sweep", "sweep"),

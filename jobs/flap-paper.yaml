@@ -1,6 +1,7 @@
-# Every table and figure of the FLAP paper, on 4 GPUs. Needs --data.
+# Every table and figure of the FLAP paper, on 4 GPUs.
 # FLAP's settings are those of `rotowire`, so the two jobs share their stages.
 task: flap-paper
+data: {fetch: rotowire} # unless --data is given
 target: text
 selector: {kind: table, threshold: 0.5}
 model: {pretrained: facebook/bart-base}

@@ -1,6 +1,7 @@
-# The NP_PROBLEM paper's tables and loss curves, on one GPU. Needs --data.
+# The NP_PROBLEM paper's tables and loss curves, on one GPU.
 # It shares its training with numhg-headline and numhg-fill.
 task: np-paper
+data: {fetch: numeval} # unless --data is given
 systems: [ranker, bart, base, sft, dpo]
 model: {name: mistralai/Mistral-7B-v0.1, quantize: true}
 lora: {rank: 128, alpha: 256}

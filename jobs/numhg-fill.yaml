@@ -1,6 +1,7 @@
-# Filling a headline's blank with the paper's method and settings, on one GPU. Needs --data.
+# Filling a headline's blank with the paper's method and settings, on one GPU.
 # docs/headlines.md lists the choices that the paper leaves open.
 task: headlines
+data: {fetch: numeval} # unless --data is given
 subtask: fill
 systems: [base, sft, dpo]
 model: {name: mistralai/Mistral-7B-v0.1, quantize: true}

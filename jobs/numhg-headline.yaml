@@ -1,6 +1,7 @@
-# Writing a headline with the paper's method and settings, on one GPU. Needs --data.
+# Writing a headline with the paper's method and settings, on one GPU.
 # docs/headlines.md lists the choices that the paper leaves open.
 task: headlines
+data: {fetch: numeval} # unless --data is given
 subtask: headline
 systems: [bart, base, sft, dpo]
 model: {name: mistralai/Mistral-7B-v0.1, quantize: true}

@@ -1,6 +1,7 @@
-# FLAP with the paper's method and settings, on 4 GPUs. Needs --data.
+# FLAP with the paper's method and settings, on 4 GPUs.
 # docs/method.md lists the choices that the paper leaves open.
 task: summaries
+data: {fetch: rotowire} # unless --data is given
 target: text
 selector: {kind: table, threshold: 0.5}
 model: {pretrained: facebook/bart-base}

@@ -1,15 +1,19 @@
+import logging
 import os
+import sys
 from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from flap.cli.main import main
 from flap.config.summaries import ModelSettings
 from flap.games.simulator import simulate
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+os.environ["FLAP_DATA_MIRROR"] = "http://127.0.0.1:9"  # No test downloads a data set.
 
 
 @pytest.fixture(scope="session")
@@ -19,6 +23,24 @@ def real_data():
     if not folder:
         pytest.skip("FLAP_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """The command, in this process, where its libraries are already loaded."""
+    for name in ("handlers", "propagate"):
+        notices = logging.getLogger("flap")
+        monkeypatch.setattr(notices, name, getattr(notices, name))
+
+    def cli(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["flap", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        output = capsys.readouterr()
+        assert ended.value.code == status, output.err
+        return output
+
+    return cli
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ _MAIN_SCORES = ("bleu", "cs_f1", "selector_f1", "accuracy", "reasoning_accuracy"
 
 
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="The first is the baseline.")],
+    runs: Annotated[list[str], Argument(metavar="RUN...", help="The first is the baseline.")],
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Write each table here as HTML, Markdown, CSV and LaTeX."),
@@ -39,14 +39,16 @@ def report(
 
 
 def runs(
-    storage: Annotated[str, Option(metavar="DIR", help="Holds the runs.")] = "runs",
+    storage: Annotated[str, Option(metavar="PATH", help="A folder or URI.")] = "runs",
     as_json: AsJson = False,
 ) -> None:
     """List the runs, with their state and scores."""
+    from flap.store.mirror import shown
+
     found = flap.list_runs(storage)
     if as_json:
         for run in found:
-            print_json({**asdict(run), "folder": str(run.folder)})
+            print_json({**asdict(run), "folder": shown(run.folder)})
         return
     if not found:
         print(f"There are no runs in {storage}. Try `flap run quickstart`.", file=sys.stderr)

@@ -11,7 +11,7 @@ import flap
 from flap.cli.printing import AsJson, print_json, print_scores
 from flap.errors import InputError
 
-RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
+RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
 Articles = Annotated[Path, Argument(metavar="ARTICLES", help="Articles in CSV, JSON or text.")]
 Overrides = Annotated[
     list[str] | None,

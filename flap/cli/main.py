@@ -8,8 +8,9 @@ import sys
 
 import typer
 
-from flap.cli import comparing, data, headlines, running, summaries, sweeps
+from flap.cli import clusters, comparing, data, headlines, running, summaries, sweeps
 from flap.errors import InputError, StageError
+from flap.runtime.secrets import open_secrets
 
 
 def _group(description: str) -> typer.Typer:
@@ -26,6 +27,8 @@ def _group(description: str) -> typer.Typer:
 app = _group("Experiments on Ray for text that must get its numbers right.")
 app.command()(running.run)
 app.command()(sweeps.sweep)
+app.command()(clusters.submit)
+app.command()(clusters.doctor)
 app.command()(comparing.runs)
 app.command()(comparing.report)
 app.command()(summaries.select)
@@ -57,6 +60,7 @@ def main() -> None:
     notices = logging.getLogger("flap")
     notices.handlers = [logging.StreamHandler()]
     notices.propagate = False
+    open_secrets()
     try:
         app(prog_name="flap")
     except (InputError, StageError) as error:

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from flap.pipelines.running import Plan
     from flap.store.runs import Run
 
-Data = Annotated[Path | None, Option(metavar="DIR", help="The data set's folder.")]
-Storage = Annotated[str, Option(metavar="DIR", help="Holds the stage cache and the runs.")]
+Data = Annotated[str | None, Option(metavar="PATH", help="The data set: a folder, file or URI.")]
+Storage = Annotated[
+    str, Option(metavar="PATH", help="A folder, or s3:// or gs://, for the stages and the runs.")
+]
+Mlflow = Annotated[str | None, Option(metavar="URI", help="Also log to this MLflow store.")]
 Address = Annotated[
     str | None, Option(help="A Ray cluster. Default: RAY_ADDRESS, else an embedded Ray.")
 ]
@@ -36,6 +39,7 @@ def run(
         bool, Option("--dry-run", help="Show the resolved job and which stages are cached.")
     ] = False,
     force: Force = None,
+    mlflow: Mlflow = None,
     as_json: AsJson = False,
 ) -> None:
     """Train and evaluate. Try `flap run quickstart`."""
@@ -43,28 +47,30 @@ def run(
     if dry_run:
         _print_plan(flap.plan(job, overrides or (), **options), as_json)
     else:
-        _print_run(flap.run(job, overrides or (), address=address, **options), as_json)
+        done = flap.run(job, overrides or (), address=address, mlflow=mlflow, **options)
+        _print_run(done, as_json)
 
 
 def _print_plan(plan: "Plan", as_json: bool) -> None:
     from flap.config.jobs import job_yaml
+    from flap.store.mirror import shown
 
     if as_json:
         job = plan.job.model_dump(mode="json")
-        print_json({"job": job, "folder": str(plan.folder), "cached": plan.cached})
+        print_json({"job": job, "folder": shown(plan.folder), "cached": plan.cached})
         return
     # The rest is comments, so that the whole output is a job file.
     print(job_yaml(plan.job))
     for stage, cached in plan.cached.items():
         print(f"# {stage:<18} {'cached' if cached else 'to run'}")
-    print(f"# The run's folder is {plan.folder}")
+    print(f"# The run's folder is {shown(plan.folder)}")
     if plan.missing:
         print(f"# Before it can run: {plan.missing}")
 
 
 def _print_run(run: "Run", as_json: bool) -> None:
     if as_json:
-        print_json({"folder": str(run.folder), "metrics": run.metrics})
+        print_json({"folder": run.location, "metrics": run.metrics})
         return
     predictions = run.folder / "predictions" / "test.txt"
     if predictions.exists():
@@ -76,5 +82,8 @@ def _print_run(run: "Run", as_json: bool) -> None:
     print(f"\nReport: {short_path(run.report)}")
 
 
-def short_path(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+def short_path(path: Path) -> str:
+    from flap.store.mirror import remote_of
+
+    here = Path.cwd()
+    return str(remote_of(path) or (path.relative_to(here) if path.is_relative_to(here) else path))

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import flap
 from flap.cli.printing import AsJson, print_json, print_scores
-from flap.cli.running import Address, Data, Force, Storage, short_path
+from flap.cli.running import Address, Data, Force, Mlflow, Storage, short_path
 
 if TYPE_CHECKING:
     from flap.pipelines.sweeps.planning import SweepPlan
@@ -31,25 +31,27 @@ def sweep(
         bool, Option("--dry-run", help="Check the space, and show it and what is left to run.")
     ] = False,
     force: Force = None,
+    mlflow: Mlflow = None,
     as_json: AsJson = False,
 ) -> None:
     """Search a job's settings on validation data. The same command resumes."""
-    where = {"data": data, "storage": storage, "name": name}
+    where = {"data": data, "storage": storage, "name": name, "force": force or ()}
     if dry_run:
-        plan = flap.plan_sweep(space, overrides or (), force=force or (), **where)
+        plan = flap.plan_sweep(space, overrides or (), **where)
         _print_plan(plan, as_json)
     else:
-        done = flap.sweep(space, overrides or (), force=force or (), address=address, **where)
+        done = flap.sweep(space, overrides or (), address=address, mlflow=mlflow, **where)
         _print_sweep(done, as_json)
 
 
 def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
     from flap.config.space_files import space_yaml
+    from flap.store.mirror import shown
 
     if as_json:
         settings = {name: getattr(plan, name).model_dump(mode="json") for name in ("space", "job")}
         stages = {"shared": plan.shared, "per_trial": plan.per_trial}
-        print_json({**settings, "folder": str(plan.folder), **stages, "due": plan.due})
+        print_json({**settings, "folder": shown(plan.folder), **stages, "due": plan.due})
         return
     print(space_yaml(plan.space))
     for stage, cached in plan.shared.items():
@@ -57,18 +59,19 @@ def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
     for stage in plan.per_trial:
         print(f"# {stage:<18} in each trial")
     print(f"# {len(plan.due)} of {plan.space.trial_count} trials are to run.")
-    print(f"# The sweep's folder is {plan.folder}")
+    print(f"# The sweep's folder is {shown(plan.folder)}")
 
 
 def _print_sweep(done: "Sweep", as_json: bool) -> None:
     from flap.config.spaces import as_overrides
+    from flap.store.mirror import shown
     from flap.store.sweeps import BEST
 
     if as_json:
         print_json(
             {
-                "folder": str(done.folder),
-                "run": str(done.run.folder),
+                "folder": shown(done.folder),
+                "run": done.run.location,
                 "best": done.best.number,
                 "values": done.best.values,
                 "front": [trial.number for trial in done.front],

@@ -40,6 +40,9 @@ class ArticleData(ArticleFile):
     path: str | None = Field(
         None, description="A data set's folder, or one file to split. `--data` sets it."
     )
+    fetch: Literal["numhg", "numeval"] | None = Field(
+        None, description="A public data set to download on first use, if there is no path."
+    )
     mine_share: float = Field(
         0.1, gt=0, lt=1, description="Share of train held out from SFT, to mine mistakes on."
     )

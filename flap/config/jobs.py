@@ -47,7 +47,9 @@ def find_job(name_or_path: str) -> Path:
     )
 
 
-def load_job(name_or_path: str, overrides: Sequence[str] = (), data: Path | None = None) -> Job:
+def load_job(
+    name_or_path: str, overrides: Sequence[str] = (), data: str | Path | None = None
+) -> Job:
     """Read a job, apply `a.b=value` overrides in order, and validate the result."""
     settings = parse_yaml(read_text(find_job(name_or_path), MAX_BYTES), name_or_path)
     if not isinstance(settings, dict):

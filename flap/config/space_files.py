@@ -37,7 +37,7 @@ def find_space(name_or_path: str) -> Path:
 
 
 def load_space(
-    name_or_path: str, overrides: Sequence[str] = (), data: Path | None = None
+    name_or_path: str, overrides: Sequence[str] = (), data: str | Path | None = None
 ) -> tuple[Space, Job]:
     """The space, and its job with every fixed key set.
 

@@ -19,6 +19,9 @@ class GameData(Settings):
     path: str | None = Field(
         None, description="A folder with train, valid and test files. `--data` sets it."
     )
+    fetch: Literal["rotowire"] | None = Field(
+        None, description="A public data set to download on first use, if there is no path."
+    )
     simulate: Simulation | None = Field(None, description="Games to simulate if there is no path.")
     limit: int | None = Field(None, ge=1, description="Use only each split's first games.")
     drop_shared: bool = Field(

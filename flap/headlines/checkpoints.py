@@ -2,32 +2,21 @@
 
 import json
 import logging
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import torch.distributed as dist
 
+from flap.store import exchange, mirror
+from flap.store.exchange import worker_count, worker_rank
 from flap.store.files import folder_digests, json_digest
 
 SEAL_FILE = "seal.json"
+_FOLDERS = "checkpoint-[0-9]*"
 _LIBRARIES = ("torch", "transformers", "peft", "trl", "bitsandbytes")
 
 logger = logging.getLogger(__name__)
-
-
-def worker_rank() -> int:
-    return dist.get_rank() if dist.is_initialized() else 0
-
-
-def worker_count() -> int:
-    return dist.get_world_size() if dist.is_initialized() else 1
-
-
-def wait_for_workers() -> None:
-    if dist.is_initialized():
-        dist.barrier()
 
 
 def identify_run(settings: object, rows: object) -> dict[str, Any]:
@@ -42,16 +31,15 @@ def identify_run(settings: object, rows: object) -> dict[str, Any]:
 
 def seal(checkpoint: Path, run: dict[str, Any]) -> None:
     """Mark a checkpoint as whole, and only then drop the others. Every worker calls this."""
-    wait_for_workers()
+    files = exchange.share(checkpoint)
     if worker_rank() == 0:
-        content = {"run": run, "files": _checksums(checkpoint)}
-        (checkpoint / SEAL_FILE).write_text(json.dumps(content), encoding="utf-8")
-        _remove_others(checkpoint.parent, checkpoint)
-    wait_for_workers()
+        mirror.save_json(checkpoint / SEAL_FILE, {"run": run, "files": _without_seal(files)})
+    exchange.keep_only(checkpoint.parent, [_FOLDERS], [checkpoint.name])
 
 
 def find_checkpoint(scratch: Path, run: dict[str, Any]) -> Path | None:
     """The latest checkpoint that all workers can use, with the rest removed. Every worker calls."""
+    exchange.receive(scratch, [_FOLDERS])
     usable, faults = None, []
     for checkpoint in _newest_first(scratch):
         fault = _fault(checkpoint, run)
@@ -70,26 +58,17 @@ def find_checkpoint(scratch: Path, run: dict[str, Any]) -> Path | None:
             logger.warning("%s: %s.", outcome, "; ".join(faults))
         elif usable:
             logger.info("Resuming from %s.", usable.name)
-        _remove_others(scratch, usable)
-    wait_for_workers()
+    exchange.keep_only(scratch, [_FOLDERS], [usable.name] if usable else [])
     return usable
 
 
 def _newest_first(scratch: Path) -> list[Path]:
-    folders = (path for path in scratch.glob("checkpoint-[0-9]*") if path.is_dir())
+    folders = (path for path in scratch.glob(_FOLDERS) if path.is_dir())
     return sorted(folders, key=lambda path: (len(path.name), path.name), reverse=True)
 
 
-def _remove_others(scratch: Path, kept: Path | None) -> None:
-    for checkpoint in _newest_first(scratch):
-        if checkpoint != kept:
-            shutil.rmtree(checkpoint)
-
-
-def _checksums(checkpoint: Path) -> dict[str, str]:
-    return {
-        name: digest for name, digest in folder_digests(checkpoint).items() if name != SEAL_FILE
-    }
+def _without_seal(digests: dict[str, str]) -> dict[str, str]:
+    return {name: digest for name, digest in digests.items() if name != SEAL_FILE}
 
 
 def _fault(checkpoint: Path, run: dict[str, Any]) -> str | None:
@@ -98,6 +77,7 @@ def _fault(checkpoint: Path, run: dict[str, Any]) -> str | None:
         changed = [name for name, value in run.items() if sealed["run"][name] != value]
         if changed:
             return f"the {' and '.join(changed)} changed"
-        return None if sealed["files"] == _checksums(checkpoint) else "its files are damaged"
+        found = _without_seal(folder_digests(checkpoint))
+        return None if sealed["files"] == found else "its files are damaged"
     except (OSError, ValueError, KeyError, TypeError):
         return "it was not written in full"

@@ -44,6 +44,7 @@ from flap.headlines.trainers import (
     step_metrics,
     trainer_arguments,
 )
+from flap.store.exchange import wait_for_workers, worker_count, worker_rank
 from flap.store.files import file_digest, write_json
 
 SUMMARY_FILE = "training.json"
@@ -74,7 +75,7 @@ def train_sft(
         raise InputError("there are no rows to fine-tune on")
     tokenizer = load_tokenizer(model.name, model.revision)
     data = tokenize_examples(tokenizer, examples, model)
-    plan = plan_batches(len(data.rows), settings, checkpoints.worker_count(), seed)
+    plan = plan_batches(len(data.rows), settings, worker_count(), seed)
     filler = {"input_ids": [tokenizer.eos_token_id] * 2, "labels": [NO_LABEL] * 2}
 
     base = load_base(model)
@@ -114,7 +115,7 @@ def train_dpo(
         raise InputError("there are no pairs to train on")
     tokenizer = adapter_tokenizer(sft_adapter)
     data = tokenize_pairs(tokenizer, pairs, info.model)
-    plan = plan_batches(len(data.rows), settings, checkpoints.worker_count(), seed)
+    plan = plan_batches(len(data.rows), settings, worker_count(), seed)
     filler = {"prompt_ids": [tokenizer.eos_token_id] * 2, "chosen_ids": [], "rejected_ids": []}
 
     # TRL freezes a copy of the adapter that it is given, before any checkpoint is loaded.
@@ -151,8 +152,8 @@ def _train(
     logs = (log for log in trainer.state.log_history if "loss" in log)
     history = [{"step": log["step"]} | step_metrics(log, trainer.plan, log["step"]) for log in logs]
     summary = TrainingSummary(len(data.rows), data.cut_articles, history)
-    if checkpoints.worker_rank() == 0:
+    if worker_rank() == 0:
         save_adapter(trainer.model, trainer.processing_class, info, output)
         write_json(output / SUMMARY_FILE, {"format_version": FORMAT_VERSION, **asdict(summary)})
-    checkpoints.wait_for_workers()
+    wait_for_workers()
     return summary

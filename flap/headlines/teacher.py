@@ -13,7 +13,8 @@ import openai
 
 from flap.config.headlines import TeacherSettings
 from flap.errors import InputError
-from flap.store.files import json_digest, write_json
+from flap.store import mirror
+from flap.store.files import json_digest
 
 FORMAT_VERSION = 1
 # These statuses can be one row's fault, such as an article that is too long for the teacher.
@@ -41,6 +42,7 @@ def ask_teacher(
     """One reply per conversation. Each is stored in `cache` as soon as it arrives."""
     requests = [_request(messages, settings) for messages in conversations]
     paths = [cache / f"{_digest(settings.url, request)}.json" for request in requests]
+    mirror.pull(cache)
     replies = {path: reply for path in paths if (reply := _read(path))}
     missing = {path: r for path, r in zip(paths, requests, strict=True) if path not in replies}
     total, key = len(replies) + len(missing), os.environ.get(settings.api_key_variable, "").strip()
@@ -75,7 +77,8 @@ def ask_teacher(
         cause = _without(key, _describe((failures or refusals)[0], settings))[:400]
         raise InputError(
             f"the teacher at {settings.url} {cause}. {sum(map(Path.exists, set(paths))):,} of "
-            f"{total:,} rows are saved in {cache}, and a rerun asks only for the rest."
+            f"{total:,} rows are saved in {mirror.shown(cache)},"
+            " and a rerun asks only for the rest."
         )
     return [replies.get(path, Reply("", complete=False)) for path in paths]
 
@@ -141,4 +144,4 @@ def _read(path: Path) -> Reply | None:
 
 
 def _write(path: Path, reply: Reply) -> None:
-    write_json(path, {"format_version": FORMAT_VERSION, **asdict(reply)})
+    mirror.save_json(path, {"format_version": FORMAT_VERSION, **asdict(reply)})

@@ -13,9 +13,10 @@ from trl import DPOTrainer, SFTTrainer
 from flap.config.headlines import SftSettings
 from flap.errors import StageError
 from flap.headlines.batch_plan import BatchPlan
-from flap.headlines.checkpoints import seal, worker_rank
+from flap.headlines.checkpoints import seal
 from flap.headlines.language_model import compute_dtype, device
 from flap.headlines.tokenizing import NO_LABEL
+from flap.store.exchange import worker_rank
 
 Report = Callable[[int, int, dict[str, float]], None]
 

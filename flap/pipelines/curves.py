@@ -2,12 +2,14 @@
 
 import json
 import math
-import shutil
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from flap.errors import InputError
+from flap.store import mirror
 from flap.store.cache import Result
 from flap.store.runs import TENSORBOARD
 
@@ -15,12 +17,20 @@ Points = dict[str, list[tuple[int, float]]]
 
 
 class CurveLog:
-    def __init__(self, scratch: Path, run_folder: Path, stage: str, key: str) -> None:
+    def __init__(
+        self,
+        scratch: Path,
+        run_folder: Path,
+        stage: str,
+        key: str,
+        seconds_between_pushes: float = 30,
+    ) -> None:
+        self._seconds_between_pushes, self._pushed_at = seconds_between_pushes, time.monotonic()
         self._file = scratch / "curves.jsonl"
         self._board_folder = _board_folder(run_folder, stage, key)
         self._board: Any = None
         self._steps: dict[int, Mapping[str, float]] = {}
-        if self._file.exists():
+        if mirror.pull_file(self._file):
             for line in self._file.read_text().splitlines():
                 with suppress(ValueError):  # A crash can cut a line short.
                     self._keep(*json.loads(line))
@@ -33,6 +43,10 @@ class CurveLog:
         self._file.parent.mkdir(parents=True, exist_ok=True)
         with self._file.open("a") as file:
             file.write(f"\n{json.dumps([step, metrics])}")
+        if time.monotonic() - self._pushed_at >= self._seconds_between_pushes:
+            with suppress(InputError):
+                mirror.push(self._file)
+            self._pushed_at = time.monotonic()
         if self._board is None:
             self._board = _new_board(self._board_folder, self.points())
         else:
@@ -60,7 +74,7 @@ def write_missing_boards(run_folder: Path, results: Mapping[str, Result]) -> Non
     """Give a run the curves of the stages that it took from the cache."""
     for stage, result in results.items():
         folder = _board_folder(run_folder, stage, result.key)
-        if result.curves and not folder.exists():
+        if result.curves and not mirror.children(folder):
             _new_board(folder, result.curves).close()
 
 
@@ -71,7 +85,7 @@ def _board_folder(run_folder: Path, stage: str, key: str) -> Path:
 def _new_board(folder: Path, points: Points) -> Any:
     from tensorboardX import SummaryWriter
 
-    shutil.rmtree(folder, ignore_errors=True)
+    mirror.remove(folder)
     board = SummaryWriter(str(folder), flush_secs=10)
     _write(board, points)
     return board

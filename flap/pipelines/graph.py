@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from flap.config.settings import Settings
 from flap.runtime.placement import Needs
@@ -12,6 +12,7 @@ from flap.store.files import file_digest, json_digest
 from flap.store.pretrained import Pretrained
 
 Version = int | tuple[int, ...]
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,12 @@ class Node:
 
     @property
     def parents(self) -> list[str]:
+        return [part.stage for part in self.inputs_of_kind(Part)]
+
+    def inputs_of_kind(self, kind: type[Kind]) -> list[Kind]:
         inputs: list[Any] = []
         map_inputs(self.inputs, inputs.append)
-        return [each.stage for each in inputs if isinstance(each, Part)]
+        return [each for each in inputs if isinstance(each, kind)]
 
 
 @dataclass
@@ -91,6 +95,15 @@ def node_arguments(node: Node, results: Mapping[str, Result]) -> dict[str, Any]:
         return item.fetch() if isinstance(item, Pretrained) else item
 
     return map_inputs(node.inputs, resolve)
+
+
+def node_files(node: Node, results: Mapping[str, Result]) -> dict[Path, str]:
+    """The files that it takes from earlier stages, and their checksums."""
+    return {
+        results[part.stage].folder / name: digest
+        for part in node.inputs_of_kind(Part)
+        for name, digest in results[part.stage].files_of(part.path).items()
+    }
 
 
 def outline(graph: Graph) -> dict[str, str]:

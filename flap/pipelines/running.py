@@ -4,9 +4,8 @@ import os
 import platform
 import shutil
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
-from importlib import metadata
 from pathlib import Path
 
 from flap.config.jobs import find_job, job_yaml, load_job, suggest
@@ -18,25 +17,15 @@ from flap.pipelines.executor import Executor
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import cached_results
 from flap.pipelines.progress import Progress
+from flap.pipelines.public_data import public_data, with_public_data
+from flap.pipelines.tracking import Tracker
 from flap.report.content import StageTime
 from flap.report.page import write_report
 from flap.runtime.placement import Machine
-from flap.store import runs
+from flap.runtime.versions import code_digest, versions
+from flap.store import mirror, runs
 from flap.store.cache import Result
 from flap.store.files import file_digest, folder_digests, json_digest, read_json, write_json
-
-_LIBRARIES = (
-    "flap",
-    "ray",
-    "torch",
-    "transformers",
-    "deepspeed",
-    "xgboost",
-    "ctranslate2",
-    "peft",
-    "trl",
-    "bitsandbytes",
-)
 
 
 @dataclass(frozen=True)
@@ -60,10 +49,10 @@ def plan(
 ) -> Plan:
     """What `run` would do. It needs no Ray and downloads nothing."""
     settings, folder = _resolve(job, overrides, data, storage, name)
-    experiment = _experiment(settings, force)
+    experiment = _experiment(with_public_data(settings), force)
     done = cached_results(experiment.graph, folder.parent, force)
     cached = {node.name: node.name in done for node in experiment.graph.nodes}
-    return Plan(settings, folder, cached, experiment.missing)
+    return Plan(settings, folder, cached, None if public_data(settings) else experiment.missing)
 
 
 def run(
@@ -76,20 +65,28 @@ def run(
     force: Collection[str] = (),
     address: str | None = None,
     quiet: bool = False,
+    mlflow: str | None = None,
 ) -> runs.Run:
     """Run a shipped job or a job file. Ray starts only if a stage that isn't cached needs it."""
     settings, folder = _resolve(job, overrides, data, storage, name)
-    experiment = _experiment(settings, force)
-    if experiment.missing:
-        raise InputError(experiment.missing)
-    with Progress(quiet) as progress:
+    with Progress(quiet) as progress, ExitStack() as stack:
+        settings = with_public_data(settings, lambda text: progress.say("data", text))
+        experiment = _experiment(settings, force)
+        if experiment.missing:
+            raise InputError(experiment.missing)
         executor = Executor(folder.parent, folder, settings.resources, progress, address, force)
+        tracker = mlflow and Tracker(mlflow, folder.name, settings.model_dump(mode="json"))
+        if tracker:
+            executor.on_points = stack.enter_context(tracker).add
+        stack.enter_context(runs.logs_kept(folder))
         results = executor.run(experiment.graph)
         stages = {stage: [each.key, each.digest()] for stage, each in results.items()}
-        fingerprint = json_digest([job_yaml(settings), stages, _versions()])
+        fingerprint = json_digest([job_yaml(settings), stages, versions()])
         if not runs.is_current(folder, fingerprint):
             with progress.waiting("report"):
                 _write_run(folder, settings, experiment, results, fingerprint, executor.machines)
+        if tracker:
+            tracker.add_run(runs.Run(folder), results)
     return runs.Run(folder)
 
 
@@ -100,7 +97,7 @@ def _resolve(
     storage: str | Path,
     name: str | None,
 ) -> tuple[Job, Path]:
-    settings = load_job(str(job), overrides, Path(data).expanduser().resolve() if data else None)
+    settings = load_job(str(job), overrides, mirror.absolute(data) if data else None)
     return settings, runs.run_folder(runs.storage_folder(storage), name or find_job(str(job)).stem)
 
 
@@ -148,8 +145,8 @@ def _write_run(
     write_missing_boards(folder, results)
     manifest = {
         "fingerprint": fingerprint,
-        "versions": _versions(),
-        "code": _code_digest(),
+        "versions": versions(),
+        "code": code_digest(),
         "data": {name: file_digest(path) for name, path in experiment.data.items()},
         "seed": job.seed,
         "hardware": {
@@ -163,17 +160,3 @@ def _write_run(
         "files": folder_digests(draft),
     }
     runs.publish(folder, manifest)
-
-
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for library in _LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[library] = metadata.version(library)
-    return versions
-
-
-def _code_digest() -> str:
-    """Tells apart two checkouts of one version."""
-    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return json_digest([file_digest(path) for path in sources])[:20]

@@ -1,6 +1,5 @@
 """Data-parallel XGBoost. xgboost_ray is unmaintained, so nothing else in flap touches it."""
 
-import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,8 +12,10 @@ import pyarrow.parquet as pq
 import ray
 from numpy.typing import NDArray
 
+from flap.runtime.cluster import on_this_node
 from flap.runtime.placement import Placement
 from flap.runtime.stage import Stage
+from flap.store import mirror
 
 if TYPE_CHECKING:
     from xgboost import Booster
@@ -44,14 +45,14 @@ def boost(
         shards = [str(folder / f"{start:012}.parquet") for start, _ in bounds]
         for shard, (start, end) in zip(shards, bounds, strict=True):
             pq.write_table(table.slice(start, end - start), shard)
+        mirror.push(folder)
         # In a task of its own, as xgboost_ray forks its tracker from whichever process calls it.
-        # The strategy keeps it out of a trial's placement group, which has no cores.
-        task = ray.remote(num_cpus=0, max_calls=1, scheduling_strategy="DEFAULT")(_train).remote(
+        task = ray.remote(max_calls=1, **on_this_node())(_train).remote(
             shards, dict(params), rounds, stage.placement, stage.resources.restarts
         )
         return xgboost.Booster(model_file=bytearray(ray.get(task)))
     finally:
-        shutil.rmtree(folder)
+        mirror.remove(folder)
 
 
 def shard_bounds(
@@ -69,6 +70,11 @@ def _train(
     shards: list[str], params: dict[str, Any], rounds: int, placement: Placement, restarts: int
 ) -> bytes:
     from xgboost_ray import RayDMatrix, RayFileType, RayParams, train
+    from xgboost_ray.callback import DistributedCallback
+
+    class Download(DistributedCallback):
+        def before_data_loading(self, *_: Any, **__: Any) -> None:
+            mirror.pull(Path(shards[0]).parent)
 
     query = _QUERY if _QUERY in pq.read_schema(shards[0]).names else None
     matrix = RayDMatrix(shards, label=_LABEL, qid=query, filetype=RayFileType.PARQUET)
@@ -78,6 +84,7 @@ def _train(
         gpus_per_actor=0,
         max_actor_restarts=restarts,
         checkpoint_frequency=max(5, rounds // 10),
+        distributed_callbacks=[Download()],
     )
     groups = []
 

@@ -1,6 +1,5 @@
 """Mid-stage checkpoints. They are scratch: pickled, and tied to versions and the worker count."""
 
-import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,11 @@ import torch.distributed as dist
 from flap.errors import InputError
 from flap.runtime.engine import Engine
 from flap.runtime.stage import Worker
-from flap.store.files import folder_digests, read_json, write_json
+from flap.store import exchange, mirror
+from flap.store.files import folder_digests, read_json
+
+_MARKER = "checkpoint.json"
+_ALL = (_MARKER, "step-*", "best-*")
 
 
 @dataclass(frozen=True)
@@ -30,23 +33,19 @@ def best_folder(worker: Worker, step: int | None) -> Path:
 def save_checkpoint(engine: Engine, position: Position, worker: Worker) -> None:
     scratch, tag = worker.stage.scratch, f"step-{position.step}"
     engine.save_checkpoint(scratch, tag, save_latest=False)
-    dist.barrier()
+    files = [exchange.share(folder) for folder in _folders(position, worker)]
     if worker.rank == 0:
-        marker = {
-            "layout": _layout(engine, worker),
-            "position": asdict(position),
-            "files": _digests(position, worker),
-        }
-        write_json(scratch / "checkpoint.json", marker)
-        for folder in [*scratch.glob("step-*"), *scratch.glob("best-*")]:
-            if folder not in (scratch / tag, best_folder(worker, position.best_step)):
-                shutil.rmtree(folder)
+        marker = {"layout": _layout(engine, worker), "position": asdict(position), "files": files}
+        mirror.save_json(scratch / _MARKER, marker)
+    _keep_only(position, worker)
 
 
 def resume(engine: Engine, worker: Worker) -> Position:
     """Load the last checkpoint. Without a usable one, training starts again with a notice."""
+    exchange.receive(worker.stage.scratch, _ALL)
     found = [_usable_position(engine, worker) if worker.rank == 0 else None]
     dist.broadcast_object_list(found)
+    _keep_only(found[0], worker)
     if found[0] is None:
         return Position()
     engine.load_checkpoint(worker.stage.scratch, f"step-{found[0].step}")
@@ -55,7 +54,7 @@ def resume(engine: Engine, worker: Worker) -> Position:
 
 
 def _usable_position(engine: Engine, worker: Worker) -> Position | None:
-    path = worker.stage.scratch / "checkpoint.json"
+    path = worker.stage.scratch / _MARKER
     if not path.exists():
         return None
     reason = "is damaged"
@@ -64,22 +63,21 @@ def _usable_position(engine: Engine, worker: Worker) -> Position | None:
         position = Position(**marker["position"])
         if marker["layout"] != _layout(engine, worker):
             reason = "is from other workers, precision or library versions"
-        elif marker["files"] == _digests(position, worker):
+        elif marker["files"] == list(map(folder_digests, _folders(position, worker))):
             return position
     except (InputError, KeyError, TypeError):
         pass
     worker.stage.notice(f"The last checkpoint {reason}, so this stage starts again.")
-    path.unlink()
-    for folder in worker.stage.scratch.glob("step-*"):
-        shutil.rmtree(folder)
     return None
 
 
-def _digests(position: Position, worker: Worker) -> list[dict[str, str]]:
-    return [
-        folder_digests(worker.stage.scratch / f"step-{position.step}"),
-        folder_digests(best_folder(worker, position.best_step)),
-    ]
+def _folders(position: Position, worker: Worker) -> list[Path]:
+    return [worker.stage.scratch / f"step-{position.step}", best_folder(worker, position.best_step)]
+
+
+def _keep_only(position: Position | None, worker: Worker) -> None:
+    kept = [_MARKER, *(each.name for each in _folders(position, worker))] if position else []
+    exchange.keep_only(worker.stage.scratch, _ALL, kept)
 
 
 def _layout(engine: Engine, worker: Worker) -> dict[str, Any]:

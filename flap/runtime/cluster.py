@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 from flap.errors import InputError
@@ -67,6 +68,20 @@ def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
             raise
 
 
+def on_this_node() -> dict[str, Any]:
+    """Options for a helper that takes no core, and must outlive the loss of any other node."""
+    import ray
+
+    return on_node(ray.get_runtime_context().get_node_id())
+
+
+def on_node(node_id: str) -> dict[str, Any]:
+    """These also keep it out of a trial's placement group."""
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    return {"num_cpus": 0, "scheduling_strategy": NodeAffinitySchedulingStrategy(node_id, False)}
+
+
 @contextmanager
 def _embedded() -> Iterator[None]:
     with patch.dict(os.environ, _PRIVATE), tempfile.TemporaryDirectory(prefix="flap-") as home:
@@ -98,7 +113,7 @@ def _remote(address: str) -> Iterator[None]:
     if "://" in address:
         raise InputError(
             f"{address}: give the head's HOST:PORT (or `auto`) from one of the cluster's nodes."
-            " From elsewhere, use `ray job submit`."
+            " From elsewhere, use `flap submit`."
         )
     import ray
 

@@ -7,7 +7,6 @@ from torch import nn
 
 from flap.config.settings import Optimization
 from flap.errors import InputError
-from flap.runtime.stage import Worker
 
 Engine = Any
 
@@ -26,14 +25,14 @@ def choose_precision(setting: str, device: str) -> str:
 
 
 def start_engine(
-    model: nn.Module, settings: Optimization, micro_steps: int, worker: Worker
+    model: nn.Module, settings: Optimization, micro_steps: int, device: str, zero_stage: int
 ) -> Engine:
     import deepspeed
 
-    if worker.device == "cpu":
+    if device == "cpu":
         # Its shared-memory operator would need a C++ compiler and a minute. Gloo does the job.
         deepspeed.ops.__compatible_ops__ = {}
-    precision = choose_precision(settings.precision, worker.device)
+    precision = choose_precision(settings.precision, device)
     weights = sum(parameter.numel() for parameter in model.parameters())
     # The default buckets take gigabytes, however small the model is.
     bucket = min(2 * weights, 10**8)
@@ -43,14 +42,14 @@ def start_engine(
         "gradient_accumulation_steps": micro_steps,
         "gradient_clipping": settings.clip_norm,
         "zero_optimization": {
-            "stage": worker.stage.resources.zero_stage,
+            "stage": zero_stage,
             "reduce_bucket_size": bucket,
             "allgather_bucket_size": bucket,
         },
         "bf16": {"enabled": precision == "bf16"},
         "fp16": {"enabled": precision == "fp16", "initial_scale_power": 10},
     }
-    model.to(worker.device)
+    model.to(device)
     optimizer = torch.optim.AdamW(
         model.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )

@@ -66,7 +66,8 @@ def fit(task: Task, settings: Optimization, seed: int, worker: Worker) -> None:
     )
     # Validation uses a whole copy, so that workers with unequal shares need no collectives.
     plain_model = copy.deepcopy(task.model).eval()
-    engine = start_engine(task.model.train(), settings, micro_steps, worker)
+    zero_stage = stage.resources.zero_stage
+    engine = start_engine(task.model.train(), settings, micro_steps, worker.device, zero_stage)
     saved = position = resume(engine, worker)
     saved_at = time.monotonic()
     for number in range(position.step, len(steps)):

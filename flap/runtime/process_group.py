@@ -12,7 +12,8 @@ from ray.train.backend import Backend, BackendConfig
 
 
 def process_group_config() -> BackendConfig:
-    if sum(node["Alive"] for node in ray.nodes()) == 1:
+    # No other node can join one whose address is loopback.
+    if [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]:
         return _OneNodeConfig()
     from ray.train.torch import TorchConfig
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import ray
 
 from flap.errors import InputError, StageError
-from flap.runtime.stage import Stage, speed_up_imports
+from flap.runtime.stage import Stage, prepare_worker
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -16,13 +16,15 @@ Loader = Callable[[str, int], Callable[[Batch], Output]]
 
 class _Worker:
     def __init__(self, device: str, threads: int) -> None:
-        speed_up_imports()
         self._place = device, threads
         self._function: Callable[[Any], Any] | None = None
 
     def run(self, stored_load: list[Any], batch: Any) -> Any:
         # Loaded here, because an error in __init__ would reach the driver as a dead actor.
-        self._function = self._function or ray.get(stored_load[0])(*self._place)
+        if self._function is None:
+            inputs, load = stored_load
+            prepare_worker(ray.get(inputs))
+            self._function = ray.get(load)(*self._place)
         return self._function(batch)
 
 
@@ -43,7 +45,7 @@ def map_batches(
     actors: list[Any] = [actor_class.remote(device, placement.threads) for _ in range(count)]
     # Named in each call, as Ray may drop a constructor's large argument before a restart. In a
     # list, Ray fetches it only when asked.
-    stored_load = [ray.put(load)]
+    stored_load = [ray.put(stage.inputs), ray.put(load)]
     waiting = list(reversed(range(len(batches))))
     idle = list(actors)
     running: dict[Any, tuple[Any, int]] = {}

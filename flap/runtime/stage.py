@@ -2,11 +2,14 @@
 
 import gc
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from flap.config.settings import Resources
+from flap.errors import StageError
 from flap.runtime.placement import Placement
+from flap.runtime.secrets import open_secrets
+from flap.store import mirror
 
 Report = Callable[[int, int, Mapping[str, float]], None]
 """Takes the steps done, the steps in all, and any new points of the stage's curves."""
@@ -31,6 +34,8 @@ class Stage:
     """Tells the user something about this attempt only."""
     stoppable: bool = False
     """Whether `report` may end the stage. Every worker must then call it at every step."""
+    inputs: Mapping[Path, str] = field(default_factory=dict)
+    """The files that it takes from earlier stages, and their checksums."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,12 @@ class Worker:
     device: str
 
 
-def speed_up_imports() -> None:
-    """For a new worker, which would spend a sixth of its start collecting garbage."""
-    gc.set_threshold(50_000)
+def prepare_worker(inputs: Mapping[Path, str]) -> None:
+    """The first call in a stage's new process, on whichever node."""
+    gc.set_threshold(50_000)  # Or it would spend a sixth of its start collecting garbage.
+    open_secrets()
+    if damaged := mirror.pull_checked(inputs):
+        raise StageError(
+            f"{mirror.shown(damaged[0])} doesn't match its manifest."
+            " Run the same command again, to make it anew."
+        )

@@ -15,8 +15,10 @@ from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from ray.util.queue import Empty, Queue
 
 from flap.errors import InputError, StageError
+from flap.runtime.cluster import on_this_node
 from flap.runtime.process_group import process_group_config
-from flap.runtime.stage import Stage, StoppedEarlyError, Worker, speed_up_imports
+from flap.runtime.stage import Stage, StoppedEarlyError, Worker, prepare_worker
+from flap.store import mirror
 
 _SECONDS_TO_WIND_DOWN = 15
 
@@ -26,8 +28,9 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
 
     If a worker dies, all are started again, so `function` should resume from `stage.scratch`.
     """
-    mailbox = Queue(actor_options={"num_cpus": 0})
-    replies = Queue(actor_options={"num_cpus": 0}) if stage.stoppable else None
+    mailbox = Queue(actor_options=on_this_node())
+    replies = Queue(actor_options=on_this_node()) if stage.stoppable else None
+    bucket = mirror.remote_of(stage.scratch)
     posting = replace(
         stage,
         report=partial(_report, mailbox, replies),
@@ -45,7 +48,8 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
         run_config=ray.train.RunConfig(
             # A fresh name, as resuming is ours: Train would resume any run of the same name.
             name=f"train-{uuid.uuid4().hex[:12]}",
-            storage_path=str(stage.scratch),
+            storage_path=bucket.key if bucket else str(stage.scratch),
+            storage_filesystem=bucket.file_system if bucket else None,
             failure_config=ray.train.FailureConfig(max_failures=stage.resources.restarts),
         ),
     )
@@ -68,6 +72,7 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
                 queue.shutdown(force=True)
     if failures:
         raise failures[0]
+    mirror.pull(stage.out)
 
 
 def _deliver(mailbox: Queue, replies: Queue | None, stage: Stage, fit: threading.Thread) -> None:
@@ -110,7 +115,18 @@ def _post(mailbox: Queue, kind: str, *arguments: Any) -> None:
 
 
 def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> None:
-    speed_up_imports()
+    try:
+        prepare_worker(stage.inputs)
+        worker = _take_place(stage)
+        function(worker)
+        if worker.rank == 0:
+            mirror.push(stage.out)
+    except (InputError, StageError, StoppedEarlyError) as error:
+        # Starting again would only meet the same error.
+        mailbox.put(("error", (error, get_train_context().controller_actor)))
+
+
+def _take_place(stage: Stage) -> Worker:
     import torch
 
     # DeepSpeed would otherwise take any GPU that the machine has.
@@ -122,8 +138,5 @@ def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> N
         # A node's workers all see the same GPUs, and DeepSpeed takes the one of the local rank.
         device = f"cuda:{os.environ['LOCAL_RANK']}"
         torch.cuda.set_device(device)
-    try:
-        function(Worker(stage, context.get_world_rank(), context.get_world_size(), device))
-    except (InputError, StageError, StoppedEarlyError) as error:
-        # Starting again would only meet the same error.
-        mailbox.put(("error", (error, get_train_context().controller_actor)))
+    stage.out.mkdir(parents=True, exist_ok=True)
+    return Worker(stage, context.get_world_rank(), context.get_world_size(), device)

@@ -21,6 +21,8 @@ from ray import tune
 from ray.tune.schedulers import ASHAScheduler
 from ray.util.placement_group import PlacementGroup
 
+from flap.runtime.secrets import open_secrets
+
 Message = dict[str, Any]
 """Anything that JSON can hold."""
 
@@ -95,6 +97,7 @@ def run_trials(trial: Callable[[Message, Line], None], director: Director, at_on
 
         def start(config: dict[str, Any]) -> None:
             os.chdir(here)  # Tune moves to a folder of its own, which would break relative paths.
+            open_secrets()
             trial(json.loads(config["settings"]), Line(Path(folder), config["number"]))
 
         tune.run(

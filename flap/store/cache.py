@@ -6,7 +6,6 @@ checksums. So nothing half-written is ever trusted, and reading needs no lock.
 
 import fcntl
 import logging
-import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,9 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
-from flap.store.files import folder_digests, json_digest, read_versioned, write_json
+from flap.store import mirror
+from flap.store.files import folder_digests, json_digest, read_versioned
 
 FORMAT = 1
+STAGES = ".stages"
 log = logging.getLogger(__name__)
 
 
@@ -36,8 +37,11 @@ class Result:
 
     def digest(self, part: str = "") -> str:
         """Of the content of one file or subfolder, or of everything. Later stages' keys hash it."""
+        return json_digest(self.files_of(part))
+
+    def files_of(self, part: str) -> dict[str, str]:
         start = f"{part}/" if part else ""
-        return json_digest({k: v for k, v in self.files.items() if f"{k}/".startswith(start)})
+        return {name: digest for name, digest in self.files.items() if f"{name}/".startswith(start)}
 
 
 @dataclass(frozen=True)
@@ -53,15 +57,18 @@ class Slot:
 
     def load(self) -> Result | None:
         path = self.folder / "manifest.json"
-        if not path.exists():
+        if not mirror.pull_file(path):
             return None
-        try:
-            manifest = read_versioned(path, FORMAT)
-            if folder_digests(self.folder / manifest["attempt"]) == manifest["files"]:
-                return self._result(manifest, cached=True)
-        except (InputError, KeyError, TypeError):
-            pass
-        log.warning("%s doesn't match its manifest, so that stage runs again.", self.folder)
+        result = None
+        with suppress(InputError, AttributeError, KeyError, TypeError, ValueError):
+            result = self._result(read_versioned(path, FORMAT), cached=True)
+        if result and result.folder.parent == self.folder:
+            mirror.pull(result.folder)
+            with suppress(InputError):
+                if folder_digests(result.folder) == result.files:
+                    return result
+        place = mirror.shown(self.folder)
+        log.warning("%s doesn't match its manifest, so that stage runs again.", place)
         return None
 
     @contextmanager
@@ -97,8 +104,9 @@ class Slot:
             "notes": notes,
             "curves": curves,
         }
-        write_json(self.folder / "manifest.json", manifest)
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        mirror.push(attempt)
+        mirror.save_json(self.folder / "manifest.json", manifest)
+        mirror.remove(self.scratch)
         return self._result(manifest, cached=False)
 
     def _result(self, manifest: dict[str, Any], cached: bool) -> Result:
@@ -123,4 +131,4 @@ def lasting_folder(scratch: Path) -> Path:
 
 def find_slot(storage: Path, stage: str, version: object, inputs: Any) -> Slot:
     key = json_digest({"version": version, "inputs": inputs})[:20]
-    return Slot(storage / ".stages" / stage / key)
+    return Slot(storage / STAGES / stage / key)

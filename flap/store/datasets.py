@@ -65,7 +65,7 @@ def fetch(
     if name not in DATA_SETS:
         raise InputError(f"{name}: no such data set. There are {', '.join(DATA_SETS)}.")
     data_set = DATA_SETS[name]
-    target = Path(folder).expanduser() if folder else user_cache() / "data" / name
+    target = Path(folder).expanduser() if folder else default_folder(name)
     target.mkdir(parents=True, exist_ok=True)
     host = os.environ.get("FLAP_DATA_MIRROR", _HOST).rstrip("/")
     urls = {
@@ -87,6 +87,16 @@ def fetch(
         [archive] = files.values()
         _unpack(archive, data_set.members)
     return target
+
+
+def default_folder(name: str) -> Path:
+    return user_cache() / "data" / name
+
+
+def is_fetched(name: str) -> bool:
+    data_set = DATA_SETS[name]
+    files = [PurePosixPath(each).name for each in data_set.members or data_set.blobs]
+    return all((default_folder(name) / file).is_file() for file in files)
 
 
 def blob_id(path: Path) -> str:

@@ -1,5 +1,7 @@
 """Pretrained models, on Hugging Face or in a folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +34,22 @@ class Pretrained:
             raise InputError(f"{self.name} has no safetensors weights, and flap loads no pickles")
         return folder
 
+    def from_anywhere(self) -> "Pretrained":
+        """The same model, named so that the working folder doesn't matter."""
+        return Pretrained(str(Path(self.name).resolve())) if Path(self.name).is_dir() else self
+
+    def check_access(self) -> str:
+        """Say how this machine would get the model. No weights are downloaded."""
+        if Path(self.name).is_absolute() and not Path(self.name).is_dir():
+            raise InputError(f"{self.name} is not here. A model's folder must be on every node.")
+        if self._local_folder():
+            return f"has {self.name}"
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+        with self._explained():
+            get_hf_file_metadata(hf_hub_url(self.name, "config.json", revision=self.revision))
+        return f"can download {self.name}"
+
     def _local_folder(self) -> Path | None:
         if Path(self.name).is_dir():
             return Path(self.name).resolve()
@@ -49,10 +67,15 @@ class Pretrained:
     def _download(self) -> Path:
         from huggingface_hub import snapshot_download
 
-        try:
+        with self._explained():
             return Path(
                 snapshot_download(self.name, revision=self.revision, allow_patterns=list(_PATTERNS))
             )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:  # The hub's errors, and its HTTP client's, share no base class.
             raise InputError(
                 f"{self.name} is not a folder, and can't be downloaded from Hugging Face"

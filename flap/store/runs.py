@@ -1,14 +1,18 @@
 """A run's folder: `STORAGE/NAME`."""
 
+import os
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from flap.errors import InputError
-from flap.store.files import file_digest, read_json, read_versioned, write_json
+from flap.store import mirror
+from flap.store.cache import STAGES
+from flap.store.files import file_digest, read_json, read_versioned
 
 FORMAT = 1
 MANIFEST, JOB, METRICS, REPORT = "manifest.json", "job.yaml", "metrics.json", "report.html"
@@ -16,6 +20,8 @@ LOG, TENSORBOARD = "ray.log", "tensorboard"
 _RESULTS = ("model", "predictions", "tables", JOB, METRICS, REPORT)
 SWEEP = "sweep.json"
 _DRAFT = ".draft"
+_BEGUN = {LOG, TENSORBOARD, _DRAFT}
+_RAYS_COPY, _SUBMITTED = "working_dir_files", "RAY_JOB_CONFIG_JSON_ENV_VAR"
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,12 @@ class Run:
     """A finished run."""
 
     folder: Path
+    """For a run in a bucket, its working copy."""
+
+    @property
+    def location(self) -> str:
+        """The folder, or its URI."""
+        return mirror.shown(self.folder)
 
     @property
     def metrics(self) -> dict[str, dict[str, Any]]:
@@ -39,8 +51,10 @@ class Run:
     def checked(self, name: str) -> Path:
         """One of its files, which must be as the run wrote it."""
         path, files = self.folder / name, self.manifest.get("files")
+        mirror.pull(path)
         if not isinstance(files, dict) or file_digest(path) != files.get(name):
-            raise InputError(f"{path}: differs from the run's manifest. Run its job again.")
+            place = mirror.shown(path)
+            raise InputError(f"{place}: differs from the run's manifest. Run its job again.")
         return path
 
 
@@ -56,34 +70,42 @@ class Listed:
 
 def list_runs(storage: str | Path = "runs") -> list[Listed]:
     """The runs in a storage folder, by name. Of a sweep, only the winner is a run."""
-    root = storage_folder(storage)
-    if root.is_file():
+    root = mirror.locate(storage)
+    if mirror.is_file(root):
         raise InputError(f"{storage}: storage is a folder, and this is a file")
     listed = []
-    for folder in sorted(root.glob("[!.]*/")):
-        if (folder / MANIFEST).exists():
+    for folder in (root / name for name in mirror.children(root) if not name.startswith(".")):
+        if mirror.pull_file(folder / MANIFEST):
             try:
                 metrics = read_json(Run(folder).checked(METRICS))
                 listed.append(Listed(folder.name, folder, "finished", metrics))
             except InputError as error:
                 listed.append(Listed(folder.name, folder, "unreadable", problem=str(error)))
-        elif _has_begun(folder) and not (folder / SWEEP).exists():
+        elif _BEGUN & (names := set(mirror.children(folder))) and SWEEP not in names:
             listed.append(Listed(folder.name, folder, "unfinished"))
     return listed
 
 
 def finished_run(run: str | Path) -> Run:
-    folder = Path(run).expanduser()
-    if not (folder / MANIFEST).exists():
+    """Of a run in a bucket, all but the model is downloaded."""
+    folder = mirror.locate(run)
+    if not mirror.pull_file(folder / MANIFEST):
         _refuse_unfinished(run, folder)
         raise InputError(f"{run}: not a run's folder, as it has no {MANIFEST}")
-    return Run(folder.resolve())
+    for name in set(_RESULTS) - {"model"}:
+        mirror.pull(folder / name)
+    return Run(folder)
 
 
 def storage_folder(storage: str | Path) -> Path:
-    if re.match(r"[a-z0-9]{2,}:/", str(storage)):
-        raise InputError(f"{storage}: storage is a folder. On a cluster, use a shared mount.")
-    return Path(storage).expanduser().resolve()
+    folder = mirror.locate(storage)
+    is_relative = not mirror.remote_of(folder) and not Path(storage).expanduser().is_absolute()
+    if _RAYS_COPY in folder.parts or (is_relative and _SUBMITTED in os.environ):
+        raise InputError(
+            f"the results would go to {folder}, where Ray runs the job for now. Give a submitted"
+            " job --storage: an absolute path that every node shares, or an s3:// or gs:// URI."
+        )
+    return folder
 
 
 def run_folder(storage: Path, name: str) -> Path:
@@ -91,24 +113,35 @@ def run_folder(storage: Path, name: str) -> Path:
     if not re.fullmatch(r"\w[\w .+=,@()-]{0,99}", name):
         raise InputError(f"{name!r} can't name a run. Use --name, with letters, digits, - and _.")
     folder = storage / name
-    if storage.exists() and not storage.is_dir():
-        raise InputError(f"{storage}: storage is a folder, and this is a file")
-    if (folder / MANIFEST).exists():
+    if mirror.is_file(storage):
+        raise InputError(f"{mirror.shown(storage)}: storage is a folder, and this is a file")
+    names = set(mirror.children(folder))
+    if mirror.pull_file(folder / MANIFEST):
         read_versioned(folder / MANIFEST, FORMAT)
-    elif folder.is_file() or (
-        not (folder / _DRAFT).exists() and any((folder / each).exists() for each in _RESULTS)
-    ):
-        raise InputError(f"{folder} is in the way, and is not a run. Choose another --name.")
+    elif mirror.is_file(folder) or (_DRAFT not in names and names.intersection(_RESULTS)):
+        place = mirror.shown(folder)
+        raise InputError(f"{place} is in the way, and is not a run. Choose another --name.")
     return folder
+
+
+def logs_kept(folder: Path) -> AbstractContextManager[None]:
+    """While this is open, a bucket gets the log and the curves as they grow."""
+    if not (folder / LOG).exists():
+        mirror.pull_file(folder / LOG)
+    return mirror.pushing([folder / LOG, folder / TENSORBOARD])
 
 
 def is_current(folder: Path, fingerprint: str) -> bool:
     """Whether the folder holds, undamaged, the run with this fingerprint."""
+    if not mirror.pull_file(folder / MANIFEST):
+        return False
     try:
         manifest = Run(folder).manifest
-        return manifest["fingerprint"] == fingerprint and all(
-            file_digest(folder / name) == digest for name, digest in manifest["files"].items()
-        )
+        if manifest["fingerprint"] != fingerprint:
+            return False
+        for name in _RESULTS:
+            mirror.pull(folder / name)
+        return all(file_digest(folder / name) == each for name, each in manifest["files"].items())
     except (InputError, KeyError):
         return False
 
@@ -123,34 +156,38 @@ def new_draft(folder: Path) -> Path:
 def publish(folder: Path, manifest: Mapping[str, Any]) -> None:
     """Put the draft in place of any earlier run. Only a whole run has a manifest."""
     draft = folder / _DRAFT
-    (folder / MANIFEST).unlink(missing_ok=True)
+    mirror.save_json(draft / MANIFEST, {})  # Until the end, it shows that the folder is ours.
+    mirror.remove(folder / MANIFEST)
     for name in _RESULTS:
-        if (folder / name).is_dir():
-            shutil.rmtree(folder / name)
+        mirror.remove(folder / name)
         if (draft / name).exists():
             (draft / name).replace(folder / name)
-    write_json(folder / MANIFEST, {"format": FORMAT, **manifest})
-    draft.rmdir()
+            mirror.push(folder / name)
+    mirror.save_json(folder / MANIFEST, {"format": FORMAT, **manifest})
+    mirror.remove(draft)
 
 
 def model_folder(run: str | Path) -> Path:
     """The `model/` of a run's folder. That folder itself, moved anywhere, will do too."""
-    folder = Path(run).expanduser()
-    if (folder / MANIFEST).exists():
+    folder = mirror.locate(run)
+    if mirror.pull_file(folder / MANIFEST):
         read_versioned(folder / MANIFEST, FORMAT)
-        return folder / "model"
-    _refuse_unfinished(run, folder)
+        mirror.pull(folder / METRICS)
+        folder /= "model"
+    else:
+        _refuse_unfinished(run, folder)
+    mirror.pull(folder)
     return folder
 
 
 def _refuse_unfinished(run: str | Path, folder: Path) -> None:
-    if not folder.is_dir():
+    names = set(mirror.children(folder))
+    if not names and (mirror.remote_of(folder) or not folder.is_dir()):
         raise InputError(f"{run}: no such folder. RUN is a run's folder, such as runs/quickstart.")
-    if (folder / SWEEP).exists():
-        raise InputError(f"{run} is a sweep. Once it ends, its winner's run is {folder}-best.")
-    if _has_begun(folder):
+    if STAGES in names:
+        raise InputError(f"{run} holds runs. Name one of them: `flap runs --storage {run}`.")
+    if SWEEP in names:
+        winner = f"{str(run).rstrip('/')}-best"
+        raise InputError(f"{run} is a sweep. Once it ends, its winner's run is {winner}.")
+    if names & _BEGUN:
         raise InputError(f"{run}: this run hasn't finished. Run the same command again to go on.")
-
-
-def _has_begun(folder: Path) -> bool:
-    return any((folder / each).exists() for each in (LOG, TENSORBOARD, _DRAFT))

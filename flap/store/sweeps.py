@@ -16,8 +16,8 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from flap.config.spaces import Space, value_text
 from flap.errors import InputError
-from flap.store import runs
-from flap.store.files import read_versioned, write_atomically, write_json
+from flap.store import mirror, runs
+from flap.store.files import read_versioned, write_atomically
 
 FORMAT = 1
 DESCRIPTION, TABLE, BEST = "sweep.json", "trials.csv", "best.yaml"
@@ -51,31 +51,34 @@ class SweepFolder:
     space: Space
 
     def trials(self) -> list[Trial]:
-        found = map(self._read, (self.path / _RECORDS / self.search).glob("[0-9]*.json"))
+        records = self.path / _RECORDS / self.search
+        mirror.pull(records)
+        found = map(self._read, records.glob("[0-9]*.json"))
         return sorted(found, key=lambda trial: trial.number)
 
     def has_other_searches(self) -> bool:
-        return any(each.name != self.search for each in self.path.glob(f"{_RECORDS}/*/"))
+        return bool(set(mirror.children(self.path / _RECORDS)) - {self.search})
 
     def save(self, trial: Trial) -> None:
         path = self.path / _RECORDS / self.search / f"{trial.number:05}.json"
-        write_json(path, {"format": FORMAT, **trial.model_dump(mode="json")})
+        mirror.save_json(path, {"format": FORMAT, **trial.model_dump(mode="json")})
 
     def forget_trials(self) -> None:
-        shutil.rmtree(self.path / _RECORDS / self.search, ignore_errors=True)
+        mirror.remove(self.path / _RECORDS / self.search)
 
     def begin(self, description: Mapping[str, Any]) -> None:
         """Claim the folder. An earlier winner goes, so that none outlives its search."""
         self.describe({**description, "best": None})
         for name in _RESULTS:
-            (self.path / name).unlink(missing_ok=True)
+            mirror.remove(self.path / name)
 
     def describe(self, description: Mapping[str, Any]) -> None:
         content = {"format": FORMAT, "search": self.search, **description}
-        write_json(self.path / DESCRIPTION, content)
+        mirror.save_json(self.path / DESCRIPTION, content)
 
     def write(self, name: str, text: str) -> None:
         write_atomically(self.path / name, text)
+        mirror.push(self.path / name)
 
     def write_table(self, trials: Sequence[Trial]) -> None:
         self.write(TABLE, _as_csv(trials, list(self.space.search), self.space.metric))
@@ -83,6 +86,7 @@ class SweepFolder:
     def write_figures(self, drawn: Path) -> None:
         for name in FIGURES:
             shutil.copyfile(drawn / name, self.path / name)
+            mirror.push(self.path / name)
 
     def _read(self, path: Path) -> Trial:
         try:
@@ -100,18 +104,20 @@ class SweepFolder:
             }
             faults = [field for field, is_sound in sound.items() if not is_sound]
         if faults:
-            raise InputError(f"{path}, {faults[0]}: damaged. Delete it to run that trial again.")
+            place = mirror.shown(path)
+            raise InputError(f"{place}, {faults[0]}: damaged. Delete it to run that trial again.")
         return trial
 
 
 def sweep_folder(storage: Path, name: str, search: str, space: Space) -> SweepFolder:
     """Where a sweep goes. It may replace the results of an earlier sweep, and nothing else."""
     path = storage / name
-    if name == Path(name).name and (path / DESCRIPTION).is_file():
+    if name == Path(name).name and mirror.pull_file(path / DESCRIPTION):
         read_versioned(path / DESCRIPTION, FORMAT)
         return SweepFolder(path, search, space)
-    if path.is_file() or any((path / each).exists() for each in (*_RESULTS, _RECORDS, runs.JOB)):
-        raise InputError(f"{path} is in the way, and is not a sweep. Choose another --name.")
+    if mirror.is_file(path) or {*_RESULTS, _RECORDS, runs.JOB} & set(mirror.children(path)):
+        place = mirror.shown(path)
+        raise InputError(f"{place} is in the way, and is not a sweep. Choose another --name.")
     return SweepFolder(runs.run_folder(storage, name), search, space)
 
 

@@ -1,11 +1,8 @@
-import logging
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
-from flap.cli.main import main
 from flap.config.headlines import (
     BartBaselineSettings,
     LanguageModelSettings,
@@ -14,24 +11,6 @@ from flap.config.headlines import (
 )
 from flap.headlines.article import Article
 from flap.headlines.prompts import headline_examples
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    """The command, in this process, where its libraries are already loaded."""
-    for name in ("handlers", "propagate"):
-        notices = logging.getLogger("flap")
-        monkeypatch.setattr(notices, name, getattr(notices, name))
-
-    def cli(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["flap", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        output = capsys.readouterr()
-        assert ended.value.code == status, output.err
-        return output
-
-    return cli
 
 
 @pytest.fixture(scope="session")

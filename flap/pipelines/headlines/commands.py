@@ -18,6 +18,7 @@ from flap.headlines.score_files import read_predictions, read_references
 from flap.headlines.tokenizing import describe_cuts
 from flap.pipelines.headlines.inference import ADAPTER, BART, RANKER, Kept, read_model
 from flap.pipelines.progress import Progress
+from flap.store import mirror
 from flap.store.runs import METRICS, Run
 
 if TYPE_CHECKING:
@@ -73,8 +74,8 @@ def export(run: File, destination: File, *, merge: bool = False) -> None:
 
     # The exported model has no calculator or ranker beside it, so the card gives its own accuracy.
     shown = {}
-    if (Path(run) / METRICS).is_file():
-        for split, found in Run(Path(run)).metrics.items():
+    if (mirror.locate(run) / METRICS).is_file():
+        for split, found in Run(mirror.locate(run)).metrics.items():
             shown[f"accuracy on {found['rows']:,} {split} rows"] = found[f"{kept.system}_accuracy"]
     export_model(folder / ADAPTER, Path(destination).expanduser(), merge, shown)
 

@@ -1,7 +1,6 @@
 """The headline experiment's stages, top to bottom."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from flap.config.headline_job import HeadlineJob, System
@@ -12,6 +11,7 @@ from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
 from flap.pipelines.headlines import data, inference, models, ranker, scoring
 from flap.pipelines.headlines.report import headlines_report
+from flap.store import mirror
 from flap.store.pretrained import Pretrained
 
 _NO_DATA = (
@@ -22,7 +22,7 @@ _NO_DATA = (
 
 def headlines(job: HeadlineJob) -> Experiment:
     graph = Graph()
-    path = Path(job.data.path).expanduser().resolve() if job.data.path else None
+    path = mirror.fetched(job.data.path) if job.data.path else None
     files = data_files(path, job.subtask) if path else {}
     splits = list(dict.fromkeys(job.splits))
     marked = job.model.marked_candidates if job.scored_systems != ["ranker"] else 0

@@ -11,6 +11,7 @@ from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
 from flap.pipelines.summaries import data, decoding, generator, scoring, selector
 from flap.pipelines.summaries.report import summaries_report
+from flap.store import mirror
 from flap.store.pretrained import Pretrained
 
 SCORED_SPLITS = ("valid", "test")
@@ -171,7 +172,7 @@ def _data_files(job: SummaryJob) -> tuple[dict[str, Path], dict[str, Path]]:
         if job.labels == "tuples":
             raise InputError("labels=tuples needs --data, a folder with games and tuples/SPLIT.txt")
         return {}, {}
-    folder = Path(job.data.path).expanduser().resolve()
+    folder = mirror.fetched(job.data.path)
     files = find_splits(folder)
     tuples = {split: folder / "tuples" / f"{split}.txt" for split in SPLITS}
     absent = [str(path) for path in tuples.values() if not path.is_file()]

@@ -1,6 +1,6 @@
 """Planning a sweep: every check, and what is left to do. It needs no Ray and writes nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,10 @@ from flap.config.space_files import find_space, load_space
 from flap.config.spaces import Space
 from flap.errors import InputError
 from flap.pipelines.graph import cached_results
+from flap.pipelines.public_data import with_public_data
 from flap.pipelines.sweeps.objectives import signal_of
 from flap.pipelines.sweeps.survey import Survey, survey
-from flap.store import runs
+from flap.store import mirror, runs
 from flap.store.files import file_digest, json_digest
 from flap.store.sweeps import SweepFolder, Trial, sweep_folder
 
@@ -47,8 +48,11 @@ def prepare(
     storage: str | Path,
     name: str | None,
     force: Collection[str],
+    say: Callable[[str], None] | None = None,
 ) -> Prepared:
-    space, job = load_space(source, overrides, Path(data).expanduser().resolve() if data else None)
+    """With `say`, public data that the job names is downloaded."""
+    space, job = load_space(source, overrides, mirror.absolute(data) if data else None)
+    job = with_public_data(job, say)
     found = survey(space, job, source)
     signal = signal_of(job)
     if len(space.metric) > 1 or signal is None or signal.stage not in found.own:
@@ -80,7 +84,7 @@ def due_trials(trials: Sequence[Trial], count: int) -> list[int]:
 
 def _identity(space: Space, job: Job, found: Survey) -> str:
     """All that decides a trial's settings and scores, and not how many there are, or where."""
-    settings = job.model_dump(mode="json", exclude={"resources": True, "data": {"path"}})
+    settings = job.model_dump(mode="json", exclude={"resources": True, "data": {"path", "fetch"}})
     search = space.model_dump(mode="json", include={"metric", "asha", "search"})
     data = {name: file_digest(path) for name, path in found.experiment.data.items()}
     return json_digest([settings, search, list(space.search), data, found.recipes])[:20]

@@ -14,14 +14,16 @@ from flap.errors import InputError, StageError
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import outline
+from flap.pipelines.preflight import check_cluster
 from flap.pipelines.progress import Progress
 from flap.pipelines.running import run
 from flap.pipelines.sweeps.planning import Prepared, SweepPlan, prepare, winner_name
 from flap.pipelines.sweeps.report import write_sweep_report
 from flap.pipelines.sweeps.study import front, ranked
+from flap.pipelines.tracking import Tracker
 from flap.runtime.cluster import connect
 from flap.runtime.placement import place, share_cluster
-from flap.store import runs
+from flap.store import mirror, runs
 from flap.store.sweeps import BEST, Trial
 
 
@@ -66,9 +68,27 @@ def sweep(
     force: Collection[str] = (),
     address: str | None = None,
     quiet: bool = False,
+    mlflow: str | None = None,
 ) -> Sweep:
     """Search a shipped space or a space file. The same call goes on after an interruption."""
-    prepared = prepare(str(space), overrides, data, storage, name, force)
+    say = partial(Progress(quiet).say, "data")
+    prepared = prepare(str(space), overrides, data, storage, name, force, say)
+    with ExitStack() as stack:
+        plan = prepared.plan
+        stack.enter_context(runs.logs_kept(plan.folder))
+        tracker = mlflow and Tracker(mlflow, plan.folder.name, plan.space.model_dump(mode="json"))
+        if tracker:
+            stack.enter_context(tracker)
+        done = _sweep(prepared, force, address, quiet, mlflow)
+        if tracker:
+            tracker.add_trials(done.trials)
+            tracker.add_run(done.run, {})
+    return done
+
+
+def _sweep(
+    prepared: Prepared, force: Collection[str], address: str | None, quiet: bool, mlflow: str | None
+) -> Sweep:
     plan, folder, metrics = prepared.plan, prepared.folder, prepared.plan.space.metric
     if prepared.survey.experiment.missing:
         raise InputError(prepared.survey.experiment.missing)
@@ -95,6 +115,7 @@ def sweep(
         force=stages.intersection(force, prepared.survey.final),
         address=address,
         quiet=quiet,
+        mlflow=mlflow,
     )
     write_sweep_report(folder, plan, trials, winner)
     leaders = front(trials, metrics)
@@ -122,6 +143,7 @@ def _search(
 
         for node in found.experiment.graph.nodes:  # Refuse now what can never be scheduled.
             place(node.recipe.needs, resources, machines)
+        check_cluster(found.experiment.graph, folder.path.parent, resources, progress)
         most = min(space.concurrency or len(plan.due), len(plan.due))
         at_once, share = share_cluster(set(found.own.values()), resources, machines, most)
         if prepared.afresh:
@@ -160,5 +182,6 @@ def _winner(trials: Sequence[Trial], metrics: Sequence[str], folder: Path) -> Tr
     errors = [f" Trial {trial.number}: {trial.error}" for trial in trials if trial.error]
     raise StageError(
         f"no trial finished.{''.join(errors[:1])}\n"
-        f"The details are in {folder / runs.LOG}. The same command tries the failed trials again."
+        f"The details are in {mirror.shown(folder / runs.LOG)}."
+        " The same command tries the failed trials again."
     )

@@ -9,7 +9,6 @@ import pytest
 
 import flap
 from tests.headlines.conftest import (  # noqa: F401
-    cli,
     harbour_news,
     tiny_bart,
     tiny_mistral,

@@ -97,4 +97,4 @@ def test_without_data_it_can_be_planned_but_not_run(tmp_path):
     assert set(plan.cached.values()) == {False}
     assert not (tmp_path / "runs").exists()
     with pytest.raises(InputError, match="needs games"):
-        flap.run("rotowire", storage=tmp_path / "runs")
+        flap.run("rotowire-cpu", storage=tmp_path / "runs")
