@@ -1,0 +1,6 @@
+"""What a job's training will take: steps, memory and disk, known before it starts."""
+
+from flap.pipelines.estimates.stages import Estimate, estimate
+from flap.pipelines.estimates.totals import describe, disk_needed
+
+__all__ = ["Estimate", "describe", "disk_needed", "estimate"]
