@@ -1,6 +1,7 @@
 """`flap run`."""
 
 import textwrap
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,7 +37,7 @@ def run(
     name: Annotated[str | None, Option(help="The run's folder. Default: the job's name.")] = None,
     address: Address = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Show the resolved job and which stages are cached.")
+        bool, Option("--dry-run", help="Show the job, what is cached, and what it will take.")
     ] = False,
     force: Force = None,
     mlflow: Mlflow = None,
@@ -53,16 +54,23 @@ def run(
 
 def _print_plan(plan: "Plan", as_json: bool) -> None:
     from flap.config.jobs import job_yaml
+    from flap.pipelines.estimates import describe
+    from flap.pipelines.public_data import public_data
     from flap.store.mirror import shown
 
     if as_json:
         job = plan.job.model_dump(mode="json")
-        print_json({"job": job, "folder": shown(plan.folder), "cached": plan.cached})
+        stages = {"cached": plan.cached, "estimates": list(map(asdict, plan.estimates()))}
+        print_json({"job": job, "folder": shown(plan.folder), **stages})
         return
     # The rest is comments, so that the whole output is a job file.
     print(job_yaml(plan.job))
     for stage, cached in plan.cached.items():
         print(f"# {stage:<18} {'cached' if cached else 'to run'}")
+    for line in describe(plan.estimates()):
+        print(f"# {line}")
+    if name := public_data(plan.job):
+        print(f"# It uses the public data set {name}, which it downloads once.")
     print(f"# The run's folder is {shown(plan.folder)}")
     if plan.missing:
         print(f"# Before it can run: {plan.missing}")

@@ -13,6 +13,7 @@ from flap.config.settings import Job
 from flap.errors import InputError
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.curves import write_missing_boards
+from flap.pipelines.estimates import Estimate, disk_needed, estimate
 from flap.pipelines.executor import Executor
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import cached_results
@@ -36,6 +37,11 @@ class Plan:
     """For each stage, in order, whether a run would skip it."""
     missing: str | None = None
     """Why the job can't be run yet."""
+
+    def estimates(self) -> list[Estimate]:
+        """Steps, memory and disk for each training stage that is to run."""
+        found = estimate(with_public_data(self.job))
+        return [each for each in found if not self.cached.get(each.stage)]
 
 
 def plan(
@@ -75,6 +81,8 @@ def run(
         if experiment.missing:
             raise InputError(experiment.missing)
         executor = Executor(folder.parent, folder, settings.resources, progress, address, force)
+        if settings.resources.gpus:
+            executor.disk_bytes = lambda: disk_needed(estimate(settings))
         tracker = mlflow and Tracker(mlflow, folder.name, settings.model_dump(mode="json"))
         if tracker:
             executor.on_points = stack.enter_context(tracker).add

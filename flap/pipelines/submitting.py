@@ -185,7 +185,7 @@ def _pack(parcel: _Parcel, path: Path) -> Path:
     with ZipFile(path, "w") as archive:
         for name, file in dict(parcel.contents()).items():
             # Without a date, so that Ray knows a parcel that it has seen.
-            entry = ZipInfo(f"job/{name}")
+            entry = ZipInfo(name)
             archive.writestr(entry, file.read_bytes(), ZIP_DEFLATED, compresslevel=1)
             if path.stat().st_size > MAX_UPLOAD_BYTES:
                 raise InputError(

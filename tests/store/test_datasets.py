@@ -6,6 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+import flap
 from flap.errors import InputError
 from flap.store import datasets
 from flap.store.datasets import DataSet, blob_id, fetch
@@ -69,3 +70,13 @@ def test_without_the_source_it_says_where_to_put_the_file(archive, tmp_path):
         fetch("toy", tmp_path / "data")
     copy.rename(tmp_path / "data/toy.tar.bz2")
     assert (fetch("toy", tmp_path / "data") / "train.json").exists()
+
+
+def test_a_papers_job_fetches_on_first_use_and_a_dry_run_does_not(archive, tmp_path, monkeypatch):
+    monkeypatch.setitem(datasets.DATA_SETS, "rotowire", datasets.DATA_SETS["toy"])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    assert flap.plan("rotowire", storage=tmp_path / "runs").missing is None
+    assert not (tmp_path / "cache").exists()
+    with pytest.raises(InputError, match=r"cache/flap/data/rotowire.*valid"):
+        flap.run("rotowire", storage=tmp_path / "runs", quiet=True)
+    assert (tmp_path / "cache/flap/data/rotowire/train.json").exists()

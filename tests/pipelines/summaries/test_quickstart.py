@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,7 @@ SMALL = [
     "decode={beams: 1, max_length: 80, min_lengths: [0, 70]}",
 ]
 ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+PROXIED = [sys.executable, str(Path(__file__).with_name("proxy_recorder.py"))]
 TRACED = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,sendto,sendmmsg", "-o"]
 
 
@@ -41,7 +43,8 @@ def finished(tmp_path_factory):
     """The working folder and the process. Where it can be, the run is traced with no network."""
     folder = tmp_path_factory.mktemp("quickstart")
     (folder / "home").mkdir()
-    tracing = [*ISOLATED, *TRACED, folder / "trace"] if can_trace() else []
+    isolated, traced = (ISOLATED, [*TRACED, folder / "trace"]) if can_trace() else ([], [])
+    tracing = [*isolated, *PROXIED, folder / "proxied", *traced]
     plain = {
         k: v for k, v in os.environ.items() if not k.startswith(("RAY_", "GLOO_", "AWS_", "HF_"))
     }
@@ -69,12 +72,21 @@ def games():
 def test_embedded_ray_contacts_only_loopback_and_leaves_home_alone(finished):
     folder, _ = finished
     assert [path.name for path in (folder / "home").iterdir() if "ray" in path.name] == []
+    assert (folder / "proxied").read_text() == ""
     if not (folder / "trace").exists():
         pytest.skip("needs strace and network namespaces")
     calls = re.findall(r'sin6?_port=htons\((\d+)\)[^"]*"([^"]+)"', (folder / "trace").read_text())
     addresses = {ipaddress.ip_address(address.removeprefix("::ffff:")) for _, address in calls}
     assert {address.is_loopback for address in addresses} == {True}, addresses
     assert "53" not in {port for port, _ in calls}
+
+
+def test_the_recorder_would_see_a_request(tmp_path):
+    request = "import urllib.request; urllib.request.urlopen('http://127.0.0.2/asked')"
+    subprocess.run(
+        [*PROXIED, tmp_path / "seen", sys.executable, "-c", request], capture_output=True
+    )
+    assert "GET http://127.0.0.2/asked" in (tmp_path / "seen").read_text()
 
 
 def test_it_ends_with_a_summary_the_scores_and_the_report(finished, run, games):
