@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Verdict = Literal["supported", "contradicted", "unverifiable"]
 
@@ -65,6 +65,15 @@ class StageTime:
     name: str
     seconds: float
     cached: bool = False
+    notes: Sequence[str] = ()
+
+
+class Place(NamedTuple):
+    """A cell of an example's tables, counted from 0. Without a column, it is the whole row."""
+
+    table: int
+    row: int
+    column: int | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,9 @@ class Span:
     """Character offsets in the text, end exclusive."""
     verdict: Verdict
     tooltip: str = ""
+    cells: Sequence[Place] = ()
+    passages: Sequence[tuple[int, int]] = ()
+    """Offsets in the example's `source`. A browser lights these and the cells with the span."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +127,25 @@ class Example:
     side_by_side: bool = False
     file: str = ""
     """The stem of the page that it is also on, if any."""
+    subtitle: str = ""
+    source: str = ""
+    """The text that the others were written from, such as an article."""
+    errors: int = 0
+    """What a browser sorts by."""
+
+
+@dataclass(frozen=True)
+class Browser:
+    """Any number of examples, to search and sort. The page draws one at a time."""
+
+    heading: str
+    examples: Sequence[Example]
+    verdicts: Mapping[Verdict, str] = field(default_factory=dict)
+    """The task's own words for the verdicts, where it has any."""
+    error: str = "error"
+    """The noun for what `Example.errors` counts."""
+    shading: str = ""
+    """What a shaded cell, or a marked passage of a source, means."""
 
 
 @dataclass(frozen=True)
@@ -128,3 +159,5 @@ class Report:
     stages: Sequence[StageTime] = ()
     job_yaml: str = ""
     examples: Sequence[Example] = ()
+    """A few, all written out. They need no script, and they print."""
+    browser: Browser | None = None

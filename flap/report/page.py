@@ -1,20 +1,20 @@
-"""A report as one HTML file that opens offline and runs no script."""
+"""A report as one HTML file that opens offline. Only a browser of examples needs a script."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flap.errors import InputError
+from flap.report.browser import browser_json, browser_script, script_hash
 from flap.report.content import MarkedText, Report, Span
 from flap.report.formats import interval_text, is_significant, mean_text
+from flap.report.marks import cut, worst
 from flap.report.plots import curve_svg, line_style
 from flap.report.statistics import CONFIDENCE
 
 if TYPE_CHECKING:
     from jinja2 import Template
-
-_MILDEST_FIRST = ("supported", "unverifiable", "contradicted")
 
 
 def write_report(path: Path, report: Report) -> None:
@@ -31,6 +31,8 @@ def render_report(report: Report) -> str:
         report=report,
         has_intervals=any(score and score.interval for score in scores),
         has_marks=any(text.spans for text in texts),
+        browser=report.browser if report.browser and report.browser.examples else None,
+        browser_script=browser_script(),
         confidence=CONFIDENCE,
         curve_svg=curve_svg,
         line_style=line_style,
@@ -50,6 +52,8 @@ def _template() -> "Template":
     )
     environment.filters.update(
         pieces=_pieces,
+        browser_json=browser_json,
+        script_hash=script_hash,
         duration=_duration,
         mean=mean_text,
         span=interval_text,
@@ -59,29 +63,11 @@ def _template() -> "Template":
 
 
 def _pieces(marked: MarkedText) -> Iterator[tuple[str, Span | None]]:
-    """The whole text in order, cut into plain and marked pieces."""
-    position = 0
-    for span in _without_overlaps(marked.spans):
-        yield marked.text[position : span.start], None
-        yield marked.text[span.start : span.end], span
-        position = span.end
-    yield marked.text[position:], None
-
-
-def _without_overlaps(spans: Sequence[Span]) -> list[Span]:
-    """One number can make several claims. They share a mark, which shows the worst verdict."""
-    merged: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.start, span.end)):
-        if merged and span.start < merged[-1].end:
-            earlier = merged.pop()
-            span = Span(
-                start=earlier.start,
-                end=max(earlier.end, span.end),
-                verdict=max(earlier.verdict, span.verdict, key=_MILDEST_FIRST.index),
-                tooltip="\n".join(filter(None, (earlier.tooltip, span.tooltip))),
-            )
-        merged.append(span)
-    return merged
+    """Claims on the same words share a mark, which shows the worst verdict."""
+    for start, end, covering in cut(marked.text, [(s.start, s.end) for s in marked.spans]):
+        spans = [marked.spans[index] for index in covering]
+        tooltip = "\n".join(span.tooltip for span in spans if span.tooltip)
+        yield marked.text[start:end], Span(start, end, worst(spans), tooltip) if spans else None
 
 
 def _duration(seconds: float) -> str:

@@ -5,25 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from flap.config.headline_job import HeadlineJob
-from flap.headlines.article import BLANK, OPERATORS, Article
+from flap.headlines.article import OPERATORS
 from flap.headlines.reading import read_articles
-from flap.headlines.scores import is_right_answer, numbers_in
-from flap.report.content import (
-    Curve,
-    Example,
-    MarkedText,
-    Report,
-    Score,
-    ScoreRow,
-    ScoreTable,
-    Span,
-    Verdict,
-)
+from flap.pipelines.headlines.examples import VERDICTS, filled_example, written_example
+from flap.report.comparison import SPLIT_TITLES
+from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
 from flap.store.cache import Result
 from flap.store.files import read_json
 from flap.textfiles import read_lines
 
-EXAMPLES = 20
 NAMES = {"ranker": "Ranker", "bart": "BART", "base": "Base model", "sft": "SFT", "dpo": "DPO"}
 HEADINGS = {
     "accuracy": "Accuracy",
@@ -71,7 +61,7 @@ def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
         notes=notes,
         score_tables=[table for table in tables if table.columns],
         curves=_curves(results),
-        examples=_examples(job, results, splits[0]),
+        browser=_browser(job, results, splits[0]),
     )
 
 
@@ -112,44 +102,16 @@ def _curves(results: Mapping[str, Result]) -> list[Curve]:
     return curves
 
 
-def _examples(job: HeadlineJob, results: Mapping[str, Result], split: str) -> list[Example]:
-    articles = read_articles(results["articles"].folder / f"{split}.json")[:EXAMPLES]
+def _browser(job: HeadlineJob, results: Mapping[str, Result], split: str) -> Browser:
+    articles = read_articles(results["articles"].folder / f"{split}.json")
     lines = {
         NAMES[system]: read_lines(results[f"score-{system}-{split}"].folder / "predictions.jsonl")
         for system in job.scored_systems
     }
-    mark = _filled if job.subtask == "fill" else _written
-    return [
-        Example(
-            f"{split.title()} row {index + 1}",
-            [
-                MarkedText("Article", article.text),
-                MarkedText("Reference", article.headline or ""),
-                *(mark(name, article, json.loads(own[index])) for name, own in lines.items()),
-            ],
-        )
+    example = filled_example if job.subtask == "fill" else written_example
+    examples = [
+        example(article, {name: json.loads(own[index]) for name, own in lines.items()})
         for index, article in enumerate(articles)
     ]
-
-
-def _filled(name: str, article: Article, row: Mapping[str, Any]) -> MarkedText:
-    before, _, after = (article.masked_headline or "").partition(BLANK)
-    answer = row["answer"] or BLANK
-    right = is_right_answer(article.answer or "", row["answer"])
-    verdict: Verdict = "supported" if right else "contradicted"
-    tooltip = f"the answer is {article.answer}"
-    working = f"  [{row['source']}: {row['calculation']}]" if row["calculation"] else ""
-    span = Span(len(before), len(before) + len(answer), verdict, tooltip)
-    return MarkedText(name, before + answer + after + working, [span])
-
-
-def _written(name: str, article: Article, row: Mapping[str, Any]) -> MarkedText:
-    spans, end = [], 0
-    for number in numbers_in(row["headline"]):
-        start = row["headline"].index(number, end)
-        end = start + len(number)
-        if number in row["underivable"]:
-            spans.append(Span(start, end, "unverifiable", "it can't be derived from the article"))
-        else:
-            spans.append(Span(start, end, "supported", "it can be derived from the article"))
-    return MarkedText(name, row["headline"], spans)
+    shading = "An operand of a calculation."
+    return Browser(f"{SPLIT_TITLES[split]} articles", examples, VERDICTS, "wrong answer", shading)

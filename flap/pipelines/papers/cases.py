@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flap.games.game import Game, Record
-from flap.pipelines.summaries.report import marked_text
+from flap.pipelines.summaries.examples import box_score, marked_text
 from flap.report.content import Example, MarkedText
 from flap.summaries.scores import stated_records
 from flap.textfiles import read_lines
@@ -20,6 +20,7 @@ def case_study(games: Sequence[Game], texts: Mapping[str, Path]) -> list[Example
                 marked_text("Reference", game, game.summary or ""),
                 *(_compared(name, game, own[index]) for name, own in lines.items()),
             ],
+            box_score(game, {}),
             side_by_side=True,
             file="case-study",
         )

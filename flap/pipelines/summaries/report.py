@@ -1,30 +1,16 @@
 """The content of a summaries run's report."""
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 from flap.config.summaries import SummaryJob
-from flap.facts.claims import extract_claims
-from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Team
 from flap.games.reading import read_games
-from flap.report.content import (
-    Cell,
-    Curve,
-    Example,
-    MarkedText,
-    Report,
-    Score,
-    ScoreRow,
-    ScoreTable,
-    ShadedTable,
-    Span,
-)
+from flap.pipelines.summaries.examples import game_example, marked_text
+from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
 from flap.store.cache import Result
 from flap.store.files import read_json
 from flap.textfiles import read_lines
 
-EXAMPLES = 20
 HEADINGS = {
     "rg_precision": "RG P",
     "rg_count": "RG #",
@@ -35,19 +21,20 @@ HEADINGS = {
     "bleu": "BLEU",
 }
 SELECTOR_HEADINGS = {"selector_precision": "P", "selector_recall": "R", "selector_f1": "F1"}
+OWN_EXTRACTOR = (
+    "RG, CS and CO come from flap's own extractor. They compare with one another, and not with"
+    " published figures."
+)
+SELECTED = "Chosen by the selector: the darker, the surer."
 
 _SPLITS = ("valid", "test")
-Selection = Mapping[tuple[str, str], float]
 
 
 def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
     notes, tables = [], []
     if "score-test" in results:
         tables += [_summary_scores(split, results[f"score-{split}"]) for split in _SPLITS[::-1]]
-        notes.append(
-            "RG, CS and CO come from flap's own extractor. They compare with one another, and not"
-            " with published figures."
-        )
+        notes.append(OWN_EXTRACTOR)
         if job.target == "cells":
             notes.append("With target=cells the table fills in each number: RG is high by design.")
         if job.decode.threshold:
@@ -67,17 +54,22 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
         notes=notes,
         score_tables=tables,
         curves=_curves(job, results),
-        examples=_examples(results),
+        browser=_browser(results),
     )
 
 
 def _summary_scores(split: str, result: Result) -> ScoreTable:
-    def row(name: str, system: dict[str, Any]) -> ScoreRow:
-        scores = [Score(system["scores"][key], tuple(system["intervals"][key])) for key in HEADINGS]
-        return ScoreRow(name, scores)
-
-    rows = [row(*each) for each in sorted(read_json(result.folder / "table.json").items())]
-    return ScoreTable(f"Summaries on {split}", list(HEADINGS.values()), rows)
+    """Shows every score that any system has. Stages that were cached long ago have fewer."""
+    systems = read_json(result.folder / "table.json")
+    present = [key for system in systems.values() for key in system["intervals"]]
+    keys = list(dict.fromkeys([*HEADINGS, *present]))
+    rows = []
+    for name, system in sorted(systems.items()):
+        values, intervals = system["scores"], system["intervals"]
+        scores = [Score(values[k], tuple(intervals[k])) if k in intervals else None for k in keys]
+        rows.append(ScoreRow(name, scores))
+    columns = [HEADINGS.get(key) or key.replace("_", " ").capitalize() for key in keys]
+    return ScoreTable(f"Summaries on {split}", columns, rows)
 
 
 def _selector_scores(job: SummaryJob, results: Mapping[str, Result]) -> ScoreTable:
@@ -108,8 +100,8 @@ def _curves(job: SummaryJob, results: Mapping[str, Result]) -> list[Curve]:
     return curves
 
 
-def _examples(results: Mapping[str, Result]) -> list[Example]:
-    games = read_games(results["games"].folder / "test.json")[:EXAMPLES]
+def _browser(results: Mapping[str, Result]) -> Browser:
+    games = read_games(results["games"].folder / "test.json")
     selections = read_lines(results["select-test"].folder / "records.jsonl")
     decoded = results.get("decode-test")
     texts = read_lines(decoded.folder / "summaries.txt") if decoded else None
@@ -118,43 +110,7 @@ def _examples(results: Mapping[str, Result]) -> list[Example]:
         records = json.loads(selections[index])["records"]
         selection = {(each["entity"], each["attribute"]): each["score"] for each in records}
         marked = [marked_text("Model", game, texts[index])] if texts else []
-        examples.append(
-            Example(
-                f"Test game {index + 1}: {game.visitor.name} at {game.home.name}",
-                [*marked, marked_text("Reference", game, game.summary or "")],
-                _box_score(game, selection),
-            )
-        )
-    return examples
-
-
-def marked_text(name: str, game: Game, text: str) -> MarkedText:
-    spans = []
-    for claim in extract_claims(game, text):
-        truth = "" if claim.expected is None else f": the table has {claim.expected}"
-        tooltip = f"{claim.entity or 'unknown'}, {claim.attribute}{truth}"
-        spans.append(Span(claim.start, claim.end, claim.verdict, tooltip))
-    return MarkedText(name, text, spans)
-
-
-def _box_score(game: Game, selection: Selection) -> list[ShadedTable]:
-    tables = [_table("Line scores", game.teams, TEAM_ATTRIBUTES, selection)]
-    for team in game.teams:
-        players = [player for player in game.roster(team) if player.played]
-        tables.append(_table(f"{team.city} {team.name}", players, PLAYER_ATTRIBUTES, selection))
-    return tables
-
-
-def _table(
-    caption: str, rows: Sequence[Team | Player], attributes: Sequence[str], selection: Selection
-) -> ShadedTable:
-    def cell(row: Team | Player, attribute: str) -> Cell:
-        score = selection.get((row.name, attribute), 0)
-        tooltip = f"selected, with a score of {score:.0f}" if score else ""
-        return Cell(str(row.stats.get(attribute, "")), score / 100, tooltip)
-
-    return ShadedTable(
-        caption,
-        ["", *(attribute.partition("-")[2] for attribute in attributes)],
-        [[Cell(row.name), *(cell(row, attribute) for attribute in attributes)] for row in rows],
-    )
+        if game.summary:
+            marked.append(marked_text("Reference", game, game.summary))
+        examples.append(game_example(game, marked, selection))
+    return Browser("Test games", examples, shading=SELECTED)

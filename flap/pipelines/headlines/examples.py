@@ -1,0 +1,119 @@
+"""An article as a report's example: each system's answer, and the operands that it rests on."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from flap.errors import InputError
+from flap.headlines.article import BLANK, Article
+from flap.headlines.expression import Call, parse
+from flap.headlines.numerals import NUMERAL, parse_numeral
+from flap.headlines.ranker.grounding import derivation
+from flap.headlines.scores import Reference, has_right_number, is_right_answer, numbers_in
+from flap.report.content import Example, MarkedText, Span, Verdict
+
+Prediction = Mapping[str, Any]
+"""A line of `predictions.jsonl`."""
+
+VERDICTS: dict[Verdict, str] = {
+    "supported": "right",
+    "contradicted": "wrong",
+    "unverifiable": "not judged",
+}
+# Their second argument is a unit or a count of digits, which the article doesn't state.
+_ONE_OPERAND = ("Paraphrase", "Round", "SRound")
+# Systems often agree on a number, and deriving it is the slow part.
+_derivation = lru_cache(maxsize=16)(derivation)
+
+
+def filled_example(article: Article, predictions: Mapping[str, Prediction]) -> Example:
+    texts = [
+        _filled(name, article, row["answer"], row["calculation"], row["source"])
+        for name, row in predictions.items()
+    ]
+    return Example(
+        article.masked_headline or "",
+        [*texts, _filled("Reference", article, article.answer, article.calculation)],
+        source=article.text,
+        errors=sum(span.verdict == "contradicted" for text in texts for span in text.spans),
+    )
+
+
+def written_example(article: Article, predictions: Mapping[str, Prediction]) -> Example:
+    reference = Reference(article.headline or "", article.answer)
+    judged = {name: has_right_number(reference, p["headline"]) for name, p in predictions.items()}
+    texts = [
+        _written(name, article, row["headline"], judged[name]) for name, row in predictions.items()
+    ]
+    own = has_right_number(reference, reference.headline) or None
+    return Example(
+        reference.headline,
+        [*texts, _written("Reference", article, reference.headline, own, article.calculation)],
+        source=article.text,
+        errors=sum(right is False for right in judged.values()),
+    )
+
+
+def operands_in(text: str, calculation: str | None) -> list[tuple[int, int]]:
+    """Every place where the text states an operand: a calculation doesn't say which it means."""
+    try:
+        operands = set(_operands(parse(calculation or "")))
+    except InputError:
+        return []
+    values = {parse_numeral(operand) for operand in operands} - {None}
+    found = {m.span() for m in re.finditer(NUMERAL, text) if parse_numeral(m[0]) in values}
+    for operand in operands:
+        if not re.fullmatch(NUMERAL, operand):
+            words = r"\s+".join(map(re.escape, operand.split()))
+            whole = rf"(?<!\w)(?<!\d[.,]){words}(?!\w|[.,]\d)"
+            found.update(match.span() for match in re.finditer(whole, text, re.IGNORECASE))
+    return sorted(found)
+
+
+def _operands(tree: Call | str) -> Iterator[str]:
+    if isinstance(tree, str):
+        yield tree
+        return
+    for argument in tree.arguments[: 1 if tree.operator in _ONE_OPERAND else None]:
+        yield from _operands(argument)
+
+
+def _filled(
+    name: str, article: Article, answer: str | None, calculation: str | None, source: str = ""
+) -> MarkedText:
+    before, _, after = (article.masked_headline or "").partition(BLANK)
+    shown = answer or BLANK
+    span = Span(
+        len(before),
+        len(before) + len(shown),
+        "supported" if is_right_answer(article.answer or "", answer) else "contradicted",
+        f"The answer is {article.answer}.",
+        passages=operands_in(article.text, calculation),
+    )
+    heading = f"Calculation (answer from: {source})" if source else "Calculation"
+    lists = {heading: [calculation]} if calculation else {}
+    return MarkedText(name, before + shown + after, [span], lists)
+
+
+def _written(
+    name: str, article: Article, headline: str, right: bool | None, calculation: str | None = None
+) -> MarkedText:
+    """The official rule judges the whole headline, so its numbers share a verdict."""
+    verdict: Verdict = "unverifiable" if right is None else "supported" if right else "contradicted"
+    wanted = numbers_in(article.headline or "")
+    truth = "The reference doesn't have exactly one number."
+    if right is not None:
+        truth = f"The headline's only number must be {article.answer or wanted[0]}."
+    spans, ways, end = [], [], 0
+    for number in numbers_in(headline):
+        start = headline.index(number, end)
+        end = start + len(number)
+        way = calculation if number == article.answer else None
+        way = way or _derivation(article.text, number)
+        ways.append(way or f"{number} can't be derived")
+        tooltip = f"{truth} {number} {'follows' if way else 'does not follow'} from the article."
+        spans.append(Span(start, end, verdict, tooltip, passages=operands_in(article.text, way)))
+    if not spans and right is False:
+        spans.append(Span(0, len(headline), verdict, f"{truth} It has none."))
+    return MarkedText(name, headline, spans, {"Calculation": ways} if ways else {})

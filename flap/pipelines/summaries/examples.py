@@ -1,0 +1,142 @@
+"""A game as a report's example: its texts, with their claims marked, and its box score."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from flap.facts.claims import Claim, extract_claims
+from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Team
+from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span
+
+Selection = Mapping[tuple[str, str], float]
+"""The score, from 0 to 100, of each entity and attribute that the selector chose."""
+Places = Mapping[tuple[str | None, str | None], Place]
+"""Where each entity and attribute is. With None for the attribute, where the entity's row is."""
+
+# Each statistic's heading in a box score, and its name in a sentence.
+_STATISTICS = {
+    "MIN": ("MIN", "minutes"),
+    "PTS": ("PTS", "points"),
+    "FGM": ("FGM", "field goals made"),
+    "FGA": ("FGA", "field goals attempted"),
+    "FG_PCT": ("FG%", "field-goal percentage"),
+    "FG3M": ("3PM", "threes made"),
+    "FG3A": ("3PA", "threes attempted"),
+    "FG3_PCT": ("3P%", "three-point percentage"),
+    "FTM": ("FTM", "free throws made"),
+    "FTA": ("FTA", "free throws attempted"),
+    "FT_PCT": ("FT%", "free-throw percentage"),
+    "OREB": ("OR", "offensive rebounds"),
+    "DREB": ("DR", "defensive rebounds"),
+    "REB": ("REB", "rebounds"),
+    "AST": ("AST", "assists"),
+    "TO": ("TO", "turnovers"),
+    "TOV": ("TO", "turnovers"),
+    "STL": ("STL", "steals"),
+    "BLK": ("BLK", "blocks"),
+    "PF": ("PF", "fouls"),
+    "WINS": ("W", "wins"),
+    "LOSSES": ("L", "losses"),
+    **{f"PTS_QTR{n}": (f"Q{n}", f"points in quarter {n}") for n in range(1, 5)},
+}
+
+
+def game_example(
+    game: Game, texts: Sequence[MarkedText], selection: Selection | None = None
+) -> Example:
+    """Its errors are those of the first text."""
+    scores = (
+        f"{team.name} {team.stats.get('TEAM-PTS', '')}".strip()
+        for team in (game.visitor, game.home)
+    )
+    return Example(
+        " at ".join(scores),
+        texts,
+        box_score(game, selection or {}),
+        subtitle=f"{game.day:%A}, {game.day.day} {game.day:%B %Y}" if game.day else "",
+        errors=sum(span.verdict == "contradicted" for text in texts[:1] for span in text.spans),
+    )
+
+
+def marked_text(
+    name: str, game: Game, text: str, claims: Sequence[Claim] | None = None
+) -> MarkedText:
+    places = _places(game)
+    spans = [
+        Span(claim.start, claim.end, claim.verdict, wording(claim), cells_of(claim, places))
+        for claim in (extract_claims(game, text) if claims is None else claims)
+    ]
+    return MarkedText(name, text, spans)
+
+
+def cells_of(claim: Claim, places: Places) -> list[Place]:
+    """The claim's own cell where the box score has one, else its entity's row."""
+    place = places.get((claim.entity, claim.attribute)) or places.get((claim.entity, None))
+    return [place] if place else []
+
+
+def wording(claim: Claim) -> str:
+    subject = ", ".join(filter(None, [claim.entity, _names(claim.attribute)[1]]))
+    if claim.verdict == "unverifiable":
+        return f"{subject}: this game's table can't tell."
+    if claim.expected is None:
+        return f"{subject}: the table {'agrees' if claim.verdict == 'supported' else 'disagrees'}."
+    denial = f", not {claim.value}" if claim.verdict == "contradicted" else ""
+    return f"{subject}: the table has {claim.expected}{denial}."
+
+
+def box_score(game: Game, selection: Selection) -> list[ShadedTable]:
+    return [
+        ShadedTable(
+            caption,
+            ["", "", *(_names(attribute)[0] for attribute in attributes)],
+            [_cells(row, attributes, selection) for row in rows],
+        )
+        for caption, rows, attributes in _layout(game)
+    ]
+
+
+def _layout(game: Game) -> list[tuple[str, Sequence[Team | Player], list[str]]]:
+    """Each table's caption, rows and attributes. A column that no row has is left out."""
+
+    def attributes(rows: Sequence[Team | Player], usual: Sequence[str]) -> list[str]:
+        present = {attribute for row in rows for attribute in row.stats}
+        return [each for each in usual if each in present] + sorted(present.difference(usual))
+
+    teams = game.visitor, game.home
+    columns = attributes(game.players, PLAYER_ATTRIBUTES)
+    rosters = [(f"{team.city} {team.name}".strip(), game.roster(team)) for team in teams]
+    return [
+        ("Line scores", teams, attributes(teams, TEAM_ATTRIBUTES)),
+        *((caption, players, columns) for caption, players in rosters if players),
+    ]
+
+
+def _places(game: Game) -> Places:
+    places: dict[tuple[str | None, str | None], Place] = {}
+    for table, (_, rows, attributes) in enumerate(_layout(game)):
+        for number, row in enumerate(rows):
+            places[row.name, None] = Place(table, number)
+            # The row's name and role come first.
+            for column, attribute in enumerate(attributes, 2):
+                if attribute in row.stats:
+                    places[row.name, attribute] = Place(table, number, column)
+    return places
+
+
+def _cells(row: Team | Player, attributes: Sequence[str], selection: Selection) -> list[Cell]:
+    if isinstance(row, Team):
+        role = "home" if row.home else "away"
+    else:
+        role = (row.position or "") if row.played else "DNP"
+    values = (_cell(row.stats.get(a, ""), selection.get((row.name, a), 0)) for a in attributes)
+    return [Cell(row.name), Cell(role), *values]
+
+
+@lru_cache(maxsize=1024)
+def _cell(value: int | str, score: float) -> Cell:
+    return Cell(str(value), score / 100, f"selected, with a score of {score:.0f}" if score else "")
+
+
+def _names(attribute: str) -> tuple[str, str]:
+    statistic = attribute.partition("-")[2] or attribute
+    return _STATISTICS.get(statistic) or (statistic, statistic.lower().replace("_", " "))

@@ -1,0 +1,95 @@
+"""A browser's examples as the JSON that `templates/browser.js` draws, and that script."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from flap.report.content import Browser, Example, MarkedText, ShadedTable
+from flap.report.marks import MILDEST_FIRST, cut
+
+
+def browser_json(browser: Browser) -> str:
+    """Safe inside a script element, as it has no `<` with which a text could end that element."""
+    shared: dict[Any, int] = {}
+    content = {
+        "verdicts": [[each, browser.verdicts.get(each, each)] for each in MILDEST_FIRST],
+        "error": browser.error,
+        "examples": [_example(example, shared) for example in browser.examples],
+        "shared": list(shared),
+    }
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+
+
+@cache
+def browser_script() -> str:
+    return (resources.files("flap.report") / "templates/browser.js").read_text("utf-8")
+
+
+def script_hash(script: str) -> str:
+    """What a Content-Security-Policy names to allow this script alone."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+def _example(example: Example, shared: dict[Any, int]) -> dict[str, Any]:
+    spans = [span for text in example.texts for span in text.spans]
+    passages = sorted({passage for span in spans for passage in span.passages})
+    return {
+        "title": example.title,
+        "subtitle": example.subtitle,
+        "errors": example.errors,
+        "texts": [_text(text, passages, shared) for text in example.texts],
+        "source": _pieces(example.source, passages),
+        "tables": [_table(table, shared) for table in example.tables],
+    }
+
+
+def _text(
+    text: MarkedText, passages: Sequence[tuple[int, int]], shared: dict[Any, int]
+) -> dict[str, Any]:
+    return {
+        "name": text.name,
+        "pieces": _pieces(text.text, [(span.start, span.end) for span in text.spans]),
+        "claims": [
+            [
+                MILDEST_FIRST.index(span.verdict),
+                _share(span.tooltip, shared),
+                span.cells,
+                [passages.index(passage) for passage in span.passages],
+            ]
+            for span in text.spans
+        ],
+        "lists": list(text.lists.items()),
+    }
+
+
+def _pieces(text: str, ranges: Sequence[tuple[int, int]]) -> list[str | list[str | int]]:
+    """Cut here, as JavaScript counts characters otherwise. A marked piece lists its ranges."""
+    return [
+        [text[start:end], *covering] if covering else text[start:end]
+        for start, end, covering in cut(text, ranges)
+    ]
+
+
+def _table(table: ShadedTable, shared: dict[Any, int]) -> dict[str, Any]:
+    return {
+        "caption": table.caption,
+        "columns": _share(tuple(table.columns), shared),
+        "rows": [
+            [
+                [cell.text, round(cell.shade, 2), _share(cell.tooltip, shared)]
+                if cell.shade or cell.tooltip
+                else cell.text
+                for cell in row
+            ]
+            for row in table.rows
+        ],
+    }
+
+
+def _share(value: str | tuple[str, ...], shared: dict[Any, int]) -> int:
+    """What examples repeat is stored once, and they hold its index."""
+    return shared.setdefault(value, len(shared))
