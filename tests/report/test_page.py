@@ -105,6 +105,19 @@ def test_marks_never_change_the_text(text, data):
     assert html.unescape(re.sub(r"</?mark[^>]*>", "", paragraph(text, spans))) == text
 
 
+def test_a_claim_inside_a_longer_one_keeps_its_own_verdict():
+    spans = [Span(0, 10, "supported", "he led"), Span(8, 10, "contradicted", "he had 9")]
+    marks = re.findall(r'class="(\w+)"[^>]*>([^<]*)', paragraph("led with12", spans))
+    assert marks == [("supported", "led with"), ("contradicted", "12")]
+
+
+def test_scores_come_first_and_the_stages_notes_are_folded(page):
+    assert page.index('id="scores"') < page.index('class="notes"')
+    stages = [StageTime("sft", 1, notes=["Cut 3 rows.", "<b>"]), StageTime("dpo", 1)]
+    folded = re.search("<details>.*</details>", render_report(Report("Run", stages=stages)), re.S)
+    assert re.findall("<li>(.*)</li>", folded[0]) == ["sft: Cut 3 rows.", "sft: &lt;b&gt;"]
+
+
 def test_the_file_is_utf8_and_a_bad_path_is_named(tmp_path):
     write_report(tmp_path / "report.html", Report("Šarić"))
     assert "<h1>Šarić</h1>".encode() in (tmp_path / "report.html").read_bytes()

@@ -23,8 +23,6 @@ VERDICTS: dict[Verdict, str] = {
 }
 # Their second argument is a unit or a count of digits, which the article doesn't state.
 _ONE_OPERAND = ("Paraphrase", "Round", "SRound")
-# Systems often agree on a number, and deriving it is the slow part.
-_derivation = lru_cache(maxsize=16)(derivation)
 
 
 def filled_example(article: Article, predictions: Mapping[str, Prediction]) -> Example:
@@ -79,6 +77,14 @@ def _operands(tree: Call | str) -> Iterator[str]:
         yield from _operands(argument)
 
 
+@lru_cache(maxsize=16)  # Systems often agree on a number, and deriving it is the slow part.
+def _derivation(text: str, number: str) -> str | None:
+    try:
+        return derivation(text, number)
+    except InputError:  # An article past the limits must not cost a finished run its report.
+        return None
+
+
 def _filled(
     name: str, article: Article, answer: str | None, calculation: str | None, source: str = ""
 ) -> MarkedText:
@@ -91,7 +97,7 @@ def _filled(
         f"The answer is {article.answer}.",
         passages=operands_in(article.text, calculation),
     )
-    heading = f"Calculation (answer from: {source})" if source else "Calculation"
+    heading = f"Answer from the {source}" if source else "Calculation"
     lists = {heading: [calculation]} if calculation else {}
     return MarkedText(name, before + shown + after, [span], lists)
 

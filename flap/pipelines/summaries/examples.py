@@ -9,8 +9,11 @@ from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, S
 
 Selection = Mapping[tuple[str, str], float]
 """The score, from 0 to 100, of each entity and attribute that the selector chose."""
-Places = Mapping[tuple[str | None, str | None], Place]
-"""Where each entity and attribute is. With None for the attribute, where the entity's row is."""
+Layout = Sequence[tuple[str, Sequence[Team | Player], list[str]]]
+"""Each table of a box score: its caption, rows and attributes."""
+
+# A row starts with its name and its role.
+_FIRST_STATISTIC = 2
 
 # Each statistic's heading in a box score, and its name in a sentence.
 _STATISTICS = {
@@ -60,18 +63,24 @@ def game_example(
 def marked_text(
     name: str, game: Game, text: str, claims: Sequence[Claim] | None = None
 ) -> MarkedText:
-    places = _places(game)
+    layout = _layout(game)
     spans = [
-        Span(claim.start, claim.end, claim.verdict, wording(claim), cells_of(claim, places))
+        Span(claim.start, claim.end, claim.verdict, wording(claim), cells_of(claim, layout))
         for claim in (extract_claims(game, text) if claims is None else claims)
     ]
     return MarkedText(name, text, spans)
 
 
-def cells_of(claim: Claim, places: Places) -> list[Place]:
+def cells_of(claim: Claim, layout: Layout) -> list[Place]:
     """The claim's own cell where the box score has one, else its entity's row."""
-    place = places.get((claim.entity, claim.attribute)) or places.get((claim.entity, None))
-    return [place] if place else []
+    return [
+        Place(table, number, _FIRST_STATISTIC + attributes.index(claim.attribute))
+        if claim.attribute in row.stats
+        else Place(table, number)
+        for table, (_, rows, attributes) in enumerate(layout)
+        for number, row in enumerate(rows)
+        if row.name == claim.entity
+    ]
 
 
 def wording(claim: Claim) -> str:
@@ -88,15 +97,15 @@ def box_score(game: Game, selection: Selection) -> list[ShadedTable]:
     return [
         ShadedTable(
             caption,
-            ["", "", *(_names(attribute)[0] for attribute in attributes)],
+            [*[""] * _FIRST_STATISTIC, *(_names(attribute)[0] for attribute in attributes)],
             [_cells(row, attributes, selection) for row in rows],
         )
         for caption, rows, attributes in _layout(game)
     ]
 
 
-def _layout(game: Game) -> list[tuple[str, Sequence[Team | Player], list[str]]]:
-    """Each table's caption, rows and attributes. A column that no row has is left out."""
+def _layout(game: Game) -> Layout:
+    """A column that no row has is left out."""
 
     def attributes(rows: Sequence[Team | Player], usual: Sequence[str]) -> list[str]:
         present = {attribute for row in rows for attribute in row.stats}
@@ -109,18 +118,6 @@ def _layout(game: Game) -> list[tuple[str, Sequence[Team | Player], list[str]]]:
         ("Line scores", teams, attributes(teams, TEAM_ATTRIBUTES)),
         *((caption, players, columns) for caption, players in rosters if players),
     ]
-
-
-def _places(game: Game) -> Places:
-    places: dict[tuple[str | None, str | None], Place] = {}
-    for table, (_, rows, attributes) in enumerate(_layout(game)):
-        for number, row in enumerate(rows):
-            places[row.name, None] = Place(table, number)
-            # The row's name and role come first.
-            for column, attribute in enumerate(attributes, 2):
-                if attribute in row.stats:
-                    places[row.name, attribute] = Place(table, number, column)
-    return places
 
 
 def _cells(row: Team | Player, attributes: Sequence[str], selection: Selection) -> list[Cell]:

@@ -6,6 +6,7 @@ const byId = (id) => document.getElementById(id);
 const { examples, shared, verdicts, error } = JSON.parse(byId("browser-data").textContent);
 const [search, order, nearby, view, tip] = ["search", "order", "nearby", "example", "tip"].map(byId);
 const CARD_WIDTH = 200;
+const LEAST_PANE = 80;
 const claimsOf = new WeakMap();
 
 let listed = examples; // Those that the search leaves, in the chosen order.
@@ -144,7 +145,7 @@ function drawText(section, { name, pieces, claims, lists }) {
     piece.classList.toggle("continued", running.length > 0);
     piece.classList.toggle("unsigned", !ending.some((claim) => claims[claim][0] === worst));
     piece.tabIndex = 0;
-    claimsOf.set(piece, covering.map((claim) => claims[claim]));
+    claimsOf.set(piece, covering.map((claim) => claims[claim]).sort((a, b) => b[0] - a[0]));
   });
   for (const [title, items] of lists) {
     const line = add(section, "p", "footnote muted", `${title}: `);
@@ -187,19 +188,25 @@ function explain(mark) {
   mark.classList.add("active");
   mark.setAttribute("aria-describedby", tip.id);
   tip.replaceChildren();
-  const claims = claimsOf.get(mark).toSorted((a, b) => b[0] - a[0]);
+  const claims = claimsOf.get(mark);
   for (const [verdict, tooltip] of claims) {
     const line = add(tip, "p");
     add(line, "b", "", verdicts[verdict][1]);
     add(line, "span", "", shared[tooltip]);
   }
-  placeTip();
-  const lit = claims.flatMap(evidenceFor);
-  for (const each of lit) {
+  for (const each of claims.flatMap(evidenceFor)) {
     each.classList.add("lit");
     each.closest("tr")?.classList.add("near");
   }
-  if (lit.length) reveal(lit[0]);
+  // Focus scrolls the page after its event, so wait for that.
+  requestAnimationFrame(align);
+}
+
+function align() {
+  if (!active) return;
+  placeTip();
+  const [lit] = claimsOf.get(active).flatMap(evidenceFor);
+  if (lit) reveal(lit);
 }
 
 function evidenceFor([, , cells, passages]) {
@@ -227,7 +234,12 @@ function reveal(target) {
   const pane = view.querySelector(".evidence");
   const [frame, box] = [pane, target].map((each) => each.getBoundingClientRect());
   const [top, bottom] = [Math.max(frame.top, 0), Math.min(frame.bottom, innerHeight)];
-  if (box.top < top + 30 || box.bottom > bottom - 10) pane.scrollTop += box.top - (top + bottom) / 2;
+  if (bottom - top < LEAST_PANE) return;
+  if (box.top < top + 30 || box.bottom > bottom) {
+    // The last rows can only come into view if the pane ends on the screen.
+    if (frame.bottom > bottom + 1) pane.style.maxHeight = `${bottom - frame.top}px`;
+    pane.scrollTop += box.top - (top + bottom) / 2;
+  }
   if (target.tagName !== "TD") return;
   const left = target.parentElement.cells[0].getBoundingClientRect().right;
   if (box.left < left || box.right > frame.right - 15) pane.scrollLeft += (box.left + box.right - left - frame.right) / 2;
@@ -272,9 +284,10 @@ search.addEventListener("input", relist);
 order.addEventListener("change", relist);
 byId("previous").addEventListener("click", () => step(position - 1));
 byId("next").addEventListener("click", () => step(position + 1));
+addEventListener("scroll", () => view.querySelector(".evidence")?.style.removeProperty("max-height"));
 addEventListener("resize", () => {
   drawNearby();
-  if (active) placeTip();
+  align();
 });
 
 function followLink() {
