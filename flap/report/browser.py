@@ -13,15 +13,19 @@ from flap.report.marks import MILDEST_FIRST, cut
 
 
 def browser_json(browser: Browser) -> str:
-    """Safe inside a script element, as it has no `<` with which a text could end that element."""
+    """JSON Lines: an index, then each example, which is parsed only when it is needed.
+
+    It is safe inside a script element, as it has no `<` with which a text could end that element.
+    """
     shared: dict[Any, int] = {}
-    content = {
+    lines = [_line(_example(example, shared)) for example in browser.examples]
+    index = {
         "verdicts": [[each, browser.verdicts.get(each, each)] for each in MILDEST_FIRST],
         "error": browser.error,
-        "examples": [_example(example, shared) for example in browser.examples],
+        "examples": [{"title": each.title, "errors": each.errors} for each in browser.examples],
         "shared": list(shared),
     }
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+    return "\n".join([_line(index), *lines])
 
 
 @cache
@@ -34,13 +38,15 @@ def script_hash(script: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
+def _line(content: dict[str, Any]) -> str:
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+
+
 def _example(example: Example, shared: dict[Any, int]) -> dict[str, Any]:
     spans = [span for text in example.texts for span in text.spans]
     passages = sorted({passage for span in spans for passage in span.passages})
     return {
-        "title": example.title,
         "subtitle": example.subtitle,
-        "errors": example.errors,
         "texts": [_text(text, passages, shared) for text in example.texts],
         "source": _pieces(example.source, passages),
         "tables": [_table(table, shared) for table in example.tables],

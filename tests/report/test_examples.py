@@ -26,14 +26,14 @@ from flap.report.page import render_report
 from flap.summaries.scores import score_summaries
 
 
-@given(st.lists(st.sampled_from(["</script>", "<!--", "\\", '"', "\u2028", "🏀", "a"])), st.data())
+@given(st.lists(st.sampled_from(["</script>", "<!--", "\\", '"', "\u2028", "🏀", "\n"])), st.data())
 def test_each_claim_keeps_exactly_its_characters_in_json_without_markup(parts, data):
     text = "".join(parts)
     offsets = st.lists(st.integers(0, len(text)), min_size=2, max_size=2).map(sorted)
     spans = [Span(*pair, "supported", text) for pair in data.draw(st.lists(offsets, max_size=4))]
     embedded = browser_json(Browser("", [Example(text, [MarkedText(text, text, spans)])]))
     assert "<" not in embedded
-    pieces = json.loads(embedded)["examples"][0]["texts"][0]["pieces"]
+    pieces = json.loads(embedded.split("\n")[1])["texts"][0]["pieces"]
     pieces = [[piece] if isinstance(piece, str) else piece for piece in pieces]
     assert "".join(piece[0] for piece in pieces) == text
     for index, span in enumerate(spans):

@@ -25,7 +25,7 @@ OWN_EXTRACTOR = (
     "RG, CS and CO come from flap's own extractor. They compare with one another, and not with"
     " published figures."
 )
-SELECTED = "Chosen by the selector: the darker, the surer."
+SELECTED = "Chosen by the selector: the bluer, the surer."
 
 _SPLITS = ("valid", "test")
 

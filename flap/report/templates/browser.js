@@ -3,7 +3,8 @@
 // Data reaches the page through textContent alone, so none of it can become markup.
 
 const byId = (id) => document.getElementById(id);
-const { examples, shared, verdicts, error } = JSON.parse(byId("browser-data").textContent);
+const lines = byId("browser-data").textContent.split("\n");
+const { examples, shared, verdicts, error } = JSON.parse(lines[0]);
 const [search, order, nearby, view, tip] = ["search", "order", "nearby", "example", "tip"].map(byId);
 const CARD_WIDTH = 200;
 const LEAST_PANE = 80;
@@ -13,6 +14,10 @@ let listed = examples; // Those that the search leaves, in the chosen order.
 let position = 0;
 let active = null; // The mark whose claims are explained.
 examples.forEach((example, index) => (example.number = index + 1));
+
+function load(example) {
+  if (!example.texts) Object.assign(example, JSON.parse(lines[example.number]));
+}
 
 function add(parent, tag, className = "", text = "") {
   const element = parent.appendChild(document.createElement(tag));
@@ -34,6 +39,7 @@ const terms = () => fold(search.value).split(/["“”]/)
 
 function matches(example, term) {
   if (/^#\d+$/.test(term)) return example.number === Number(term.slice(1));
+  load(example);
   const whole = (pieces) => pieces.map((piece) => unpack(piece)[0]).join("");
   example.words ??= fold([
     example.title,
@@ -112,6 +118,7 @@ function drawNearby() {
 }
 
 function drawExample(example) {
+  load(example);
   add(add(view, "h3", "", `${example.title} `), "span", "muted", example.subtitle);
   const sides = add(view, "div", "sides");
   const texts = add(sides, "div", "texts");
@@ -219,8 +226,8 @@ function evidenceFor([, , cells, passages]) {
 
 function placeTip() {
   const frame = byId("browser").getBoundingClientRect();
-  const lines = active.getClientRects();
-  const [first, last] = [lines[0], lines[lines.length - 1]];
+  const boxes = active.getClientRects();
+  const [first, last] = [boxes[0], boxes[boxes.length - 1]];
   // It keeps to the text's column, so that it never hides the cell that is lit.
   const column = view.querySelector(".texts").getBoundingClientRect();
   tip.style.maxWidth = `${Math.min(column.width, 384)}px`;
