@@ -1,4 +1,4 @@
-# FLAP's fine-tuning. The selector and the pretraining run once. Needs --data.
+# FLAP's fine-tuning. The selector and the pretraining run once.
 # On a laptop: job=rotowire-cpu. For a Pareto front: 'metric=[bleu, cs_f1]'.
 job: rotowire
 metric: bleu

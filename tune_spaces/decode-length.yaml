@@ -1,5 +1,5 @@
 # The FLAP paper's Figure 7: every score against the minimum length. The model is trained once and
-# `valid` is decoded once, so each trial only cuts and scores. Needs --data.
+# `valid` is decoded once, so each trial only cuts and scores.
 # On a laptop: job=rotowire-cpu.
 job: rotowire
 metric: bleu

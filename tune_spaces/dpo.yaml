@@ -1,4 +1,4 @@
-# DPO. The fine-tuning and the search for its mistakes run once. Needs --data.
+# DPO. The fine-tuning and the search for its mistakes run once.
 # On a laptop: job=numhg-headline-cpu. For fill-in: job=numhg-fill.
 job: numhg-headline
 metric: dpo_accuracy # The model's own, without a fallback that could hide a broken adapter.

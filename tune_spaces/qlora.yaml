@@ -1,4 +1,4 @@
-# The adapter and its fine-tuning, without DPO. Needs --data.
+# The adapter and its fine-tuning, without DPO.
 # On a laptop: job=numhg-headline-cpu. For fill-in: job=numhg-fill.
 job: numhg-headline
 metric: sft_accuracy # The model's own, without a fallback that could hide a broken adapter.

@@ -141,12 +141,10 @@ def _write_run(
     }
     write_json(draft / runs.METRICS, metrics)
     report = experiment.report(results)
-    notes = [f"{stage}: {note}" for stage, result in results.items() for note in result.notes]
     report = replace(
         report,
         title=f"{folder.name}: {report.title}",
-        notes=[*report.notes, *notes],
-        stages=[StageTime(stage, each.seconds, each.cached) for stage, each in results.items()],
+        stages=[StageTime(name, r.seconds, r.cached, r.notes) for name, r in results.items()],
         job_yaml=job_yaml(job),
     )
     write_report(draft / runs.REPORT, report)
