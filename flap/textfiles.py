@@ -1,12 +1,18 @@
 """Text files as editors and Windows save them."""
 
 import codecs
+import csv
+import io
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from flap.errors import InputError
 
 MAX_FILE_BYTES = 2**30
+SEPARATORS = ",\t;|"
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _MARKS = (
@@ -15,10 +21,15 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_ZIP = b"PK\x03\x04"
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     """Read UTF-8, or what a byte-order mark names, with every line ending as a newline."""
+    return decode_text(read_bytes(path, max_bytes), path)
+
+
+def read_bytes(path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             # A pipe has no size to ask for, so the read is bounded too.
@@ -28,6 +39,12 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"{path}: {error.strerror or error}") from None
     if too_large or len(content) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20:,} MiB")
+    return content
+
+
+def decode_text(content: bytes, path: str | Path) -> str:
+    if content.startswith(_ZIP):
+        raise InputError(f"{path}: a workbook or a ZIP file. Save it as CSV UTF-8, or unpack it.")
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
     try:
         text = content.decode(encoding)
@@ -43,3 +60,27 @@ def read_lines(path: Path) -> list[str]:
     """Read one item a line. An empty line stays, so that later items keep their place."""
     text = read_text(path)
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def csv_rows(
+    text: str,
+    path: str | Path,
+    separator: str,
+    after_line: int = 0,
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL,
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's cells, with the line on which it starts."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    lines = islice(io.StringIO(text), after_line, None)
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    line = after_line + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = after_line + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: a quotation mark is unclosed or misplaced ({error})"
+        ) from None

@@ -42,20 +42,35 @@ def simulate(
 
 
 def inspect(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Games, or a data folder.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Games, an archive or a data folder.")
+    ],
     as_json: AsJson = False,
 ) -> None:
-    """Count games, and report those that are odd or repeated."""
-    from flap.games.reading import find_splits
+    """Count games, and report what they lack and those that are odd or repeated."""
+    from flap.games.inspection import census, unknowns
+    from flap.games.reading import WHOLE, find_splits, read_parts
 
     files = [
         file for path in files for file in (find_splits(path).values() if path.is_dir() else [path])
     ]
-    splits = {str(path): flap.read_games(path) for path in files}
+    splits = {
+        str(path) if part == WHOLE else f"{path}:{part}": games
+        for path in files
+        for part, games in read_parts(path).items()
+    }
     oddities = flap.oddities(splits)
     for name, games in splits.items():
         own = [oddity for oddity in oddities if oddity.split == name]
+        counts, unknown = census(games), unknowns(games)
         if as_json:
-            print_json({"file": name, "games": len(games), "oddities": list(map(asdict, own))})
-        else:
-            print(f"{name}: {len(games)} games", *(each.message for each in own), sep="\n  ")
+            found = {"unknown": unknown, "oddities": list(map(asdict, own))}
+            print_json({"file": name, **counts, **found})
+            continue
+        print(f"{name}: {counts.pop('games')} games")
+        print("  " + ", ".join(f"{key.replace('_', ' ')}: {n}" for key, n in counts.items()))
+        for count in dict.fromkeys(unknown.values()):
+            lacking = ", ".join(key for key, n in unknown.items() if n == count)
+            print(f"  unknown in {count} of {len(games)}: {lacking}")
+        for oddity in own:
+            print(f"  {oddity.message}")

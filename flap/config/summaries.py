@@ -17,7 +17,10 @@ class Simulation(Settings):
 
 class GameData(Settings):
     path: str | None = Field(
-        None, description="A folder with train, valid and test files. `--data` sets it."
+        None, description="A folder or archive of splits, or one file to split. `--data` sets it."
+    )
+    summaries: str | None = Field(
+        None, description="For one file of games, the file of their summaries."
     )
     fetch: Literal["rotowire"] | None = Field(
         None, description="A public data set to download on first use, if there is no path."

@@ -19,6 +19,20 @@ TEAM_ATTRIBUTES = tuple(
         *("REB", "AST", "TOV", "WINS", "LOSSES"),
     )
 )
+EXTRA_TEAM_ATTRIBUTES = tuple(
+    f"TEAM-{column}"
+    for column in (
+        *("BLK", "STL", "OREB", "DREB", "FGA", "FGM", "FG3A", "FG3M", "FTA", "FTM"),
+        *("PTS_HALF-FIRST", "PTS_HALF-SECOND", "PTS_QTR-1to3", "PTS_QTR-2to4"),
+        *("PTS_HALF_DIFF-FIRST", "PTS_HALF_DIFF-SECOND"),
+        *(f"PTS_QTR_DIFF-{quarter}" for quarter in ("FIRST", "SECOND", "THIRD", "FOURTH")),
+        *("PTS_TOTAL_DIFF", "PTS_SUM-START", "PTS_SUM-BENCH"),
+    )
+)
+"""RW-FG's additions to a line score. They are in `Team.stats`, but are no records."""
+
+STARTER = "starter"
+"""The position of a starter, where the file doesn't say which it was."""
 
 
 class Record(NamedTuple):
@@ -33,8 +47,16 @@ class Record(NamedTuple):
 class Team:
     name: str
     city: str
+    """Empty if the file doesn't give it."""
     home: bool
     stats: Mapping[str, int]
+    """Always has `TEAM-PTS`. What the file doesn't give is absent."""
+    alias: str | None = None
+    """An abbreviation, such as BOS."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.city} {self.name}".strip()
 
 
 @dataclass(frozen=True)
@@ -42,9 +64,9 @@ class Player:
     name: str
     home: bool
     position: str | None
-    """A starter's position (`F`, `C` or `G`); None for the bench."""
+    """A starter's position (`F`, `C`, `G` or `STARTER`); None for the bench, or if unknown."""
     stats: Mapping[str, int]
-    """Empty for a player who didn't play."""
+    """Empty for a player who didn't play. Otherwise it has `PLAYER-PTS`, if no more."""
 
     @property
     def played(self) -> bool:
@@ -58,6 +80,14 @@ class Game:
     players: tuple[Player, ...]
     day: date | None = None
     summary: str | None = None
+    arena: str | None = None
+    home_known: bool = True
+    """If False, `home` and `visitor` only tell the sides apart: either may have been at home."""
+
+    @property
+    def starters_known(self) -> bool:
+        """If False, a player without a position may have started."""
+        return any(player.position for player in self.players)
 
     @property
     def teams(self) -> tuple[Team, Team]:

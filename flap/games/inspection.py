@@ -1,13 +1,13 @@
 """What is readable in a data set but probably wrong. Nothing is dropped or mended here."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
 
-from flap.games.game import Game
+from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game
 
 OddityKind = Literal[
     "swapped_line_scores", "placeholder_summary", "missing_summary", "repeated_game", "shared_game"
@@ -41,7 +41,15 @@ def oddities(splits: Mapping[str, Sequence[Game]]) -> list[Oddity]:
             message = f"{split}, {_game_numbers(games)}: {problem}"
             found.append(Oddity(kind, split, tuple(sorted(games)), message, other))
 
-    copies = {split: _copies(games) for split, games in splits.items()}
+    # One file may have quarters and records, and another only what its players add up to.
+    everywhere = set(TEAM_ATTRIBUTES).intersection(
+        *(
+            {name for game in games for name in game.home.stats}
+            for games in splits.values()
+            if games
+        )
+    )
+    groups = {split: copies(games, everywhere) for split, games in splits.items()}
     for split, games in splits.items():
         swapped = _numbers_where(games, _has_swapped_line_scores)
         problem = "each team's players' points add up to the other team's score"
@@ -55,14 +63,35 @@ def oddities(splits: Mapping[str, Sequence[Game]]) -> list[Oddity]:
         if len(missing := _numbers_where(games, lambda game: not game.summary)) < len(games):
             note("missing_summary", split, missing, "no summary, though other games have one")
 
-        repeats = [number for numbers in copies[split].values() for number in numbers[1:]]
+        repeats = [number for numbers in groups[split].values() for number in numbers[1:]]
         note("repeated_game", split, repeats, f"already came earlier in {split}")
 
     for earlier, later in combinations(splits, 2):
-        in_both = copies[earlier].keys() & copies[later].keys()
-        shared = [number for key in in_both for number in copies[later][key]]
+        in_both = groups[earlier].keys() & groups[later].keys()
+        shared = [number for key in in_both for number in groups[later][key]]
         note("shared_game", later, shared, f"also in {earlier}", earlier)
     return found
+
+
+def census(games: Sequence[Game]) -> dict[str, int]:
+    return {
+        "games": len(games),
+        "distinct_games": len(copies(games)),
+        "teams": len({team.name for game in games for team in game.teams}),
+        "players": len({player.name for game in games for player in game.players}),
+        "summaries": sum(bool(game.summary) for game in games),
+    }
+
+
+def unknowns(games: Sequence[Game]) -> dict[str, int]:
+    """For the date, the home team, the starters and each attribute, the games that lack it."""
+    counts: Counter[str] = Counter()
+    for game in games:
+        known = {"day": game.day, "home": game.home_known, "starters": game.starters_known}
+        counts.update(name for name, value in known.items() if not value)
+        given = set().union(game.home.stats, game.visitor.stats, *(p.stats for p in game.players))
+        counts.update(name for name in (*TEAM_ATTRIBUTES, *PLAYER_ATTRIBUTES) if name not in given)
+    return dict(counts)
 
 
 def _numbers_where(games: Sequence[Game], is_odd: Callable[[Game], bool]) -> list[int]:
@@ -90,12 +119,17 @@ def _has_placeholder_summary(game: Game) -> bool:
     return not names_someone or "lorem ipsum" in " ".join(words)
 
 
-def _copies(games: Sequence[Game]) -> dict[Hashable, list[int]]:
+def copies(
+    games: Sequence[Game], attributes: Collection[str] = TEAM_ATTRIBUTES
+) -> dict[Hashable, list[int]]:
     """Game numbers by teams and line scores. Copies can differ in date, summary and rows."""
     numbers: dict[Hashable, list[int]] = defaultdict(list)
     for number, game in enumerate(games, 1):
         names = frozenset(team.name for team in game.teams)
-        line_scores = frozenset(frozenset(team.stats.items()) for team in game.teams)
+        line_scores = frozenset(
+            frozenset(item for item in team.stats.items() if item[0] in attributes)
+            for team in game.teams
+        )
         numbers[names, line_scores].append(number)
     return numbers
 

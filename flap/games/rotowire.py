@@ -1,36 +1,38 @@
-"""One game, to and from RotoWire's JSON object."""
+"""One game, to and from RotoWire's JSON object. RW-FG's is the same, with longer line scores."""
 
-import json
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
-from datetime import date
 from typing import Any, cast
 
-from flap.games.dates import parse_day, spell_day
-from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Team
-
-MAX_ROSTER = 30
-MAX_VALUE = 9999
-MAX_NAME_CHARACTERS = 200
-MAX_SUMMARY_CHARACTERS = 100_000
+from flap.games.dates import spell_day
+from flap.games.fields import (
+    MAX_ROSTER,
+    USUAL_CELLS,
+    FieldError,
+    as_day,
+    as_flag,
+    as_name,
+    as_number,
+    as_object,
+    as_position,
+    as_summary,
+    check_sides,
+    first_gap,
+    optional_name,
+    required,
+    shown,
+)
+from flap.games.game import (
+    EXTRA_TEAM_ATTRIBUTES,
+    PLAYER_ATTRIBUTES,
+    TEAM_ATTRIBUTES,
+    Game,
+    Player,
+    Team,
+)
 
 _COLUMNS = {attribute: attribute.removeprefix("PLAYER-") for attribute in PLAYER_ATTRIBUTES}
-_BLANKS = frozenset({"n/a", "na", "", "-"})
-_POSITIONS = {"F": "F", "SF": "F", "PF": "F", "C": "C", "G": "G", "PG": "G", "SG": "G"}
-_CITY_ALIASES = {"la": "los angeles", "l.a.": "los angeles"}
-_WHOLE_NUMBER = re.compile(r"\+?(\d{1,12})(?:\.0{1,20})?")
-# Control characters that aren't white space, and lone halves of surrogate pairs.
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
-# Nearly every cell of a real file is one of these, and a look-up is faster than parsing.
-_USUAL_CELLS: dict[str, int | None] = {"N/A": None} | {str(value): value for value in range(200)}
-
-
-class FieldError(Exception):
-    """A field that can't be used. The reader adds the file and the game."""
-
-    def __init__(self, field: str, problem: str) -> None:
-        super().__init__(f"{field}: {problem}")
+_CITY_ALIASES = {"la": "los angeles", "l.a.": "los angeles", "los_angeles": "los angeles"}
+_NEEDED_COLUMNS = ("PTS", "TEAM_CITY")
 
 
 def game_from_json(fields: Mapping[str, Any], day_first: bool | None = None) -> Game:
@@ -40,9 +42,11 @@ def game_from_json(fields: Mapping[str, Any], day_first: bool | None = None) -> 
     return Game(
         home=home,
         visitor=visitor,
-        players=_players(_object(fields, "box_score"), home, visitor),
-        day=_day(fields.get("day"), day_first),
-        summary=_summary(fields.get("summary")),
+        players=_players(as_object(fields, "box_score"), home, visitor),
+        day=as_day(fields.get("day"), day_first),
+        summary=as_summary(fields.get("summary")),
+        arena=optional_name(fields["home_line"].get("TEAM-ARENA"), "home_line.TEAM-ARENA"),
+        home_known=as_flag(fields.get("home_known", True), "home_known"),
     )
 
 
@@ -50,8 +54,16 @@ def game_to_json(game: Game) -> dict[str, Any]:
     fields: dict[str, Any] = {"day": spell_day(game.day) if game.day else None}
     for side, team in (("home", game.home), ("vis", game.visitor)):
         line = {name: str(team.stats.get(name, "N/A")) for name in TEAM_ATTRIBUTES}
+        extras = filter(team.stats.__contains__, EXTRA_TEAM_ATTRIBUTES)
+        line |= {name: str(team.stats[name]) for name in extras}
+        if team.alias:
+            line["TEAM-ALIAS"] = team.alias
         fields[f"{side}_name"], fields[f"{side}_city"] = team.name, team.city
         fields[f"{side}_line"] = {"TEAM-NAME": team.name, "TEAM-CITY": team.city, **line}
+    if game.arena:
+        fields["home_line"]["TEAM-ARENA"] = game.arena
+    if not game.home_known:
+        fields["home_known"] = False
     rows = [_row_to_json(game, player) for player in game.players]
     fields["box_score"] = {
         column: {str(number): row[column] for number, row in enumerate(rows)}
@@ -60,14 +72,6 @@ def game_to_json(game: Game) -> dict[str, Any]:
     if game.summary is not None:
         fields["summary"] = game.summary.split()
     return fields
-
-
-def shown(value: object) -> str:
-    """A value as a message quotes it."""
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
-    text = _NOT_TEXT.sub("?", json.dumps(value, ensure_ascii=False))
-    return text if len(text) <= 60 else f"{text[:57]}..."
 
 
 def _row_to_json(game: Game, player: Player) -> dict[str, str]:
@@ -80,25 +84,33 @@ def _row_to_json(game: Game, player: Player) -> dict[str, str]:
         "TEAM_CITY": team.city,
         "START_POSITION": player.position or "N/A",
     }
-    if game.home.city.casefold() == game.visitor.city.casefold():
+    if not _cities_differ(game.home, game.visitor):
         row["TEAM_NAME"] = team.name
     return row | {column: str(player.stats.get(name, "N/A")) for name, column in _COLUMNS.items()}
 
 
+def _cities_differ(home: Team, visitor: Team) -> bool:
+    return bool(home.city and visitor.city) and home.city.casefold() != visitor.city.casefold()
+
+
 def _team(fields: Mapping[str, Any], side: str) -> Team:
-    line = _object(fields, f"{side}_line")
+    line = as_object(fields, f"{side}_line")
+    required(line, "TEAM-PTS", f"{side}_line.TEAM-PTS")
     stats = {}
-    for attribute in TEAM_ATTRIBUTES:
+    for attribute in (*TEAM_ATTRIBUTES, *filter(line.__contains__, EXTRA_TEAM_ATTRIBUTES)):
         field = f"{side}_line.{attribute}"
-        value = _number(_required(line, attribute, field), field)
+        value = as_number(line.get(attribute), field)
         if value is not None:
             stats[attribute] = value
-        elif not attribute.endswith("_PCT"):
+        elif attribute == "TEAM-PTS":
             raise FieldError(field, f"{shown(line[attribute])} is not a number")
-    name, city = (
-        _name(_required(fields, field, field), field) for field in (f"{side}_name", f"{side}_city")
+    return Team(
+        name=as_name(required(fields, f"{side}_name", f"{side}_name"), f"{side}_name"),
+        city=optional_name(fields.get(f"{side}_city"), f"{side}_city") or "",
+        home=side == "home",
+        stats=stats,
+        alias=optional_name(line.get("TEAM-ALIAS"), f"{side}_line.TEAM-ALIAS"),
     )
-    return Team(name=name, city=city, home=side == "home", stats=stats)
 
 
 def _players(box: Mapping[str, Any], home: Team, visitor: Team) -> tuple[Player, ...]:
@@ -108,26 +120,30 @@ def _players(box: Mapping[str, Any], home: Team, visitor: Team) -> tuple[Player,
         repeated = next(name for name in names if names.count(name) > 1)
         raise FieldError("box_score.PLAYER_NAME", f"two players are named {shown(repeated)}")
     columns = [_numbers(box, column, rows, names) for column in _COLUMNS.values()]
-    stats = [_stats(name, row) for name, row in zip(names, zip(*columns, strict=True), strict=True)]
-    positions = list(map(_position, _column(box, "START_POSITION", rows), names))
+    stats = list(map(_stats, zip(*columns, strict=True)))
+    if gap := first_gap(stats):
+        field = f"box_score.{_COLUMNS[gap[1]]} of {names[gap[0]]}"
+        raise FieldError(field, "no number, though the rest of the row has numbers")
+    positions = list(map(as_position, _column(box, "START_POSITION", rows), names))
 
     if "TEAM_NAME" in box:
         at_home = _sides(box, "TEAM_NAME", rows, home.name, visitor.name)
-    elif home.city.casefold() != visitor.city.casefold():
+    elif _cities_differ(home, visitor):
         at_home = _sides(box, "TEAM_CITY", rows, home.city, visitor.city)
+    elif not home.city or not visitor.city:
+        field = "vis_city" if home.city else "home_city"
+        raise FieldError(field, "missing. Give it, or add a TEAM_NAME column to box_score.")
     else:
         first_home_row = _first_home_row(positions, stats, home, visitor)
         at_home = [row >= first_home_row for row in range(len(rows))]
-    for team in (home, visitor):
-        if not 1 <= (size := at_home.count(team.home)) <= MAX_ROSTER:
-            problem = f"the {team.name} have {size} players, and must have 1 to {MAX_ROSTER}"
-            raise FieldError("box_score.TEAM_CITY", problem)
-    return tuple(map(Player, names, at_home, positions, stats))
+    players = tuple(map(Player, names, at_home, positions, stats))
+    check_sides(home, visitor, players, "box_score.TEAM_CITY")
+    return players
 
 
 def _row_keys(box: Mapping[str, Any]) -> list[str]:
     field = "box_score.PLAYER_NAME"
-    rows = list(_object(box, "PLAYER_NAME", field))
+    rows = list(as_object(box, "PLAYER_NAME", field))
     if len(rows) > 2 * MAX_ROSTER:
         raise FieldError(field, f"{len(rows):,} players, and the limit is {MAX_ROSTER} a team")
     # The official files hold their rows in no order, and as text "10" sorts before "2".
@@ -135,8 +151,10 @@ def _row_keys(box: Mapping[str, Any]) -> list[str]:
 
 
 def _column(box: Mapping[str, Any], column: str, rows: Sequence[str]) -> list[Any]:
+    if column not in box and column not in _NEEDED_COLUMNS:
+        return [None] * len(rows)
     field = f"box_score.{column}"
-    cells = _object(box, column, field)
+    cells = as_object(box, column, field)
     if len(cells) > len(rows):
         extra = min(cells.keys() - set(rows))
         raise FieldError("box_score.PLAYER_NAME", f"row {shown(extra)} is missing; {column} has it")
@@ -148,7 +166,7 @@ def _column(box: Mapping[str, Any], column: str, rows: Sequence[str]) -> list[An
 
 def _names(box: Mapping[str, Any], column: str, rows: Sequence[str]) -> list[str]:
     cells = zip(rows, _column(box, column, rows), strict=True)
-    return [_name(cell, f"box_score.{column}, row {row}") for row, cell in cells]
+    return [as_name(cell, f"box_score.{column}, row {row}") for row, cell in cells]
 
 
 def _numbers(
@@ -156,23 +174,17 @@ def _numbers(
 ) -> list[int | None]:
     cells = _column(box, column, rows)
     try:
-        return [_USUAL_CELLS[cell] for cell in cells]
+        return [USUAL_CELLS[cell] for cell in cells]
     except (KeyError, TypeError):
         named = zip(names, cells, strict=True)
-        return [_number(cell, f"box_score.{column} of {name}") for name, cell in named]
+        return [as_number(cell, f"box_score.{column} of {name}") for name, cell in named]
 
 
-def _stats(name: str, row: Sequence[int | None]) -> dict[str, int]:
+def _stats(row: Sequence[int | None]) -> dict[str, int]:
     cells = zip(PLAYER_ATTRIBUTES, row, strict=True)
     if None not in row:
         return cast("dict[str, int]", dict(cells))
-    stats = {attribute: value for attribute, value in cells if value is not None}
-    if stats:
-        for attribute, column in _COLUMNS.items():
-            if attribute not in stats and not attribute.endswith("_PCT"):
-                problem = "no number, though the rest of the row has numbers"
-                raise FieldError(f"box_score.{column} of {name}", problem)
-    return stats
+    return {attribute: value for attribute, value in cells if value is not None}
 
 
 def _sides(
@@ -210,74 +222,3 @@ def _first_home_row(
             "where the visitors' rows end. Add a TEAM_NAME column.",
         )
     return boundaries[0]
-
-
-def _required(fields: Mapping[str, Any], key: str, field: str) -> Any:
-    if key not in fields:
-        raise FieldError(field, "missing")
-    return fields[key]
-
-
-def _object(fields: Mapping[str, Any], key: str, field: str | None = None) -> dict[str, Any]:
-    value = _required(fields, key, field or key)
-    if not isinstance(value, dict):
-        raise FieldError(field or key, f"must be an object, but is {shown(value)}")
-    return value
-
-
-def _is_blank(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and cell.strip().lower() in _BLANKS)
-
-
-def _number(cell: object, field: str) -> int | None:
-    if isinstance(cell, str) and cell in _USUAL_CELLS:
-        return _USUAL_CELLS[cell]
-    if _is_blank(cell):
-        return None
-    text = str(cell).strip() if isinstance(cell, str | int | float) else ""
-    match = _WHOLE_NUMBER.fullmatch(text.removesuffix("%").rstrip() if "_PCT" in field else text)
-    if not match or int(match[1]) > MAX_VALUE:
-        raise FieldError(field, f"{shown(cell)} is not a whole number from 0 to {MAX_VALUE}")
-    return int(match[1])
-
-
-def _text(text: str, field: str, limit: int) -> str:
-    if len(text) > limit:
-        raise FieldError(field, f"longer than the limit of {limit:,} characters")
-    if not text.isprintable() and (match := _NOT_TEXT.search(text)):
-        raise FieldError(field, f"holds the character U+{ord(match[0]):04X}, which is not text")
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _name(cell: object, field: str) -> str:
-    if not isinstance(cell, str) or not cell.strip():
-        raise FieldError(field, f"{shown(cell)} is not a name")
-    return _text(cell, field, MAX_NAME_CHARACTERS)
-
-
-def _position(cell: object, name: str) -> str | None:
-    if _is_blank(cell):
-        return None
-    if isinstance(cell, str) and (position := _POSITIONS.get(cell.strip().upper())):
-        return position
-    raise FieldError(f"box_score.START_POSITION of {name}", f"{shown(cell)} is not F, C, G or N/A")
-
-
-def _day(cell: object, day_first: bool | None) -> date | None:
-    if _is_blank(cell):
-        return None
-    try:
-        return parse_day(str(cell) if isinstance(cell, str | int) else "", day_first)
-    except ValueError as error:
-        raise FieldError("day", f"{shown(cell)} {error}") from None
-
-
-def _summary(value: object) -> str | None:
-    if value is None:
-        return None
-    tokens = value if isinstance(value, list) else [value]
-    for token in tokens:
-        # A tool that turns every numeral into a JSON number does so in a token list too.
-        if type(token) is not str and (type(token) not in (int, float) or token is value):
-            raise FieldError("summary", f"must be text or a list of tokens: found {shown(token)}")
-    return _text(" ".join(map(str, tokens)), "summary", MAX_SUMMARY_CHARACTERS) or None

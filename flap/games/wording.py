@@ -18,17 +18,20 @@ def amount(player: Player, column: str) -> str:
 
 
 def shooting_line(player: Player) -> str:
-    """`(8-15 FG, 2-5 3Pt, 3-4 FT)`."""
-    shots = (
+    """`(8-15 FG, 2-5 3Pt, 3-4 FT)`, less the shots that the table lacks. Empty if it has none."""
+    shots = [
         f"{stat(player, f'{shot}M')}-{stat(player, f'{shot}A')} {label}"
         for shot, label in (("FG", "FG"), ("FG3", "3Pt"), ("FT", "FT"))
-    )
-    return f"({', '.join(shots)})"
+        if {f"PLAYER-{shot}M", f"PLAYER-{shot}A"} <= player.stats.keys()
+    ]
+    return f"({', '.join(shots)})" if shots else ""
 
 
 def with_record(team: Team) -> str:
-    """`Alderport Herons (10-5)`."""
-    return f"{team.city} {team.name} ({team.stats['TEAM-WINS']}-{team.stats['TEAM-LOSSES']})"
+    """`Alderport Herons (10-5)`, or the name alone if the record is unknown."""
+    if not {"TEAM-WINS", "TEAM-LOSSES"} <= team.stats.keys():
+        return team.full_name
+    return f"{team.full_name} ({team.stats['TEAM-WINS']}-{team.stats['TEAM-LOSSES']})"
 
 
 def listed(items: Sequence[str]) -> str:

@@ -38,6 +38,8 @@ def read_articles(
     `columns` maps Article's fields to the file's columns, where their names are unusual.
     Every row must have the fields in `require`; a required `masked_headline` has one blank.
     With `check_blanks` it is required only of the rows that give one.
+    Where `require` has no more than `text` and `masked_headline`, the articles are only to be
+    answered, and a fault in another field costs a row its other fields instead of being refused.
     """
     columns = columns or {}
     if unknown := [field for field in columns if field not in _NAMES]:
@@ -53,13 +55,11 @@ def read_articles(
     articles = []
     for place, cells in records:
         try:
-            given = _article(cells, sources)
-            if "masked_headline" in require and not _says_which_number(given):
-                check_fields(given, ["masked_headline"])
-            article = _completed(given)
-            check_fields(article, require)
-            if check_blanks and article.masked_headline:
-                check_fields(article, ["masked_headline"])
+            try:
+                article = _checked(cells, sources, require, check_blanks)
+            except InputError:
+                used = _used_sources(cells, sources, require)
+                article = _checked(cells, used, require, check_blanks)
         except InputError as error:
             raise InputError(f"{path}, {place}: {error}") from None
         articles.append(article)
@@ -115,6 +115,43 @@ def _find_columns(
                 f" data.columns.{field}=NAME, or rename it."
             )
     return sources
+
+
+def _checked(
+    cells: dict[str, object],
+    sources: dict[str, list[str]],
+    require: Collection[str],
+    check_blanks: bool,
+) -> Article:
+    given = _article(cells, sources)
+    if "masked_headline" in require and not _says_which_number(given):
+        check_fields(given, ["masked_headline"])
+    article = _completed(given)
+    check_fields(article, require)
+    if check_blanks and article.masked_headline:
+        check_fields(article, ["masked_headline"])
+    return article
+
+
+def _used_sources(
+    cells: dict[str, object], sources: dict[str, list[str]], require: Collection[str]
+) -> dict[str, list[str]]:
+    """The columns that this row's required fields come from."""
+
+    def given(field: str) -> str:
+        return "".join(str(cells.get(name) or "") for name in sources[field]).strip()
+
+    if not require or not set(require) <= {"text", "masked_headline"}:
+        return sources
+    if "masked_headline" not in require:
+        used = []
+    elif given("masked_headline"):
+        used = ["masked_headline"]
+    elif _ANY_BLANK.search(given("headline")):
+        used = ["headline"]
+    else:
+        used = ["headline", "answer" if given("answer") else "calculation"]
+    return {field: sources[field] for field in ("text", *used)}
 
 
 def _article(cells: dict[str, object], sources: dict[str, list[str]]) -> Article:

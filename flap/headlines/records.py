@@ -8,15 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from flap.errors import InputError
-from flap.textfiles import MAX_FILE_BYTES, read_text
+from flap.textfiles import MAX_FILE_BYTES, SEPARATORS, csv_rows, read_text
 
 FORMAT_VERSION = 1
 MAX_TITLE_ROWS = 10
 
-_SEPARATORS = ",\t;|"
 _JSON_START = re.compile(r'\s*(\[\s*[{"\]]|\{\s*")')
 
 
@@ -57,7 +56,7 @@ def _find_header(content: str, is_text_column: Callable[[str], bool]) -> _Header
     lines = (pair for pair in enumerate(io.StringIO(content), 1) if pair[1].strip())
     headers = []
     for number, line in islice(lines, MAX_TITLE_ROWS + 1):
-        for separator in _SEPARATORS:
+        for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             names = [cell.strip() for cell in cells]
             # A sentence can hold ", text," too, but a header's names are all short.
@@ -72,12 +71,12 @@ def _table_records(path: Path, content: str, header: _Header) -> list[Record]:
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}, line {header.line}: two columns are called {repeated[0]!r}")
     try:
-        rows = list(_rows(path, content, header, csv.QUOTE_MINIMAL))
+        rows = list(csv_rows(content, path, header.separator, header.line))
     except InputError:
         if header.separator != "\t":
             raise
         # Many TSV writers never quote, so a quotation mark is just text.
-        rows = list(_rows(path, content, header, csv.QUOTE_NONE))
+        rows = list(csv_rows(content, path, header.separator, header.line, csv.QUOTE_NONE))
     records = []
     for line, cells in rows:
         if any(cell.strip() for cell in cells[len(names) :]):
@@ -91,24 +90,6 @@ def _table_records(path: Path, content: str, header: _Header) -> list[Record]:
             raise InputError(f"{path}, line {line}: the row ends before the field {lacking[0]!r}")
         records.append(Record(f"line {line}", dict(zip(names, cells, strict=False))))
     return records
-
-
-def _rows(
-    path: Path, content: str, header: _Header, quoting: Literal[0, 3]
-) -> Iterator[tuple[int, list[str]]]:
-    lines = islice(io.StringIO(content), header.line, None)
-    reader = csv.reader(
-        lines, delimiter=header.separator, quoting=quoting, skipinitialspace=True, strict=True
-    )
-    line = header.line + 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = header.line + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {line}: a quotation mark is unclosed or misplaced ({error})"
-        ) from None
 
 
 def _json_records(path: Path, content: str) -> list[Record]:

@@ -51,6 +51,14 @@ def test_a_repeat_may_differ_in_day_summary_and_rows():
     assert found(train=[game, GAMES[1], copy]) == [("repeated_game", "train", (3,))]
 
 
+def test_a_game_is_shared_with_a_file_that_has_fewer_columns():
+    def bare(team):
+        return replace(team, stats={key: team.stats[key] for key in ("TEAM-PTS", "TEAM-REB")})
+
+    copy = replace(GAMES[1], home=bare(GAMES[1].home), visitor=bare(GAMES[1].visitor))
+    assert found(train=GAMES, test=[copy]) == [("shared_game", "test", (1,))]
+
+
 def test_games_in_two_splits_are_one_oddity():
     [oddity] = oddities({"train": GAMES[1:], "valid": [], "test": GAMES})
     assert (oddity.kind, oddity.split, oddity.other_split) == ("shared_game", "test", "train")

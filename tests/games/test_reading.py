@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from flap.errors import InputError
+from flap.games.game import EXTRA_TEAM_ATTRIBUTES
 from flap.games.reading import find_splits, read_games, write_games
 from flap.games.rotowire import MAX_ROSTER, game_to_json
 from flap.games.simulator import simulate
@@ -99,6 +100,32 @@ def test_a_percentage_may_be_absent_or_carry_its_sign(path, objects):
     assert second.stats["PLAYER-FG3_PCT"] == 40
 
 
+def test_a_missing_column_is_unknown_and_survives_writing(path, objects):
+    del objects[0]["box_score"]["AST"], objects[0]["box_score"]["START_POSITION"]
+    del objects[0]["home_line"]["TEAM-WINS"]
+    objects[0]["vis_line"]["TEAM-PTS_QTR1"] = "N/A"
+    game = read(path, objects)[0]
+    lost = set(GAMES[0].records()) - set(game.records())
+    assert {record.attribute for record in lost} == {"PLAYER-AST", "TEAM-WINS", "TEAM-PTS_QTR1"}
+    assert set(game.records()) < set(GAMES[0].records())
+    assert GAMES[0].starters_known and not game.starters_known
+    write_games(path, [game])
+    assert read_games(path) == [game]
+
+
+def test_rw_fg_keeps_its_extra_attributes_out_of_the_records(path, objects):
+    extras = {name: str(number) for number, name in enumerate(EXTRA_TEAM_ATTRIBUTES)}
+    objects[0]["home_line"] |= extras | {"TEAM-ALIAS": "ALD", "TEAM-ARENA": "Tide_Hall"}
+    objects[0]["vis_line"] |= extras | {"TEAM-ARENA": "N/A", "TEAM-PTS_TOTAL_DIFF": "N/A"}
+    [game] = read(path, objects[0])
+    assert (game.arena, game.home.alias, game.visitor.alias) == ("Tide_Hall", "ALD", None)
+    assert len(game.home.stats) == 13 + 23 and game.home.stats["TEAM-PTS_QTR-1to3"] == 12
+    assert "TEAM-PTS_TOTAL_DIFF" not in game.visitor.stats
+    assert game.records() == GAMES[0].records()
+    write_games(path, [game])
+    assert read_games(path) == [game]
+
+
 def test_a_name_comes_whole_from_its_own_column(path, objects):
     objects[0]["box_score"]["PLAYER_NAME"].update({"0": "Zico", "1": "Luc van der Meer, Jr."})
     names = [player.name for player in read(path, objects)[0].players[:2]]
@@ -150,7 +177,10 @@ def test_one_date_settles_the_order_of_a_files_others(path, objects):
         (["vis_line"], [], "vis_line: must be an object, but is a list"),
         (["vis_line", "TEAM-PTS"], ..., "vis_line.TEAM-PTS: missing"),
         (["vis_line", "TEAM-PTS"], "N/A", 'vis_line.TEAM-PTS: "N/A" is not a number'),
-        (["box_score", "AST"], ..., "box_score.AST: missing"),
+        (["box_score", "PTS"], ..., "box_score.PTS: missing"),
+        (["box_score", "AST", "0"], "", f"box_score.AST of {FIRST_PLAYER}: no number"),
+        (["home_city"], ..., "home_city: missing. Give it, or add a TEAM_NAME"),
+        (["home_line", "TEAM-BLK"], "few", 'home_line.TEAM-BLK: "few" is not'),
         (["box_score", "AST", "3"], ..., 'box_score.AST: row "3" is missing'),
         (["box_score", "PLAYER_NAME", "3"], ..., 'box_score.PLAYER_NAME: row "3" is missing'),
         (["box_score", "PLAYER_NAME", "3"], FIRST_PLAYER, "box_score.PLAYER_NAME: two players"),
@@ -182,7 +212,9 @@ def test_a_non_number_is_named_with_its_player(path, objects, value):
         ("", ": holds no games"),
         ("[ ]\n", ": holds no games"),
         ("[3]", ", game 1: must be an object, but is 3"),
-        ("team,points\nHerons,101", ", game 1, line 1, column 1: not valid JSON"),
+        ("team,points\nHerons,101", ", line 1: not JSON, and no header row names"),
+        ("{team: 1}", ", game 1, line 1, column 2: not valid JSON"),
+        ("PK\x03\x04", ": a workbook or a ZIP file"),
         ('[{}, {"day": 1, "day": 2}]', ', game 2, key "day": given twice'),
         pytest.param("[" * 100_000, ", game 1, JSON: nested far too deeply", id="deep"),
         pytest.param(f'{{"day": {"9" * 5000}}}', ", game 1, JSON: a number has", id="digits"),

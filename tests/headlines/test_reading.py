@@ -73,6 +73,30 @@ def test_fields_are_completed_from_one_another(read, given_fields, completed):
     assert (article.headline, article.masked_headline, article.answer) == completed
 
 
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"cloze": "____ Flee", "answer": "unknown"},
+        {"cloze": "____ Flee", "calculation": "Divide(1,0)"},
+        {"cloze": "____ Flee", "title": "2 Flee", "answer": 3},
+        {"cloze": "____ Flee", "title": ["a list"]},
+        {"title": "___ Flee", "answer": "?"},
+        {"title": "9 Flee", "answer": 9, "calculation": {}},
+    ],
+)
+def test_answering_ignores_faults_in_fields_that_it_does_not_use(read, others):
+    rows = [{"text": TEXT, **others}]
+    assert read("a.json", rows, require=["masked_headline"])[0].masked_headline == "____ Flee"
+    assert read("a.json", rows, require=["text"]) == [Article(TEXT)]
+    with pytest.raises(InputError, match="row 1"):
+        read("a.json", rows)
+
+
+def test_a_fault_in_the_field_that_places_the_blank_is_still_refused(read):
+    with pytest.raises(InputError, match="answer 'few' is not a number"):
+        read("a.csv", "text,title,answer\nx,9 Flee,few\n", require=["masked_headline"])
+
+
 def test_mapped_columns_win_over_usual_names(read):
     columns = {"text": "Summary", "headline": "hed"}
     assert read("a.csv", "text,summary,hed\nx,Story.,Hi\n", columns) == [Article("Story.", "Hi")]

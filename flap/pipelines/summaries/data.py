@@ -7,8 +7,9 @@ from flap.config.summaries import Simulation, Target
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.games.inspection import oddities
-from flap.games.reading import read_games, write_games
+from flap.games.reading import WHOLE, read_games, read_parts, write_games
 from flap.games.simulator import simulate
+from flap.games.splits import split_by_seed
 from flap.pipelines.graph import recipe
 from flap.runtime.stage import Stage
 from flap.store.files import read_json, write_json
@@ -18,7 +19,7 @@ from flap.summaries.tuples import read_tuples
 TARGETS = "sentences.json"
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(version=(2, SCORER_VERSION))
 def games(
     stage: Stage,
     files: dict[str, Path],
@@ -27,11 +28,15 @@ def games(
     seed: int | None,
     limit: int | None,
     drop_shared: bool = False,
+    summary_files: Mapping[str, Path] | None = None,
 ) -> None:
+    texts = summary_files or {}
     if simulation:
         splits = simulate(simulation.model_dump(), seed or 0)
+    elif WHOLE in files:
+        splits = _splits_of_one_file(stage, files[WHOLE], texts.get(WHOLE), seed or 0)
     else:
-        splits = {split: read_games(path) for split, path in files.items()}
+        splits = {split: read_games(path, texts.get(split)) for split, path in files.items()}
     tuples = {split: read_tuples(path, splits[split]) for split, path in tuple_files.items()}
     splits = {split: split_games[:limit] for split, split_games in splits.items()}
     stage.note(", ".join(f"{len(each)} {split}" for split, each in splits.items()) + " games.")
@@ -43,10 +48,31 @@ def games(
     for split, kept in rows.items():
         for row in kept:
             if not (splits[split][row].summary or "").strip():
-                raise InputError(f"{files[split]}, game {row + 1}, summary: a run needs one")
+                raise _no_summary(files.get(split) or f"{files[WHOLE]}:{split}", row)
         write_games(stage.out / f"{split}.json", [splits[split][row] for row in kept])
         if split in tuples:
             write_json(stage.out / f"tuples/{split}.json", [tuples[split][row] for row in kept])
+
+
+def _splits_of_one_file(
+    stage: Stage, path: Path, summaries: Path | None, seed: int
+) -> dict[str, list[Game]]:
+    parts = read_parts(path, summaries)
+    if WHOLE not in parts:
+        return parts
+    # Here, a game still has its number in the file.
+    for row, game in enumerate(parts[WHOLE]):
+        if not game.summary:
+            raise _no_summary(path, row)
+    stage.note(f"{path.name} is split by seed {seed}, with each game's copies together.")
+    return split_by_seed(parts[WHOLE], seed, path)
+
+
+def _no_summary(source: str | Path, row: int) -> InputError:
+    return InputError(
+        f"{source}, game {row + 1}, summary: a run needs one. Summaries can come one a line, in"
+        " NAME.summaries.txt beside the games' file."
+    )
 
 
 def _unshared_rows(splits: Mapping[str, Sequence[Game]], stage: Stage) -> list[int]:

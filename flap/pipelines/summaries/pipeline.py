@@ -5,7 +5,8 @@ from pathlib import Path
 
 from flap.config.summaries import SummaryJob
 from flap.errors import InputError
-from flap.games.reading import SPLITS, find_splits
+from flap.games.reading import SPLITS, WHOLE, find_splits
+from flap.games.summary_files import summaries_beside
 from flap.pipelines.counts import COUNTS
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
@@ -19,15 +20,16 @@ SCORED_SPLITS = ("valid", "test")
 
 def summaries(job: SummaryJob) -> Experiment:
     graph = Graph()
-    files, tuple_files = _data_files(job)
+    files, summary_files, tuple_files = _data_files(job)
 
     source = graph.add(
         "games",
         data.games,
         files=files,
+        summary_files=summary_files,
         tuple_files=tuple_files,
         simulation=None if files else job.data.simulate,
-        seed=None if files else job.seed,
+        seed=None if "train" in files else job.seed,
         limit=job.data.limit,
         drop_shared=job.data.drop_shared,
     )
@@ -95,7 +97,9 @@ def summaries(job: SummaryJob) -> Experiment:
 
     return Experiment(
         graph,
-        {**files, **{f"tuples/{split}": path for split, path in tuple_files.items()}},
+        files
+        | {f"summaries/{part}": path for part, path in summary_files.items()}
+        | {f"tuples/{split}": path for split, path in tuple_files.items()},
         outputs,
         metrics,
         partial(summaries_report, job),
@@ -162,20 +166,35 @@ def _add_generator(
 
 _NO_DATA = (
     "this job needs games. Give --data a folder with RotoWire's train.json, valid.json and"
-    " test.json, or make one with `flap data simulate DIR`."
+    " test.json, or one file of games, or make a folder with `flap data simulate DIR`."
 )
 
 
-def _data_files(job: SummaryJob) -> tuple[dict[str, Path], dict[str, Path]]:
-    """The games of each split, and the official extractor's tuples where the folder has them."""
-    if job.data.path is None:
-        if job.labels == "tuples":
-            raise InputError("labels=tuples needs --data, a folder with games and tuples/SPLIT.txt")
-        return {}, {}
-    folder = mirror.fetched(job.data.path)
-    files = find_splits(folder)
-    tuples = {split: folder / "tuples" / f"{split}.txt" for split in SPLITS}
-    absent = [str(path) for path in tuples.values() if not path.is_file()]
+def _data_files(job: SummaryJob) -> tuple[dict[str, Path], dict[str, Path], dict[str, Path]]:
+    """The files of games, of their summaries, and of the official extractor's tuples.
+
+    Each is keyed by its split, or by `WHOLE` if the data is one file.
+    """
+    path = mirror.fetched(job.data.path) if job.data.path is not None else None
+    is_one_file = path is not None and path.is_file()
+    if job.data.summaries and not is_one_file:
+        raise InputError(
+            "data.summaries needs --data to be one file of games."
+            " In a folder, put train.summaries.txt beside the train split, and so on."
+        )
+    if job.labels == "tuples" and (path is None or is_one_file):
+        raise InputError("labels=tuples needs --data, a folder with games and tuples/SPLIT.txt")
+    if path is None:
+        return {}, {}, {}
+    files = {WHOLE: path} if is_one_file else find_splits(path)
+    if job.data.summaries:
+        texts = {WHOLE: mirror.fetched(job.data.summaries)}
+        if not texts[WHOLE].is_file():
+            raise InputError(f"data.summaries: {texts[WHOLE]} is not a file")
+    else:
+        texts = {part: found for part, file in files.items() if (found := summaries_beside(file))}
+    tuples = {split: path / "tuples" / f"{split}.txt" for split in SPLITS}
+    absent = [str(file) for file in tuples.values() if not file.is_file()]
     if job.labels == "tuples" and absent:
         raise InputError(f"labels=tuples needs {' and '.join(absent)}")
-    return files, {split: path for split, path in tuples.items() if path.is_file()}
+    return files, texts, {split: file for split, file in tuples.items() if file.is_file()}

@@ -1,0 +1,188 @@
+"""A table's rows of players and of totals, less its titles and its repeated headers."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from flap.games.fields import FieldError, is_blank, shown
+from flap.games.sheets.columns import STATS, column_of, plain
+from flap.textfiles import SEPARATORS, csv_rows
+
+MAX_TITLE_ROWS = 20
+MAX_COLUMNS = 1_000
+
+TEAM_COLUMNS = ("TEAM_NAME", "TEAM", "TEAM_CITY", "TEAM_ALIAS")
+
+_LONGEST_HEADER = 100_000
+_SECTIONS = {"starters": True, "reserves": False, "bench": False}
+_TOTALS = frozenset({"team", "total", "totals", "teamtotal", "teamtotals"})
+_NO_TEAMS_NAME = re.compile(
+    r"(?i)box ?score stats|^-additional$|^sep=|^-*(?:provided by|when using sr data)"
+)
+# A second choice of each: read only if the table lacks the first.
+_STAND_INS = {"NAME": "PLAYER", "GAME": "GAME_ID", "DAY": "DATE"}
+
+
+@dataclass(frozen=True)
+class Header:
+    places: dict[str, int]
+    """Where each column that we read is."""
+    names: list[str]
+
+
+@dataclass
+class Row:
+    line: int
+    header: Header
+    cells: dict[str, str]
+    """By column, without the blank ones."""
+    is_totals: bool = False
+    team_from_above: bool = False
+    """Whether the row names no team, and was given that of the row before."""
+    section: bool | None = None
+    """True under Starters, and False under Reserves or Bench."""
+
+    def error(self, column: str, problem: str) -> FieldError:
+        return FieldError(self.place(column), problem)
+
+    def place(self, column: str) -> str:
+        index = self.header.places.get(column)
+        name = "" if index is None else self.header.names[index]
+        return f"line {self.line}, {name or column}"
+
+
+def find_separator(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str, int] | None:
+    """The separator and the line of the first header. Of two readings, the wider one wins."""
+    lines = (pair for pair in enumerate(io.StringIO(text), 1) if pair[1].strip(SEPARATORS + " \n"))
+    for number, line in islice(lines, MAX_TITLE_ROWS + 1):
+        start = [line[:_LONGEST_HEADER]]
+        readings = {
+            each: next(csv.reader(start, delimiter=each, skipinitialspace=True))
+            for each in SEPARATORS
+        }
+        if fitting := [each for each, cells in readings.items() if is_header(cells)]:
+            return max(fitting, key=lambda each: len(readings[each])), number
+    return None
+
+
+def read_rows(text: str, source: str) -> list[Row]:
+    found = find_separator(text, _is_header)
+    if not found:
+        raise FieldError(
+            "line 1",
+            "not JSON, and no header row names a box score's columns, such as PLAYER, TEAM and"
+            f" PTS. The file starts with {shown(text.lstrip()[:80].partition(chr(10))[0])}.",
+        )
+    separator, first = found
+    # What stands above the header needn't be valid CSV.
+    above = csv.reader(islice(io.StringIO(text), first - 1), delimiter=separator)
+    lines = [*enumerate(above, 1), *csv_rows(text, source, separator, first - 1)]
+    stripped = [(line, [cell.strip() for cell in cells]) for line, cells in lines]
+    return list(_rows([(line, cells) for line, cells in stripped if any(cells)]))
+
+
+def _rows(lines: Sequence[tuple[int, list[str]]]) -> Iterator[Row]:
+    header, title, section = None, None, None
+    previous: Row | None = None
+    titles = _title_lines(lines)
+    for line, cells in lines:
+        if line in titles:
+            title = titles[line] or title
+        elif _is_header(cells) or (header and _section_alone(cells)):
+            if _is_header(cells) and not (header and _repeats(header, cells)):
+                header = _header(cells, line)
+            words = [_SECTIONS[word] for word in map(plain, cells) if word in _SECTIONS]
+            section = words[0] if words else None
+        elif header and (row := _row(header, cells, line, previous)):
+            row.section = section
+            if not any(column in header.places for column in TEAM_COLUMNS) and title:
+                row.cells["TITLE"] = title
+            previous = row
+            yield row
+
+
+def _title_lines(lines: Sequence[tuple[int, list[str]]]) -> dict[int, str | None]:
+    """Rows of one text just above a header, which may name a team; and sites' notes, as None."""
+    titles: dict[int, str | None] = {}
+    above_header = False
+    for line, cells in reversed(lines):
+        texts = [cell for cell in dict.fromkeys(cells) if cell]
+        if any(map(_NO_TEAMS_NAME.search, texts[:3])):
+            titles[line] = None
+        elif above_header and len(texts) == 1 and not _section_alone(cells):
+            titles[line], above_header = texts[0], False
+        else:
+            above_header = _is_header(cells) and not {"reserves", "bench"} & set(map(plain, cells))
+    return titles
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    columns = set(map(column_of, cells))
+    has_names = not columns.isdisjoint(("PLAYER", "NAME", "LAST_NAME"))
+    # A player's own row can have two: his position may be PF, and his team MIN.
+    return (has_names and "PTS" in columns) or len(columns.intersection(STATS)) >= 3
+
+
+def _section_alone(cells: Sequence[str]) -> bool:
+    return len(texts := set(filter(None, cells))) == 1 and plain(texts.pop()) in _SECTIONS
+
+
+def _repeats(header: Header, cells: Sequence[str]) -> bool:
+    """A column that was added by hand, such as TEAM, may have a value in a repeated header."""
+    columns = list(map(column_of, cells))
+    stats = {column: place for place, column in enumerate(columns) if column in STATS}
+    same = {column: place for column, place in header.places.items() if column in STATS}
+    labels = (columns.index(each) == at for each, at in header.places.items() if each in columns)
+    return stats == same and all(labels)
+
+
+def _header(names: list[str], line: int) -> Header:
+    if len(names) > MAX_COLUMNS:
+        raise FieldError(f"line {line}", f"more columns than the limit of {MAX_COLUMNS:,}")
+    places: dict[str, int] = {}
+    for place, column in enumerate(map(column_of, names)):
+        if column and places.setdefault(column, place) != place:
+            both = f"{shown(names[places[column]])} and {shown(names[place])}"
+            raise FieldError(f"line {line}", f"{both} could each be {column}. Rename one.")
+    for second, first in _STAND_INS.items():
+        if second in places:
+            places.setdefault(first, places.pop(second))
+    # Basketball-Reference marks an away game with @, in a nameless column before the opponent's.
+    if (before := places.get("OPPONENT", 0) - 1) >= 0 and not names[before]:
+        places["AT"] = before
+    if "PLAYER" not in places and "LAST_NAME" not in places:
+        raise FieldError(f"line {line}", "no column has the players' names. Call it PLAYER.")
+    if "PTS" not in places and not {"FGM", "FG3M", "FTM"} <= places.keys():
+        raise FieldError(f"line {line}", "no column has the players' points. Add a column PTS.")
+    return Header(places, names)
+
+
+def _row(header: Header, cells: list[str], line: int, previous: Row | None) -> Row | None:
+    if any(cells[len(header.names) :]):
+        raise FieldError(
+            f"line {line}",
+            f"{len(cells)} fields, but the header has {len(header.names)}."
+            " Put quotes around text that holds the separator.",
+        )
+    given = {column: cells[at] for column, at in header.places.items() if at < len(cells)}
+    row = Row(line, header, {column: cell for column, cell in given.items() if not is_blank(cell)})
+    parts = (row.cells.get(column, "") for column in ("FIRST_NAME", "LAST_NAME"))
+    name = row.cells.setdefault("PLAYER", " ".join(parts).strip())
+    stats = [cell for column, cell in row.cells.items() if column in STATS]
+    if not name:
+        # ESPN puts a row of percentages under the totals.
+        if previous and previous.is_totals and all(cell.endswith("%") for cell in stats):
+            return None
+        raise row.error("PLAYER", "blank. Give the player's name, or Totals for the team's row.")
+    row.is_totals = plain(name) in _TOTALS or name.casefold().endswith((" totals", " total"))
+    if row.is_totals and previous and not any(column in row.cells for column in TEAM_COLUMNS):
+        same = (*TEAM_COLUMNS, "GAME_ID", "DATE", "OPPONENT", "MATCHUP", "HOME_TEAM", "AWAY_TEAM")
+        row.cells = {key: previous.cells[key] for key in same if key in previous.cells} | row.cells
+        row.team_from_above = "TITLE" not in previous.cells
+    lacking = [column for column in header.places if column in STATS and column not in given]
+    if lacking and any(character.isdigit() for cell in stats for character in cell):
+        raise row.error(lacking[0], "the row ends before this field")
+    return row

@@ -1,0 +1,182 @@
+"""Who the two teams of a table are, and which was at home."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from flap.games.fields import NO, YES, as_name, shown
+from flap.games.sheets.columns import plain
+from flap.games.sheets.rows import TEAM_COLUMNS, Row
+
+# Each NBA team's abbreviations: the league's, then Basketball-Reference's and ESPN's.
+_NBA = {
+    ("Atlanta", "Hawks"): "ATL",
+    ("Boston", "Celtics"): "BOS",
+    ("Brooklyn", "Nets"): "BKN BRK",
+    ("Charlotte", "Hornets"): "CHA CHO",
+    ("Chicago", "Bulls"): "CHI",
+    ("Cleveland", "Cavaliers"): "CLE",
+    ("Dallas", "Mavericks"): "DAL",
+    ("Denver", "Nuggets"): "DEN",
+    ("Detroit", "Pistons"): "DET",
+    ("Golden State", "Warriors"): "GSW GS",
+    ("Houston", "Rockets"): "HOU",
+    ("Indiana", "Pacers"): "IND",
+    ("Los Angeles", "Clippers"): "LAC",
+    ("Los Angeles", "Lakers"): "LAL",
+    ("Memphis", "Grizzlies"): "MEM",
+    ("Miami", "Heat"): "MIA",
+    ("Milwaukee", "Bucks"): "MIL",
+    ("Minnesota", "Timberwolves"): "MIN",
+    ("New Orleans", "Pelicans"): "NOP NO",
+    ("New York", "Knicks"): "NYK NY",
+    ("Oklahoma City", "Thunder"): "OKC",
+    ("Orlando", "Magic"): "ORL",
+    ("Philadelphia", "76ers"): "PHI",
+    ("Phoenix", "Suns"): "PHX PHO",
+    ("Portland", "Trail Blazers"): "POR",
+    ("Sacramento", "Kings"): "SAC",
+    ("San Antonio", "Spurs"): "SAS SA",
+    ("Toronto", "Raptors"): "TOR",
+    ("Utah", "Jazz"): "UTA UTAH",
+    ("Washington", "Wizards"): "WAS WSH",
+}
+_BY_ALIAS = {alias: team for team, aliases in _NBA.items() for alias in aliases.split()}
+_BY_FULL_NAME = {plain(" ".join(team)): team for team in _NBA}
+_WHOLE = {plain(part) for team in _NBA for part in team}
+
+_TITLE = re.compile(r"(?i)(.+?)(?: \((\d+-\d+)\))?(?: basic and advanced stats(?: table)?)?")
+_MATCHUP = re.compile(r"(?i)(.{1,200}?) ?(@| at | vs?\.? ) ?(.{1,200})")
+_OPPONENT = re.compile(r"(?i)(@|at |vs\b\.?)? ?(.*)", re.DOTALL)
+_HOME = frozenset({"home", "h", "host", "vs", "vs."})
+_AWAY = frozenset({"away", "a", "road", "r", "visitor", "visitors", "visiting", "vis", "v", "@"})
+_NEUTRAL = frozenset({"neutral", "unknown", "?"})
+
+
+class Identity(NamedTuple):
+    city: str
+    name: str
+    alias: str | None
+
+    def is_called(self, label: str) -> bool:
+        forms = (self.name, self.city + self.name, self.city, self.alias or "")
+        nba = _BY_ALIAS.get(label.upper()) or _BY_FULL_NAME.get(plain(label))
+        return plain(label) in map(plain, filter(None, forms)) or self.name in (nba or ())
+
+
+def read_title(row: Row) -> None:
+    """Take the team and its record from a title such as `Alderport Herons (10-5)`."""
+    if "TITLE" in row.cells:
+        match = _TITLE.fullmatch(as_name(row.cells["TITLE"], f"the title above line {row.line}"))
+        assert match
+        row.cells["TEAM"] = match[1]
+        if match[2]:
+            row.cells.setdefault("RECORD", match[2])
+
+
+def team_label(row: Row) -> tuple[str, ...]:
+    """What tells a row's team from the other."""
+    label = tuple(plain(row.cells.get(column, "")) for column in TEAM_COLUMNS)
+    if not any(label):
+        column = next((each for each in TEAM_COLUMNS if each in row.header.places), None)
+        if column:
+            raise row.error(column, "blank. Give the team on every row.")
+        raise row.error("TEAM", "nothing says which team this player is on. Add a column TEAM.")
+    return label
+
+
+def pairing(row: Row) -> frozenset[str]:
+    """Both teams as a row names them, if it does: this tells one day's games apart."""
+    cells = row.cells
+    if match := _MATCHUP.fullmatch(cells.get("MATCHUP", "")):
+        return frozenset((plain(match[1]), plain(match[3])))
+    if "HOME_TEAM" in cells and "AWAY_TEAM" in cells:
+        return frozenset((plain(cells["HOME_TEAM"]), plain(cells["AWAY_TEAM"])))
+    return frozenset()
+
+
+def opponent(row: Row) -> str:
+    match = _OPPONENT.fullmatch(row.cells.get("OPPONENT", ""))
+    assert match
+    return match[2]
+
+
+def identities(rows: Sequence[Row]) -> list[Identity]:
+    """The teams of these rows. Abbreviations are taken for the NBA's only if both are."""
+    given = [
+        {key: as_name(row.cells[key], row.place(key)) for key in TEAM_COLUMNS if key in row.cells}
+        for row in rows
+    ]
+    labels = [each.get("TEAM_NAME") or each.get("TEAM") for each in given]
+    aliases = [
+        each.get("TEAM_ALIAS") or (each["TEAM"] if _is_alias(each.get("TEAM", "")) else None)
+        for each in given
+    ]
+    in_nba = all(alias and alias.upper() in _BY_ALIAS for alias in aliases)
+    found = []
+    for cells, label, alias in zip(given, labels, aliases, strict=True):
+        city = cells.get("TEAM_CITY", "")
+        if in_nba and alias and label in (None, alias):
+            found.append(
+                Identity(city or _BY_ALIAS[alias.upper()][0], _BY_ALIAS[alias.upper()][1], alias)
+            )
+        elif label and city:
+            found.append(Identity(city, label.removeprefix(f"{city} "), alias))
+        elif label:
+            found.append(Identity(*_city_and_name(label), alias))
+        else:
+            found.append(Identity("", city or alias or "", alias))
+    if len({each.name for each in found}) < len(found):
+        return [Identity("", f"{city} {name}".strip(), alias) for city, name, alias in found]
+    return found
+
+
+def says_at_home(row: Row, own: Identity, other: Identity) -> Iterator[tuple[str, bool]]:
+    """Each column that says whether the row's team was at home, with what it says."""
+    cells = row.cells
+    for column in ("HOME", "AWAY", "HOME_TEAM", "AWAY_TEAM", "VENUE"):
+        word = cells.get(column, "").casefold()
+        if not word or word in _NEUTRAL:
+            continue
+        if word in _HOME or word in _AWAY:
+            yield column, word in _HOME
+        elif column == "VENUE":
+            continue
+        elif own.is_called(word) != other.is_called(word):
+            yield column, own.is_called(word) == column.startswith("HOME")
+        elif word in YES or word in NO:
+            yield column, (word in YES) == column.startswith("HOME")
+        else:
+            raise row.error(column, f"{shown(cells[column])} is not home, away or one of the teams")
+    if cells.get("AT") == "@":
+        yield "AT", False
+    if opponent(row) != cells.get("OPPONENT", ""):
+        yield "OPPONENT", cells["OPPONENT"].lower().startswith("vs")
+    for column in ("MATCHUP", "GAME_ID"):
+        match = _MATCHUP.fullmatch(cells.get(column, ""))
+        # "A vs. B" is a home game of A's to the NBA, but to most people says nothing of the place.
+        if match and "v" not in match[2].lower():
+            guest, host = match[1], match[3]
+            if own.is_called(guest) != own.is_called(host):
+                yield column, own.is_called(host)
+
+
+def arena(row: Row) -> str | None:
+    for column in ("ARENA", "VENUE"):
+        cell = row.cells.get(column)
+        if cell and cell.casefold() not in _HOME | _AWAY | _NEUTRAL:
+            return as_name(cell, row.place(column))
+    return None
+
+
+def _is_alias(label: str) -> bool:
+    return label in _BY_ALIAS or (label.isupper() and len(label) <= 3)
+
+
+def _city_and_name(label: str) -> tuple[str, str]:
+    if plain(label) in _BY_FULL_NAME:
+        return _BY_FULL_NAME[plain(label)]
+    if plain(label) in _WHOLE:
+        return "", label
+    city, _, name = label.rpartition(" ")
+    return city, name

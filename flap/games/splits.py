@@ -1,0 +1,67 @@
+"""A data set's three splits: found by their files' names, or dealt by seed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+from flap.errors import InputError
+from flap.games.game import Game
+from flap.games.inspection import copies
+
+SPLITS = ("train", "valid", "test")
+_JSON = (".json", ".jsonl")
+SUFFIXES = (*_JSON, ".ndjson", ".csv", ".tsv")
+
+_SPLIT_OF_STEM = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("valid", "val", "dev", "validation"), "valid"),
+    "test": "test",
+}
+_HELD_OUT_SHARE = 0.1
+
+
+def find_splits(folder: Path) -> dict[str, Path]:
+    """The files of `train`, `valid` and `test`, in that order."""
+    try:
+        entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror or error}") from None
+    return name_splits(entries, folder)
+
+
+def name_splits(entries: Sequence[Path], holder: Path) -> dict[str, Path]:
+    """Pick the splits among a folder's or an archive's files. JSON comes before other formats."""
+    found = {}
+    for split in SPLITS:
+        named = [path for path in entries if _SPLIT_OF_STEM.get(path.stem.lower()) == split]
+        files = [path for path in named if path.suffix.lower() in _JSON]
+        files = files or [path for path in named if path.suffix.lower() in SUFFIXES]
+        if len(files) > 1:
+            both = " and ".join(str(path).removeprefix(f"{holder}/") for path in files[:2])
+            raise InputError(f"{holder}: {both} could each be the {split} split. Keep one.")
+        if files:
+            found[split] = files[0]
+    if missing := [f"{split}.json" for split in SPLITS if split not in found]:
+        names = ", ".join(path.name for path in entries[:10]) or "nothing"
+        others = f" and {len(entries) - 10:,} more" if len(entries) > 10 else ""
+        raise InputError(
+            f"{holder}: has no {' or '.join(missing)}. It holds {names}{others}."
+            " Splits may be CSV too. To split one file by seed, name that file."
+        )
+    return found
+
+
+def split_by_seed(games: Sequence[Game], seed: int, source: Path) -> dict[str, list[Game]]:
+    """Hold out a tenth of the distinct games for `valid`, and a tenth for `test`."""
+    groups = list(copies(games).values())
+    if len(groups) < len(SPLITS):
+        raise InputError(
+            f"{source}: train, valid and test need 3 different games, and it has {len(groups)}"
+        )
+    Random(seed).shuffle(groups)
+    held_out = max(1, round(_HELD_OUT_SHARE * len(groups)))
+    dealt = groups[2 * held_out :], groups[:held_out], groups[held_out : 2 * held_out]
+    return {
+        split: [games[number - 1] for number in sorted(n for group in part for n in group)]
+        for split, part in zip(SPLITS, dealt, strict=True)
+    }

@@ -1,0 +1,80 @@
+"""Summaries that come in a second file: one a line, or in a table's column."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from flap.errors import InputError
+from flap.games.fields import FieldError, as_summary, shown
+from flap.games.game import Game
+from flap.games.sheets.columns import column_of, game_id
+from flap.games.sheets.rows import find_separator
+from flap.textfiles import csv_rows
+
+_MARK = ".summaries"
+_TABLES = (".csv", ".tsv")
+
+
+def is_summaries(path: Path) -> bool:
+    return path.stem.lower().endswith(_MARK)
+
+
+def summaries_beside(games: Path, exists: Callable[[Path], bool] = Path.is_file) -> Path | None:
+    """A plain NAME.txt isn't taken: it could as well be a system's output."""
+    names = (games.parent / f"{games.stem}{_MARK}{suffix}" for suffix in (".txt", *_TABLES))
+    found = list(filter(exists, names))
+    if len(found) > 1:
+        raise InputError(f"{found[0]} and {found[1].name} could each be the summaries. Keep one.")
+    return found[0] if found else None
+
+
+def with_summaries(
+    games: Sequence[Game], ids: Sequence[str | None], text: str, source: str
+) -> list[Game]:
+    """The games with the file's summaries in place of their own. An empty one is none."""
+    if source.lower().endswith(_TABLES):
+        texts = _from_table(text, source, ids)
+    else:
+        texts = list(enumerate(text.removesuffix("\n").split("\n"), 1))
+    while len(texts) > len(games) and not texts[-1][1].strip():
+        texts.pop()
+    if len(texts) != len(games):
+        raise InputError(
+            f"{source}: {len(texts):,} summaries for {len(games):,} games. Each needs one line."
+        )
+    completed = []
+    for game, (line, summary) in zip(games, texts, strict=True):
+        try:
+            completed.append(replace(game, summary=as_summary(summary)))
+        except FieldError as error:
+            raise InputError(f"{source}, line {line}, {error}") from None
+    return completed
+
+
+def _from_table(text: str, source: str, ids: Sequence[str | None]) -> list[tuple[int, str]]:
+    """Each game's line and text: by GAME_ID if the table has one, and otherwise in order."""
+    found = find_separator(text, lambda cells: "SUMMARY" in map(column_of, cells))
+    if not found:
+        raise InputError(f"{source}: no header row names a column SUMMARY")
+    separator, header_line = found
+    (_, header), *rows = csv_rows(text, source, separator, header_line - 1)
+    columns = list(map(column_of, header))
+    if columns.count("SUMMARY") > 1:
+        raise InputError(f"{source}, line {header_line}: two columns could be the summary")
+    texts: dict[str, tuple[int, str]] = {}
+    for line, cells in rows:
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(f"{source}, line {line}: more fields than the header has. Add quotes.")
+        if any(cell.strip() for cell in cells) and cells != header:
+            row = dict(zip(columns, cells, strict=False))
+            key = game_id(row.get("GAME_ID", "")) if "GAME_ID" in columns else str(line)
+            if key in texts:
+                raise InputError(f"{source}, line {line}: a second summary of game {shown(key)}")
+            texts[key] = line, row.get("SUMMARY", "")
+    if "GAME_ID" not in columns:
+        return list(texts.values())
+    known = set(ids)
+    for key, (line, _) in texts.items():
+        if key not in known:
+            raise InputError(f"{source}, line {line}: no game has the GAME_ID {shown(key)}")
+    return [texts.get(key or "", (0, "")) for key in ids]
