@@ -31,9 +31,17 @@ def parse_yaml(text: str, source: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: {error.problem}") from None
+        raise InputError(f"{source}{line}: {error.problem}{_hidden_cause(text)}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def _hidden_cause(text: str) -> str:
+    """Text pasted from a page or a word processor has spaces that YAML takes for letters."""
+    if (at := text.find("\N{NO-BREAK SPACE}")) < 0:
+        return ""
+    line = text.count("\n", 0, at) + 1
+    return f". Line {line} has a no-break space: replace it with a plain one."
 
 
 def _check_size(text: str, source: str) -> None:

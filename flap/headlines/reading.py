@@ -21,6 +21,8 @@ _NAMES = {
     "answer": (("answer",), ("ans", "clozegt")),
     "calculation": (("calculation",), ("clozeannotation", "annotation")),
 }
+# How R, pandas and spreadsheets write an empty cell.
+_NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan"})
 _ANY_BLANK = re.compile(r"_{3,}")
 _NUMBER = re.compile(rf"{NUMERAL}(?:/[0-9]+)?")
 _ANSWER = re.compile(rf"[-+]?(?:{NUMERAL}|\.[0-9]+)(?:[-:/.][0-9]+)*")
@@ -139,7 +141,8 @@ def _used_sources(
     """The columns that this row's required fields come from."""
 
     def given(field: str) -> str:
-        return "".join(str(cells.get(name) or "") for name in sources[field]).strip()
+        text = "".join(str(cells.get(name) or "") for name in sources[field]).strip()
+        return "" if text in _NO_VALUE else text
 
     if not require or not set(require) <= {"text", "masked_headline"}:
         return sources
@@ -161,7 +164,10 @@ def _article(cells: dict[str, object], sources: dict[str, list[str]]) -> Article
             cell = cells.get(name)
             if not isinstance(cell, str | None):
                 raise InputError(f"{name} must be text or a number")
-            if cell and (value := cell.strip()) and fields.setdefault(field, value) != value:
+            value = (cell or "").strip()
+            if field != "text" and value in _NO_VALUE:
+                continue
+            if value and fields.setdefault(field, value) != value:
                 raise InputError(f"{field} is given twice, as {' and '.join(map(repr, names))}")
     if "text" not in fields:
         raise InputError(f"{sources['text'][0]} is empty")

@@ -84,8 +84,9 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
         ("[" * 500, "nested deeper"),
         (LAUGHS, "more values"),
         ("a: &a [*a]", "more values"),
+        ("seed:\xa01\ntask: a", "Line 1 has a no-break space"),
     ],
-    ids=["twice", "tag", "deep", "laughs", "cycle"],
+    ids=["twice", "tag", "deep", "laughs", "cycle", "pasted"],
 )
 def test_yaml_is_plain_and_bounded(text, message):
     with pytest.raises(InputError, match=message):

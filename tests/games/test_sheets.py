@@ -148,7 +148,7 @@ def test_espn(read):
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
-@pytest.mark.parametrize("text", [PLAIN, REFERENCE, NBA_API, ESPN], ids=range(4))
+@pytest.mark.parametrize("text", [PLAIN, REFERENCE, NBA_API], ids=range(3))
 def test_as_a_spreadsheet_saves_it(read, text, separator):
     rows = [[f"sep={separator}"], ["Week 3"], [], *csv.reader(io.StringIO(text)), []]
     saved = table([row + [""] * (14 - len(row)) for row in rows], separator)
@@ -203,6 +203,7 @@ def test_who_started(read, column, first, second, positions):
         ("Minutes", "34,5", "7.2", [35, 7]),
         ("FG%", ".455", "1", [46, 100]),
         ("FG%", "45.4", "1", [45, 1]),
+        ("FT%", "0.5", "#DIV/0!", [50, 0]),
         ("3P %", "50%", "1%", [50, 1]),
     ],
 )
@@ -224,6 +225,11 @@ def test_names_of_teams(read, labels, teams):
     [game] = read(f'Name,Tm,Points\n"Vellowe, Omar",{labels[0]},9\n"Doveby, Lars",{labels[1]},7')
     assert [(team.city, team.name) for team in game.teams] == teams
     assert [player.name for player in game.players] == ["Omar Vellowe", "Lars Doveby"]
+
+
+def test_one_teams_starters_do_not_make_reserves_of_the_others(read):
+    rows = [[f"{team} {n}", team, 2, "x" * (team == "A")] for team in "AB" for n in range(5)]
+    assert not read(table([["Player", "Team", "PTS", "Starter"], *rows]))[0].starters_known
 
 
 def test_games_are_told_apart_by_date_and_opponent(read):
@@ -270,6 +276,8 @@ def test_a_full_table_in_any_order_gives_the_same_records(read):
         ("Player,Team,PTS,Points\n", 'line 1: "PTS" and "Points" could each be PTS'),
         ("\n".join(REFERENCE.splitlines()[:8]), 'needs 2 teams, and has 1: "Alderport Herons"'),
         (PLAIN + "Cy,Otters,,1,1,1,0,0", "has 3: .* column GAME_ID"),
+        ("Week 3\n" + ESPN, 'the team could be "Week 3" or "Foxes"'),
+        (ESPN + "Source: our notes", 'line 13: "Source: our notes" stands alone'),
         (PLAIN + PLAIN, 'line 6, Player: "Omar Vellowe" is on line 2 too'),
         (PLAIN + "Total,,,,46,20,6,19", "line 5, Team: blank, and the players of the Foxes don't"),
         (PLAIN + "Cy,,,1,1,1,0,0", "line 5, Team: blank"),

@@ -62,6 +62,7 @@ def test_unquoted_tsv_keeps_its_quotation_marks(read):
         ({"title": "15 Flee, 5 Hurt", "answer": 5}, ("15 Flee, 5 Hurt", "15 Flee, ____ Hurt", "5")),
         ({"title": "1,300 Flee", "ans": 1300.0}, ("1,300 Flee", "____ Flee", "1,300")),
         ({"title": "9 Flee", "cloze": "____ Flee", "ans": 9.0}, ("9 Flee", "____ Flee", "9")),
+        ({"title": "9 Flee", "cloze": "NA", "ans": "NaN"}, ("9 Flee", "____ Flee", "9")),
         ({"title": "______ Flee"}, (None, "____ Flee", None)),
         ({"title": "9 Flee", "cloze": "____ Flee"}, ("9 Flee", "____ Flee", "9")),
         ({"cloze": "____ Flee", "calculation": "Add(4,5)"}, ("9 Flee", "____ Flee", "9")),

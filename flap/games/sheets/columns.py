@@ -1,6 +1,7 @@
 """The names that people give a box score's columns."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from flap.games.totals import QUARTERS
@@ -97,7 +98,7 @@ def column_of(name: str) -> str | None:
 
 
 def plain(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def game_id(cell: str) -> str:

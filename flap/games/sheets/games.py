@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from flap.errors import InputError
@@ -102,19 +103,22 @@ def _game(rows: Sequence[Row], habits: Habits, day_first: bool | None) -> Game:
         by_team[teams.team_label(row)].append(row)
     sides = list(by_team.values())
     place = f"the game from line {rows[0].line}"
-    who = teams.identities([side[0] for side in sides[:4]])
     if len(sides) != 2:
-        names = ", ".join(shown(f"{each.city} {each.name}".strip()) for each in who)
+        names = ", ".join(
+            shown(" ".join(filter(None, map(side[0].cells.get, TEAM_COLUMNS))))
+            for side in sides[:4]
+        )
         advice = "Give both teams' rows, with a column TEAM."
         if len(sides) > 2:
             advice = "Spell each team in one way, and tell games apart with a column GAME_ID."
         raise FieldError(place, f"needs 2 teams, and has {len(sides)}: {names}. {advice}")
+    who = teams.identities([side[0] for side in sides])
     first_at_home = _first_at_home(sides, who)
     at_home = [bool(first_at_home), not first_at_home]
     made = [_side(*each, habits) for each in zip(sides, who, at_home, strict=True)]
     home, visitor = (team for team, _ in (made if first_at_home else made[::-1]))
     in_order = sorted((pair for _, pairs in made for pair in pairs), key=lambda pair: pair[0].line)
-    players = tuple(player for _, player in in_order)
+    players = _without_half_known_starters([player for _, player in in_order])
     _check_players(in_order)
     check_sides(home, visitor, players, place)
     return Game(
@@ -126,6 +130,15 @@ def _game(rows: Sequence[Row], habits: Habits, day_first: bool | None) -> Game:
         arena=next(filter(None, map(teams.arena, rows)), None),
         home_known=first_at_home is not None,
     )
+
+
+def _without_half_known_starters(players: Sequence[Player]) -> tuple[Player, ...]:
+    """If only one team's starters are marked, the other's would all pass for reserves."""
+    for home in (True, False):
+        played = [player for player in players if player.home == home and player.played]
+        if len(played) >= _ON_COURT and not any(player.position for player in played):
+            return tuple(replace(player, position=None) for player in players)
+    return tuple(players)
 
 
 def _first_at_home(sides: Sequence[Sequence[Row]], who: Sequence[teams.Identity]) -> bool | None:

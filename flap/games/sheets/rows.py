@@ -19,8 +19,9 @@ TEAM_COLUMNS = ("TEAM_NAME", "TEAM", "TEAM_CITY", "TEAM_ALIAS")
 _LONGEST_HEADER = 100_000
 _SECTIONS = {"starters": True, "reserves": False, "bench": False}
 _TOTALS = frozenset({"team", "total", "totals", "teamtotal", "teamtotals"})
-_NO_TEAMS_NAME = re.compile(
-    r"(?i)box ?score stats|^-additional$|^sep=|^-*(?:provided by|when using sr data)"
+_SITES_NOTE = re.compile(
+    r"(?i)^(?:(?:basic|advanced) box score stats$|-additional$|sep="
+    r"|-* ?(?:provided by|when using sr))"
 )
 # A second choice of each: read only if the table lacks the first.
 _STAND_INS = {"NAME": "PLAYER", "GAME": "GAME_ID", "DAY": "DATE"}
@@ -39,6 +40,8 @@ class Row:
     header: Header
     cells: dict[str, str]
     """By column, without the blank ones."""
+    titles: Sequence[str]
+    """The rows of one text above the table, of which one may name the team."""
     is_totals: bool = False
     team_from_above: bool = False
     """Whether the row names no team, and was given that of the row before."""
@@ -85,38 +88,35 @@ def read_rows(text: str, source: str) -> list[Row]:
 
 
 def _rows(lines: Sequence[tuple[int, list[str]]]) -> Iterator[Row]:
-    header, title, section = None, None, None
-    previous: Row | None = None
-    titles = _title_lines(lines)
+    header, section, previous = None, None, None
+    titles: list[str] = []
+    lone: list[tuple[int, str]] = []
     for line, cells in lines:
-        if line in titles:
-            title = titles[line] or title
-        elif _is_header(cells) or (header and _section_alone(cells)):
-            if _is_header(cells) and not (header and _repeats(header, cells)):
-                header = _header(cells, line)
-            words = [_SECTIONS[word] for word in map(plain, cells) if word in _SECTIONS]
-            section = words[0] if words else None
-        elif header and (row := _row(header, cells, line, previous)):
-            row.section = section
-            if not any(column in header.places for column in TEAM_COLUMNS) and title:
-                row.cells["TITLE"] = title
-            previous = row
-            yield row
-
-
-def _title_lines(lines: Sequence[tuple[int, list[str]]]) -> dict[int, str | None]:
-    """Rows of one text just above a header, which may name a team; and sites' notes, as None."""
-    titles: dict[int, str | None] = {}
-    above_header = False
-    for line, cells in reversed(lines):
         texts = [cell for cell in dict.fromkeys(cells) if cell]
-        if any(map(_NO_TEAMS_NAME.search, texts[:3])):
-            titles[line] = None
-        elif above_header and len(texts) == 1 and not _section_alone(cells):
-            titles[line], above_header = texts[0], False
-        else:
-            above_header = _is_header(cells) and not {"reserves", "bench"} & set(map(plain, cells))
-    return titles
+        sections = [_SECTIONS[word] for word in map(plain, texts) if word in _SECTIONS]
+        if _is_header(cells) or (sections and len(texts) == 1):
+            if len(texts) > 1 and not (header and _repeats(header, cells)):
+                header = _header(cells, line)
+            section = sections[0] if sections else section
+            titles, lone = [text for _, text in lone] or titles, []
+        elif any(map(_SITES_NOTE.search, texts[:3])):
+            continue
+        elif len(texts) == 1:
+            lone.append((line, texts[0]))
+        elif header:
+            _refuse_lone(lone)
+            previous = _row(header, cells, line, previous, titles)
+            if previous:
+                previous.section = section
+                yield previous
+    _refuse_lone(lone)
+
+
+def _refuse_lone(lone: Sequence[tuple[int, str]]) -> None:
+    """A row of one text is a title only above a header. Elsewhere it may be a note or a player."""
+    for line, text in lone:
+        problem = "stands alone. Remove the row, or if it is a player's, write DNP beside the name."
+        raise FieldError(f"line {line}", f"{shown(text)} {problem}")
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -124,10 +124,6 @@ def _is_header(cells: Sequence[str]) -> bool:
     has_names = not columns.isdisjoint(("PLAYER", "NAME", "LAST_NAME"))
     # A player's own row can have two: his position may be PF, and his team MIN.
     return (has_names and "PTS" in columns) or len(columns.intersection(STATS)) >= 3
-
-
-def _section_alone(cells: Sequence[str]) -> bool:
-    return len(texts := set(filter(None, cells))) == 1 and plain(texts.pop()) in _SECTIONS
 
 
 def _repeats(header: Header, cells: Sequence[str]) -> bool:
@@ -160,7 +156,9 @@ def _header(names: list[str], line: int) -> Header:
     return Header(places, names)
 
 
-def _row(header: Header, cells: list[str], line: int, previous: Row | None) -> Row | None:
+def _row(
+    header: Header, cells: list[str], line: int, previous: Row | None, titles: Sequence[str]
+) -> Row | None:
     if any(cells[len(header.names) :]):
         raise FieldError(
             f"line {line}",
@@ -168,7 +166,9 @@ def _row(header: Header, cells: list[str], line: int, previous: Row | None) -> R
             " Put quotes around text that holds the separator.",
         )
     given = {column: cells[at] for column, at in header.places.items() if at < len(cells)}
-    row = Row(line, header, {column: cell for column, cell in given.items() if not is_blank(cell)})
+    # #DIV/0! is a spreadsheet's percentage of no attempts.
+    filled = {key: cell for key, cell in given.items() if not is_blank(cell) and cell != "#DIV/0!"}
+    row = Row(line, header, filled, titles)
     parts = (row.cells.get(column, "") for column in ("FIRST_NAME", "LAST_NAME"))
     name = row.cells.setdefault("PLAYER", " ".join(parts).strip())
     stats = [cell for column, cell in row.cells.items() if column in STATS]
@@ -181,7 +181,7 @@ def _row(header: Header, cells: list[str], line: int, previous: Row | None) -> R
     if row.is_totals and previous and not any(column in row.cells for column in TEAM_COLUMNS):
         same = (*TEAM_COLUMNS, "GAME_ID", "DATE", "OPPONENT", "MATCHUP", "HOME_TEAM", "AWAY_TEAM")
         row.cells = {key: previous.cells[key] for key in same if key in previous.cells} | row.cells
-        row.team_from_above = "TITLE" not in previous.cells
+        row.team_from_above = any(column in previous.cells for column in TEAM_COLUMNS)
     lacking = [column for column in header.places if column in STATS and column not in given]
     if lacking and any(character.isdigit() for cell in stats for character in cell):
         raise row.error(lacking[0], "the row ends before this field")

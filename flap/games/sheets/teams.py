@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from flap.games.fields import NO, YES, as_name, shown
+from flap.games.fields import NO, YES, FieldError, as_name, shown
 from flap.games.sheets.columns import plain
-from flap.games.sheets.rows import TEAM_COLUMNS, Row
+from flap.games.sheets.rows import MAX_TITLE_ROWS, TEAM_COLUMNS, Row
 
 # Each NBA team's abbreviations: the league's, then Basketball-Reference's and ESPN's.
 _NBA = {
@@ -48,7 +48,7 @@ _WHOLE = {plain(part) for team in _NBA for part in team}
 _TITLE = re.compile(r"(?i)(.+?)(?: \((\d+-\d+)\))?(?: basic and advanced stats(?: table)?)?")
 _MATCHUP = re.compile(r"(?i)(.{1,200}?) ?(@| at | vs?\.? ) ?(.{1,200})")
 _OPPONENT = re.compile(r"(?i)(@|at |vs\b\.?)? ?(.*)", re.DOTALL)
-_HOME = frozenset({"home", "h", "host", "vs", "vs."})
+_HOME = frozenset({"home", "h", "host", "vs"})
 _AWAY = frozenset({"away", "a", "road", "r", "visitor", "visitors", "visiting", "vis", "v", "@"})
 _NEUTRAL = frozenset({"neutral", "unknown", "?"})
 
@@ -66,12 +66,21 @@ class Identity(NamedTuple):
 
 def read_title(row: Row) -> None:
     """Take the team and its record from a title such as `Alderport Herons (10-5)`."""
-    if "TITLE" in row.cells:
-        match = _TITLE.fullmatch(as_name(row.cells["TITLE"], f"the title above line {row.line}"))
-        assert match
-        row.cells["TEAM"] = match[1]
-        if match[2]:
-            row.cells.setdefault("RECORD", match[2])
+    if not row.titles or any(column in row.header.places for column in TEAM_COLUMNS):
+        return
+    place = f"the titles above line {row.line}"
+    found = [
+        match
+        for each in row.titles[:MAX_TITLE_ROWS]
+        if (match := _TITLE.fullmatch(as_name(each, place)))
+    ]
+    found = [each for each in found if each[2] or plain(each[1]) in _BY_FULL_NAME] or found
+    if len(found) > 1:
+        either = f"{shown(found[0][0])} or {shown(found[1][0])}"
+        raise FieldError(place, f"the team could be {either}. Keep one, or add a column TEAM.")
+    row.cells["TEAM"] = found[0][1]
+    if found[0][2]:
+        row.cells.setdefault("RECORD", found[0][2])
 
 
 def team_label(row: Row) -> tuple[str, ...]:
@@ -109,7 +118,8 @@ def identities(rows: Sequence[Row]) -> list[Identity]:
     ]
     labels = [each.get("TEAM_NAME") or each.get("TEAM") for each in given]
     aliases = [
-        each.get("TEAM_ALIAS") or (each["TEAM"] if _is_alias(each.get("TEAM", "")) else None)
+        each.get("TEAM_ALIAS", "").rstrip(".")
+        or (each["TEAM"] if _is_alias(each.get("TEAM", "")) else None)
         for each in given
     ]
     in_nba = all(alias and alias.upper() in _BY_ALIAS for alias in aliases)
@@ -135,7 +145,7 @@ def says_at_home(row: Row, own: Identity, other: Identity) -> Iterator[tuple[str
     """Each column that says whether the row's team was at home, with what it says."""
     cells = row.cells
     for column in ("HOME", "AWAY", "HOME_TEAM", "AWAY_TEAM", "VENUE"):
-        word = cells.get(column, "").casefold()
+        word = cells.get(column, "").casefold().rstrip(".")
         if not word or word in _NEUTRAL:
             continue
         if word in _HOME or word in _AWAY:
