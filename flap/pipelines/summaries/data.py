@@ -1,6 +1,6 @@
 """Stages that prepare games, their labels and the generator's targets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from flap.config.summaries import Simulation, Target
@@ -30,13 +30,10 @@ def games(
     drop_shared: bool = False,
     summary_files: Mapping[str, Path] | None = None,
 ) -> None:
-    texts = summary_files or {}
     if simulation:
         splits = simulate(simulation.model_dump(), seed or 0)
-    elif WHOLE in files:
-        splits = _splits_of_one_file(stage, files[WHOLE], texts.get(WHOLE), seed or 0)
     else:
-        splits = {split: read_games(path, texts.get(split)) for split, path in files.items()}
+        splits = read_splits(files, summary_files or {}, seed or 0, stage.note)
     tuples = {split: read_tuples(path, splits[split]) for split, path in tuple_files.items()}
     splits = {split: split_games[:limit] for split, split_games in splits.items()}
     stage.note(", ".join(f"{len(each)} {split}" for split, each in splits.items()) + " games.")
@@ -54,17 +51,24 @@ def games(
             write_json(stage.out / f"tuples/{split}.json", [tuples[split][row] for row in kept])
 
 
-def _splits_of_one_file(
-    stage: Stage, path: Path, summaries: Path | None, seed: int
+def read_splits(
+    files: Mapping[str, Path],
+    texts: Mapping[str, Path],
+    seed: int,
+    note: Callable[[str], None] = lambda _: None,
 ) -> dict[str, list[Game]]:
-    parts = read_parts(path, summaries)
+    """The splits of a folder's files, of an archive, or of one file."""
+    if WHOLE not in files:
+        return {split: read_games(path, texts.get(split)) for split, path in files.items()}
+    path = files[WHOLE]
+    parts = read_parts(path, texts.get(WHOLE))
     if WHOLE not in parts:
         return parts
     # Here, a game still has its number in the file.
     for row, game in enumerate(parts[WHOLE]):
         if not game.summary:
             raise _no_summary(path, row)
-    stage.note(f"{path.name} is split by seed {seed}, with each game's copies together.")
+    note(f"The one file is split by seed {seed}, with each game's copies together.")
     return split_by_seed(parts[WHOLE], seed, path)
 
 

@@ -39,7 +39,7 @@ def folder(league, tmp_path):
 
 
 def test_rw_fg_has_the_papers_settings():
-    assert load_job("rw-fg") == load_job("rotowire")
+    assert load_job("rw-fg") == load_job("rotowire", ["data.fetch=null"])
 
 
 def test_an_archive_gives_what_its_folder_does(load, folder, league):
