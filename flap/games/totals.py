@@ -7,8 +7,10 @@ from flap.games.game import EXTRA_TEAM_ATTRIBUTES, PLAYER_ATTRIBUTES, TEAM_ATTRI
 SHOTS = ("FG", "FG3", "FT")
 QUARTERS = tuple(f"PTS_QTR{number}" for number in range(1, 5))
 
-_SUMMED = ("PTS", "REB", "OREB", "DREB", "AST", "TO", "STL", "BLK")
-_SUMMED += tuple(f"{shot}{kind}" for shot in SHOTS for kind in "MA")
+_SUMMED = (
+    *("PTS", "REB", "OREB", "DREB", "AST", "TO", "STL", "BLK"),
+    *(f"{shot}{kind}" for shot in SHOTS for kind in "MA"),
+)
 _HALVES = {"PTS_HALF-FIRST": QUARTERS[:2], "PTS_HALF-SECOND": QUARTERS[2:]}
 
 Line = Mapping[str, int]
