@@ -16,6 +16,8 @@ OddityKind = Literal[
 _NUMBERS_SHOWN = 6
 _WORD = re.compile(r"[^\W_]+")
 _SHORTEST_NAME = 3
+# Sources round percentages differently.
+_IDENTIFYING = frozenset(name for name in TEAM_ATTRIBUTES if not name.endswith("_PCT"))
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def oddities(splits: Mapping[str, Sequence[Game]]) -> list[Oddity]:
             found.append(Oddity(kind, split, tuple(sorted(games)), message, other))
 
     # One file may have quarters and records, and another only what its players add up to.
-    everywhere = set(TEAM_ATTRIBUTES).intersection(
+    everywhere = _IDENTIFYING.intersection(
         *(
             {name for game in games for name in game.home.stats}
             for games in splits.values()
@@ -120,7 +122,7 @@ def _has_placeholder_summary(game: Game) -> bool:
 
 
 def copies(
-    games: Sequence[Game], attributes: Collection[str] = TEAM_ATTRIBUTES
+    games: Sequence[Game], attributes: Collection[str] = _IDENTIFYING
 ) -> dict[Hashable, list[int]]:
     """Game numbers by teams and line scores. Copies can differ in date, summary and rows."""
     numbers: dict[Hashable, list[int]] = defaultdict(list)

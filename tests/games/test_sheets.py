@@ -227,6 +227,12 @@ def test_names_of_teams(read, labels, teams):
     assert [player.name for player in game.players] == ["Omar Vellowe", "Lars Doveby"]
 
 
+def test_a_row_of_zeros_is_an_absence_unless_the_file_marks_those_otherwise(read):
+    text = "Player,Team,MIN,PTS\nAl,A,9,2\nBo,B,9,3\nCy,B,0,0\n"
+    assert not read(text)[0].players[2].played
+    assert read(text + "Di,B,DNP,\n")[0].players[2].played
+
+
 def test_one_teams_starters_do_not_make_reserves_of_the_others(read):
     rows = [[f"{team} {n}", team, 2, "x" * (team == "A")] for team in "AB" for n in range(5)]
     assert not read(table([["Player", "Team", "PTS", "Starter"], *rows]))[0].starters_known
@@ -304,6 +310,7 @@ def test_a_fault_is_named_with_its_line_and_column(read, text, message):
         read(text)
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_any_text_in_any_cell_is_read_or_refused(read, data):
     rows = list(

@@ -30,6 +30,7 @@ def pack(path, files, mode="w:bz2"):
     return path
 
 
+@pytest.mark.slow
 @given(st.integers(0, 2**32))
 def test_a_split_by_seed_keeps_copies_together_and_loses_nothing(seed):
     games = GAMES + [replace(game, summary=f"{game.summary} Again.") for game in GAMES[:8]]

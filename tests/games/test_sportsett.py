@@ -70,6 +70,7 @@ def test_a_bad_field_is_named(read):
         read(record(), broken)
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_any_value_in_any_field_is_read_or_refused(read, data):
     fields = inner = record()

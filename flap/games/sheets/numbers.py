@@ -29,6 +29,8 @@ class Habits:
     """The columns of percentages that run to 1."""
     hours_first: bool
     """Whether 0:34:00 is 34 minutes. A spreadsheet also makes it of 0:34, which is 34 seconds."""
+    marks_absence: bool
+    """Whether some player's row has no numbers. If none does, a row of zeros stands for that."""
 
 
 def habits_of(rows: Sequence[Row]) -> Habits:
@@ -40,7 +42,12 @@ def habits_of(rows: Sequence[Row]) -> Habits:
             fractions.add(column)
     clocks = filter(None, map(_CLOCK.fullmatch, {row.cells.get("MIN", "") for row in rows}))
     hours = [int(clock[1]) for clock in clocks if clock[3]]
-    return Habits(frozenset(fractions), hours_first=max(hours, default=0) <= 5)
+    points = (row.cells.get("PTS", "") for row in rows if "PTS" in row.header.places)
+    return Habits(
+        frozenset(fractions),
+        hours_first=max(hours, default=0) <= 5,
+        marks_absence=not all(cell[:1].isdigit() for cell in points),
+    )
 
 
 def own_numbers(row: Row, habits: Habits) -> dict[str, int]:
@@ -53,7 +60,8 @@ def own_numbers(row: Row, habits: Habits) -> dict[str, int]:
     if absent and any(line.values()):
         raise row.error(absent[0], f"{shown(cells[absent[0]])}, though the row has numbers")
     # Some files fill such a row with zeros. A few seconds round to 0 minutes, but count.
-    no_time = "MIN" in row.header.places and not re.search("[1-9]", cells.get("MIN", ""))
+    time = re.search(r"\d" if habits.marks_absence else "[1-9]", cells.get("MIN", ""))
+    no_time = "MIN" in row.header.places and not time
     return {} if absent or (no_time and not any(line.values())) else line
 
 

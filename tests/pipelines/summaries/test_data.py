@@ -13,6 +13,8 @@ from flap.pipelines.graph import ancestry
 from flap.pipelines.progress import Progress
 from flap.pipelines.summaries.pipeline import summaries
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def load(tmp_path):
