@@ -228,7 +228,8 @@ def _player_aliases(name: str) -> tuple[tuple[str, _Alias], ...]:
 
 @lru_cache(maxsize=2**8)
 def _team_aliases(name: str, city: str, kind: Kind) -> tuple[tuple[str, _Alias], ...]:
-    places, nicknames = NBA_TEAMS.get(name, ((), ()))
+    places, nicknames = NBA_TEAMS.get(name.replace("_", " "), ((), ()))
+    city = city.replace("_", " ")
     # An invented team may share a name with a real one, but not its city.
     cities = [name_key(place) for place in (places if city in places else [city]) if place]
     names = [name_key(nickname) for nickname in (name, *nicknames)]

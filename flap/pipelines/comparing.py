@@ -44,7 +44,8 @@ class _Run:
         settings = {
             key: value
             for key, value in self.settings.items()
-            if key not in ("seed", "data.path") and not key.startswith("resources.")
+            if key not in ("seed", "data.path", "data.summaries")
+            and not key.startswith("resources.")
         }
         files = sorted(self.run.manifest.get("data", {}).values())
         return settings | {"data": json_digest(files)[:8]}

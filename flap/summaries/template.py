@@ -14,8 +14,8 @@ def template_summary(game: Game) -> str:
     result = f"The {with_record(winner)} {verb} the {with_record(loser)} {points}-{conceded}."
     played = [player for team in game.teams for player in game.roster(team) if player.played]
     lines = [
-        f"{player.name} scored {amount(player, 'PTS')} {shooting_line(player)} "
-        f"and had {amount(player, 'REB')}."
+        f"{player.name} scored {amount(player, 'PTS')} {shooting_line(player)}".rstrip()
+        + (f" and had {amount(player, 'REB')}." if "PLAYER-REB" in player.stats else ".")
         for player in sorted(played, key=lambda player: -stat(player, "PTS"))[:_SCORERS]
     ]
     return " ".join([result, *lines])

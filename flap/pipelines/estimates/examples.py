@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from flap.config.summaries import ModelSettings, Target
 from flap.errors import InputError
-from flap.games.reading import read_games
 from flap.games.simulator import simulate
 from flap.headlines.prompts import Example, fill_examples, headline_examples
 from flap.headlines.rationales import word_calculation
 from flap.headlines.reading import read_articles
 from flap.headlines.splits import HELD_OUT_SHARE
 from flap.pipelines.estimates.shapes import local_file
+from flap.pipelines.summaries.data import read_splits
 from flap.store.pretrained import Pretrained
 from flap.summaries.generator.folder import read_tokenizer
 from flap.summaries.generator.table import MAX_POSITIONS, TableEncoder, table_rows
@@ -62,12 +62,14 @@ def game_examples(
     data: Mapping[str, Any], target: Target, model: Pretrained | ModelSettings
 ) -> Examples:
     """`data` is the inputs of the stage that reads the games."""
-    path, limit = data["files"].get("train"), data["limit"] or sys.maxsize
+    path, limit = next(iter(data["files"].values()), None), data["limit"] or sys.maxsize
     if data["simulation"]:
         count, origin = min(data["simulation"].train, limit), "simulated games"
         games = simulate({"train": min(count, _SAMPLED_GAMES)}, data["seed"])["train"]
     elif path:
-        games, origin = read_games(path)[: data["limit"]], str(path)
+        files = dict([next(iter(data["files"].items()))])  # `train`, or the one file.
+        train = read_splits(files, data["summary_files"], data["seed"] or 0)["train"]
+        games, origin = train[: data["limit"]], str(path)
         count, games = len(games), _sample(games, _SAMPLED_GAMES)
     else:
         origin = "RotoWire's published size, as there is no --data"

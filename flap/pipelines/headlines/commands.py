@@ -39,7 +39,7 @@ def headline(
 ) -> list[Written]:
     """One headline an article. `overrides` set `generation.*` and `data.columns.*`."""
     folder, kept, job = _open(run, "headline", overrides)
-    rows = _articles(articles, job.data.columns)
+    rows = _articles(articles, job.data.columns, "text")
     prompts = build_prompts("headline", rows)
     return predicting.choose_headlines(rows, _complete(folder, kept, job, prompts, quiet))
 

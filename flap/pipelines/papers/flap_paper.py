@@ -116,7 +116,7 @@ def _add_rw_fg(graph: Graph, job: FlapPaperJob, files: dict[str, Path]) -> dict[
     files |= {
         f"rw-fg/released/{name}": mirror.fetched(file) for name, file in job.rw_fg.released.items()
     }
-    job = varied(job, {"data.path": job.rw_fg.path, "labels": "extracted"})
+    job = varied(job, {"data.path": job.rw_fg.path, "data.summaries": None, "labels": "extracted"})
     games = Variant(graph, "rw-fg", summaries(job)) / "games"
     others = _add_others(graph, "rw-fg.", games, own_files, job.rw_fg.released, job.data.limit)
     scores = {name: [part] for name, (_, part) in others.items()}

@@ -52,7 +52,7 @@ def game_example(
         for team in (game.visitor, game.home)
     )
     return Example(
-        " at ".join(scores),
+        (" at " if game.home_known else ", ").join(scores),
         texts,
         box_score(game, selection or {}),
         subtitle=f"{game.day:%A}, {game.day.day} {game.day:%B %Y}" if game.day else "",
@@ -98,7 +98,7 @@ def box_score(game: Game, selection: Selection) -> list[ShadedTable]:
         ShadedTable(
             caption,
             [*[""] * _FIRST_STATISTIC, *(_names(attribute)[0] for attribute in attributes)],
-            [_cells(row, attributes, selection) for row in rows],
+            [_cells(game, row, attributes, selection) for row in rows],
         )
         for caption, rows, attributes in _layout(game)
     ]
@@ -120,9 +120,11 @@ def _layout(game: Game) -> Layout:
     ]
 
 
-def _cells(row: Team | Player, attributes: Sequence[str], selection: Selection) -> list[Cell]:
+def _cells(
+    game: Game, row: Team | Player, attributes: Sequence[str], selection: Selection
+) -> list[Cell]:
     if isinstance(row, Team):
-        role = "home" if row.home else "away"
+        role = ("home" if row.home else "away") if game.home_known else ""
     else:
         role = (row.position or "") if row.played else "DNP"
     values = (_cell(row.stats.get(a, ""), selection.get((row.name, a), 0)) for a in attributes)

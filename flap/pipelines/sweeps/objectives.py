@@ -8,6 +8,7 @@ from flap.config.summaries import SummaryJob
 from flap.headlines.article import OPERATORS
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS
+from flap.store import mirror
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,10 @@ def validation_basis(job: Job) -> list[object]:
         return [job.data.path, job.data.columns, job.data.limit.valid, job.seed]
     if isinstance(job, SummaryJob):
         simulated = not job.data.path and job.data.simulate
-        return [job.data.path, job.data.limit, simulated and (simulated.valid, job.seed)]
+        # One file is split by seed. An archive isn't, but only its content would show that.
+        dealt = job.data.path and mirror.fetched(job.data.path).is_file() and (job.seed,)
+        data = [job.data.path, job.data.summaries, job.data.limit]
+        return [*data, dealt, simulated and (simulated.valid, job.seed)]
     return []
 
 

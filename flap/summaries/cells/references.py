@@ -75,12 +75,14 @@ def cast_of(game: Game) -> Cast:
         cast.names[DAY] = _WEEKDAYS[game.day.weekday()]
     cities = {team.city.replace("LA", "Los Angeles") for team in game.teams}
     for side, team in zip(SIDES, game.teams, strict=True):
-        cast.names[f"<{side}>"] = f"{team.city} {team.name}"
+        cast.names[f"<{side}>"] = team.full_name
         cast.names[f"<{side}:name>"] = team.name
-        if len(cities) == len(SIDES):
+        if team.city and len(cities) == len(SIDES):
             cast.names[f"<{side}:city>"] = team.city
         for attribute, value in team.stats.items():
-            cast.team_cells[cell_reference(attribute, side)] = Record(team.name, attribute, value)
+            if attribute in TEAM_ATTRIBUTES:
+                record = Record(team.name, attribute, value)
+                cast.team_cells[cell_reference(attribute, side)] = record
         for reference, player in lineup(game, side, team):
             cast.names[reference] = player.name
             cast.player_cells[reference] = _cells(game, player)

@@ -56,6 +56,14 @@ class Table:
 
 def table_rows(game: Game, target: Target) -> list[Row]:
     """Both line scores, then the players by points. The winner comes first."""
+    known = {"HOME": game.home_known, "POSITION": game.starters_known}
+    return [
+        replace(row, fields=[field for field in row.fields if known.get(field.key, True)])
+        for row in _rows(game, target)
+    ]
+
+
+def _rows(game: Game, target: Target) -> list[Row]:
     sides = list(zip(SIDES, game.teams, strict=True))
     if target == "cells":
         rows = [_team_row(team, f"<{side}>", []) for side, team in sides]

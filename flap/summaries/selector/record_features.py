@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Record, Team
+from flap.games.game import PLAYER_ATTRIBUTES, STARTER, TEAM_ATTRIBUTES, Game, Player, Record, Team
 
 Floats = NDArray[np.float32]
 
@@ -27,7 +27,7 @@ _OWN_COLUMNS = (
     *("MIN", "PTS", "FGM", "FGA", "FG_PCT", "FG3M", "FG3A", "FTM", "FTA"),
     *("REB", "AST", "TO", "STL", "BLK"),
 )
-_POSITIONS = {None: 0, "G": 1, "F": 2, "C": 3}
+_POSITIONS = {None: 0, "G": 1, "F": 2, "C": 3, STARTER: 2}
 
 FEATURE_NAMES = (
     *("attribute", "value", "rank_in_team", "rank_in_game", "behind_team_best", "over_opponent"),

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flap.errors import InputError
-from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
+from flap.games.game import PLAYER_ATTRIBUTES, STARTER, TEAM_ATTRIBUTES, Game, Record
 from flap.games.rotowire import MAX_ROSTER
 from flap.summaries.selector.record_features import Floats, cell_labels, stat_matrix
 
@@ -19,7 +19,7 @@ PADDING = -1
 LABEL_COUNT = 2 * (len(TEAM_ATTRIBUTES) + MAX_ROSTER * len(PLAYER_ATTRIBUTES))
 FEATURE_COUNT = LABEL_COUNT + 2 * (1 + 2 * MAX_ROSTER)
 
-_POSITIONS = {"C": 0, "F": 1, "G": 2, None: 3}
+_POSITIONS = {"C": 0, "F": 1, "G": 2, None: 3, STARTER: 1}
 
 
 def table_features(games: Sequence[Game]) -> Floats:
