@@ -1,6 +1,5 @@
 """The public data set that a job names, for when it is given no data of its own."""
 
-from collections.abc import Callable
 from typing import Any, TypeVar
 
 from flap.config.settings import Job
@@ -14,12 +13,11 @@ def public_data(job: Any) -> str | None:
     return None if has_own else job.data.fetch
 
 
-def with_public_data(job: J, say: Callable[[str], None] | None = None) -> J:
-    """Point the job at the data set. Without `say`, only a copy that is here already is used."""
+def with_public_data(job: J) -> J:
+    """Point the job at the data set, if that has been fetched."""
     name = public_data(job)
-    if not name or not (say or datasets.is_fetched(name)):
+    if not name or not datasets.is_fetched(name):
         return job
-    folder = datasets.fetch(name, say=say) if say else datasets.default_folder(name)
     settings = job.model_dump()
-    settings["data"]["path"] = str(folder)
+    settings["data"]["path"] = str(datasets.default_folder(name))
     return job.model_validate(settings)

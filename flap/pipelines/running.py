@@ -26,6 +26,7 @@ from flap.runtime.placement import Machine
 from flap.runtime.versions import code_digest, versions
 from flap.store import mirror, runs
 from flap.store.cache import Result
+from flap.store.datasets import fetch
 from flap.store.files import file_digest, folder_digests, json_digest, read_json, write_json
 
 
@@ -76,8 +77,11 @@ def run(
     """Run a shipped job or a job file. Ray starts only if a stage that isn't cached needs it."""
     settings, folder = _resolve(job, overrides, data, storage, name)
     with Progress(quiet) as progress, ExitStack() as stack:
-        settings = with_public_data(settings, lambda text: progress.say("data", text))
         experiment = _experiment(settings, force)
+        if public := public_data(settings):
+            fetch(public, say=lambda text: progress.say("data", text))
+            settings = with_public_data(settings)
+            experiment = _experiment(settings, force)
         if experiment.missing:
             raise InputError(experiment.missing)
         executor = Executor(folder.parent, folder, settings.resources, progress, address, force)

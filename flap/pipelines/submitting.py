@@ -15,6 +15,7 @@ from flap.config.jobs import find_job, load_job, shipped_jobs
 from flap.config.settings import Job
 from flap.config.space_files import find_space, load_space, shipped_spaces
 from flap.errors import InputError
+from flap.games.summary_files import summaries_beside
 from flap.runtime.submission import MAX_UPLOAD_BYTES, JobServer
 from flap.store import mirror
 from flap.store.buckets import parse_uri
@@ -46,7 +47,7 @@ class _Parcel:
 
     def add(self, path: Path, name: str | None = None) -> str:
         """Give its path on the cluster. A file keeps its name, which may name the run."""
-        name = name or f"inputs/{len(self.files)}/{path.resolve().name}"
+        name = name or f"inputs/{len(self.files)}/{Path(os.path.normpath(path.absolute())).name}"
         self.files[name] = path
         return name
 
@@ -160,7 +161,10 @@ def _reachable(parcel: _Parcel, name: str) -> str:
             return name
         raise InputError(f"{name}: no such file or folder. A path on the cluster must be absolute.")
     if _fits(path):
-        return parcel.add(path)
+        sent = parcel.add(path)
+        if path.is_file() and (beside := summaries_beside(path)):
+            parcel.add(beside, str(Path(sent).with_name(beside.name)))
+        return sent
     advice = f"{name} is too large to go with a job, of which Ray takes {_cap()} once compressed."
     if not Path(name).is_absolute():
         raise InputError(f"{advice} Copy it to a bucket, or to a folder that the cluster has.")

@@ -35,6 +35,14 @@ def test_the_job_finds_its_files_on_the_cluster(tmp_path, monkeypatch):
         assert (tmp_path / "cluster/flap" / name).is_file()
 
 
+def test_summaries_go_with_their_file_of_games(tmp_path):
+    for name in "games.csv", "games.summaries.txt":
+        (tmp_path / name).touch()
+    parcel = submitting._Parcel()
+    sent = submitting._reachable(parcel, "games.csv")
+    assert list(dict(parcel.contents())) == [sent, sent.replace(".csv", ".summaries.txt")]
+
+
 def test_data_that_is_not_here_or_too_large_must_be_the_clusters(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(submitting, "MAX_UPLOAD_BYTES", 1000)
     parcel = submitting._Parcel()

@@ -121,3 +121,27 @@ def test_a_generator_decodes_them(games, tiny_base, tmp_path, target, phrasebook
     assert len(texts) == len(games)
     if phrasebook:
         assert texts[0] == "The Herons beat the Eskerby Foxes 73-59. Omar Vellowe had 64 points."
+
+
+@pytest.mark.slow
+def test_only_a_model_that_was_trained_with_extra_attributes_reads_them(
+    games, league, tiny_base, tmp_path
+):
+    from flap.summaries.generator.base import save_pretrained_base
+    from flap.summaries.generator.folder import load_codec
+
+    def keys(folder):
+        codec = load_codec(folder)
+        return set(
+            map(codec.tokenizer.id_to_token, codec.streams(codec.encoder.table(game), [])[0])
+        )
+
+    game = replace(games[1], arena="Tide Hall")
+    save_pretrained_base(tiny_base("text"), "text", tmp_path / "with", [game])
+    save_pretrained_base(tiny_base("text"), "text", tmp_path / "without", league["train"])
+    assert keys(tmp_path / "without") == keys(tiny_base("text"))
+    assert keys(tmp_path / "with") - keys(tmp_path / "without") == {
+        "[ARENA]",
+        "[TEAM-FGM]",
+        "[TEAM-FGA]",
+    }

@@ -19,7 +19,7 @@ from flap.summaries.tuples import read_tuples
 TARGETS = "sentences.json"
 
 
-@recipe(version=(2, SCORER_VERSION))
+@recipe(version=(1, SCORER_VERSION))
 def games(
     stage: Stage,
     files: dict[str, Path],

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 
 @recipe(version=1)
-def pretrained_base(stage: Stage, source: Path, target: Target) -> None:
+def pretrained_base(stage: Stage, source: Path, target: Target, games: Path) -> None:
     from flap.summaries.generator.base import save_pretrained_base
 
-    save_pretrained_base(source, target, stage.out)
+    save_pretrained_base(source, target, stage.out, read_games(games))
 
 
 @recipe(version=1)

@@ -130,7 +130,13 @@ def _add_generator(
     targets = graph.add("targets", data.targets, games=games["train"], target=job.target)
     if job.model.pretrained:
         source = Pretrained(job.model.pretrained, job.model.revision)
-        model = graph.add("base", generator.pretrained_base, source=source, target=job.target)
+        model = graph.add(
+            "base",
+            generator.pretrained_base,
+            source=source,
+            target=job.target,
+            games=games["train"],
+        )
     else:
         model = graph.add(
             "base",
@@ -192,7 +198,8 @@ def _data_files(job: SummaryJob) -> tuple[dict[str, Path], dict[str, Path], dict
         if not texts[WHOLE].is_file():
             raise InputError(f"data.summaries: {texts[WHOLE]} is not a file")
     else:
-        texts = {part: found for part, file in files.items() if (found := summaries_beside(file))}
+        beside = {part: summaries_beside(file, mirror.pull_file) for part, file in files.items()}
+        texts = {part: file for part, file in beside.items() if file}
     tuples = {split: path / "tuples" / f"{split}.txt" for split in SPLITS}
     absent = [str(file) for file in tuples.values() if not file.is_file()]
     if job.labels == "tuples" and absent:

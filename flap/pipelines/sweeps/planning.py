@@ -1,6 +1,6 @@
 """Planning a sweep: every check, and what is left to do. It needs no Ray and writes nothing."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,11 +48,9 @@ def prepare(
     storage: str | Path,
     name: str | None,
     force: Collection[str],
-    say: Callable[[str], None] | None = None,
 ) -> Prepared:
-    """With `say`, public data that the job names is downloaded."""
     space, job = load_space(source, overrides, mirror.absolute(data) if data else None)
-    job = with_public_data(job, say)
+    job = with_public_data(job)
     found = survey(space, job, source)
     signal = signal_of(job)
     if len(space.metric) > 1 or signal is None or signal.stage not in found.own:
@@ -84,7 +82,8 @@ def due_trials(trials: Sequence[Trial], count: int) -> list[int]:
 
 def _identity(space: Space, job: Job, found: Survey) -> str:
     """All that decides a trial's settings and scores, and not how many there are, or where."""
-    settings = job.model_dump(mode="json", exclude={"resources": True, "data": {"path", "fetch"}})
+    files = {"path", "fetch", "summaries"}
+    settings = job.model_dump(mode="json", exclude={"resources": True, "data": files})
     search = space.model_dump(mode="json", include={"metric", "asha", "search"})
     data = {name: file_digest(path) for name, path in found.experiment.data.items()}
     return json_digest([settings, search, list(space.search), data, found.recipes])[:20]

@@ -16,6 +16,7 @@ from flap.pipelines.executor import Executor
 from flap.pipelines.graph import outline
 from flap.pipelines.preflight import check_cluster
 from flap.pipelines.progress import Progress
+from flap.pipelines.public_data import public_data
 from flap.pipelines.running import run
 from flap.pipelines.sweeps.planning import Prepared, SweepPlan, prepare, winner_name
 from flap.pipelines.sweeps.report import write_sweep_report
@@ -24,6 +25,7 @@ from flap.pipelines.tracking import Tracker
 from flap.runtime.cluster import connect
 from flap.runtime.placement import place, share_cluster
 from flap.store import mirror, runs
+from flap.store.datasets import fetch
 from flap.store.sweeps import BEST, Trial
 
 
@@ -71,8 +73,11 @@ def sweep(
     mlflow: str | None = None,
 ) -> Sweep:
     """Search a shipped space or a space file. The same call goes on after an interruption."""
-    say = partial(Progress(quiet).say, "data")
-    prepared = prepare(str(space), overrides, data, storage, name, force, say)
+    asked = (str(space), overrides, data, storage, name, force)
+    prepared = prepare(*asked)
+    if public := public_data(prepared.plan.job):
+        fetch(public, say=partial(Progress(quiet).say, "data"))
+        prepared = prepare(*asked)
     with ExitStack() as stack:
         plan = prepared.plan
         stack.enter_context(runs.logs_kept(plan.folder))

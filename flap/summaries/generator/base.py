@@ -11,16 +11,18 @@ from flap.games.game import Game
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.folder import Codec, read_tokenizer, save_codec
 from flap.summaries.generator.model import grow_embeddings, load_bart, new_bart
-from flap.summaries.generator.table import MAX_POSITIONS, table_rows
+from flap.summaries.generator.table import MAX_POSITIONS, extra_keys_of, table_rows
 from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer
 
 # Stages run as threads, which share torch's random generator.
 _SEEDED = Lock()
 
 
-def save_pretrained_base(source: Path, target: Target, folder: Path) -> None:
+def save_pretrained_base(
+    source: Path, target: Target, folder: Path, games: Sequence[Game] = ()
+) -> None:
     bart, tokenizer = load_bart(source), read_tokenizer(source)
-    add_table_tokens(tokenizer, target)
+    add_table_tokens(tokenizer, target, extra_keys_of(games, target))
     grow_embeddings(bart, read_tokenizer(source), tokenizer)
     bart.save_pretrained(folder)
     save_codec(Codec(tokenizer, target, bart.config.max_position_embeddings, False), folder)
@@ -35,7 +37,7 @@ def save_new_base(
     folder: Path,
 ) -> None:
     tokenizer = new_tokenizer(_corpus(games, texts, target), settings.vocabulary)
-    add_table_tokens(tokenizer, target)
+    add_table_tokens(tokenizer, target, extra_keys_of(games, target))
     with _SEEDED, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         new_bart(settings, tokenizer.get_vocab_size()).save_pretrained(folder)

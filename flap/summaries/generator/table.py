@@ -9,9 +9,18 @@ from tokenizers import Tokenizer
 
 from flap.config.summaries import Target
 from flap.errors import InputError
-from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Record, Team
+from flap.games.game import (
+    EXTRA_TEAM_ATTRIBUTES,
+    PLAYER_ATTRIBUTES,
+    TEAM_ATTRIBUTES,
+    Game,
+    Player,
+    Record,
+    Team,
+)
 from flap.summaries.cells.references import SIDES, lineup
 from flap.summaries.generator.vocabulary import (
+    EXTRA_KEYS,
     QUERY,
     ROW,
     SELECTED,
@@ -54,9 +63,10 @@ class Table:
         return {row.name: row.player for row in self.rows if row.player}
 
 
-def table_rows(game: Game, target: Target) -> list[Row]:
+def table_rows(game: Game, target: Target, extra_keys: Collection[str] = ()) -> list[Row]:
     """Both line scores, then the players by points. The winner comes first."""
     known = {"HOME": game.home_known, "POSITION": game.starters_known}
+    known |= {key: key in extra_keys for key in EXTRA_KEYS}
     return [
         replace(row, fields=[field for field in row.fields if known.get(field.key, True)])
         for row in _rows(game, target)
@@ -73,11 +83,22 @@ def _rows(game: Game, target: Target) -> list[Row]:
             for reference, player in lineup(game, side, team)
         ]
     rows = [_team_row(team, team.name, [Field("CITY", team.city)]) for team in game.teams]
+    for row, team in zip(rows, game.teams, strict=True):
+        row.fields.extend(_numbers(team, EXTRA_TEAM_ATTRIBUTES))
+        if game.arena and team.home:
+            row.fields.append(Field("ARENA", game.arena))
     return rows + [
         _player_row(player, player.name, [Field("CITY", team.city)])
         for team in game.teams
         for player in game.roster(team)
     ]
+
+
+def extra_keys_of(games: Sequence[Game], target: Target) -> list[str]:
+    """Those of RW-FG's additions that the games have. `cells` has no references to them."""
+    rows = (row for game in games for row in _rows(game, target) if not row.player)
+    present = {field.key for row in rows for field in row.fields}
+    return [key for key in EXTRA_KEYS if key in present]
 
 
 class TableEncoder:
@@ -87,11 +108,12 @@ class TableEncoder:
         self._target = target
         self._positions = positions
         self._id = cache(partial(token_id, tokenizer))
+        self._extra_keys = {key for key in EXTRA_KEYS if tokenizer.token_to_id(key_token(key))}
         self._pieces = cache(partial(pieces, tokenizer))
 
     def table(self, game: Game, spare: int = 0) -> Table:
         """The rows that fit beside `spare` more positions. The least played go first."""
-        rows = table_rows(game, self._target)
+        rows = table_rows(game, self._target, self._extra_keys)
         length = sum(map(self._length, rows))
         by_minutes = sorted((row for row in rows if row.player), key=_importance, reverse=True)
         dropped = 0

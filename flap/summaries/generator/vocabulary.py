@@ -6,7 +6,7 @@ from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, 
 
 from flap.config.summaries import Target
 from flap.errors import InputError
-from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES
+from flap.games.game import EXTRA_TEAM_ATTRIBUTES, PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.questions import QUESTION_TYPES
 
@@ -23,7 +23,9 @@ INPUT_TOKENS = (
     *map(key_token, ("NAME", "CITY", "HOME", "POSITION", *PLAYER_ATTRIBUTES, *TEAM_ATTRIBUTES)),
     *map(key_token, QUESTION_TYPES),
 )
-NEVER_WRITTEN = (BOS, PAD, UNK, "<mask>", *INPUT_TOKENS)
+EXTRA_KEYS = ("ARENA", *EXTRA_TEAM_ATTRIBUTES)
+"""A model has a token for one of these only if its training games had it."""
+NEVER_WRITTEN = (BOS, PAD, UNK, "<mask>", *INPUT_TOKENS, *map(key_token, EXTRA_KEYS))
 
 
 def new_tokenizer(texts: Iterable[str], size: int) -> Tokenizer:
@@ -41,10 +43,10 @@ def new_tokenizer(texts: Iterable[str], size: int) -> Tokenizer:
     return tokenizer
 
 
-def add_table_tokens(tokenizer: Tokenizer, target: Target) -> None:
+def add_table_tokens(tokenizer: Tokenizer, target: Target, extra_keys: Iterable[str] = ()) -> None:
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    tokenizer.add_special_tokens(list(INPUT_TOKENS))
+    tokenizer.add_special_tokens([*INPUT_TOKENS, *map(key_token, extra_keys)])
     if target == "cells":
         tokenizer.add_tokens(
             [AddedToken(each, lstrip=True, normalized=False) for each in REFERENCES]
