@@ -1,5 +1,6 @@
 """Settings that every kind of job shares."""
 
+from collections.abc import Collection
 from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
@@ -9,6 +10,18 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     not_in_key: ClassVar[set[str]] = set()
     """Fields that don't change a stage's result."""
+    added: ClassVar[set[str]] = set()
+    """Fields that the first release lacked. At their default, they change no stored key."""
+
+    def for_key(self, exclude: Collection[str] = ()) -> dict[str, Any]:
+        described = self.model_dump(mode="json", exclude=set(exclude))
+        for name in list(described):
+            value = getattr(self, name)
+            if name in self.added and value == type(self).model_fields[name].default:
+                del described[name]
+            elif isinstance(value, Settings):
+                described[name] = value.for_key()
+        return described
 
     @field_validator("*", mode="before")
     @classmethod

@@ -20,11 +20,15 @@ class Recipe:
     function: Callable[..., None]
     version: Version
     needs: Needs
+    extends: Version | None = None
+    """An earlier version to whose result this one only adds, so that recorded trials stand."""
 
 
-def recipe(version: Version, needs: Needs = "driver") -> Callable[[Callable[..., None]], Recipe]:
+def recipe(
+    version: Version, needs: Needs = "driver", extends: Version | None = None
+) -> Callable[[Callable[..., None]], Recipe]:
     """Make a stage of `function(stage, **inputs)`. Raise `version` when its result changes."""
-    return lambda function: Recipe(function, version, needs)
+    return lambda function: Recipe(function, version, needs, extends)
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ def node_slot(node: Node, results: Mapping[str, Result], storage: Path) -> Slot:
         if isinstance(item, Path):
             return file_digest(item)
         if isinstance(item, Settings):
-            return item.model_dump(mode="json", exclude=item.not_in_key)
+            return item.for_key(item.not_in_key)
         return item
 
     name = node.recipe.function.__name__
@@ -114,7 +118,7 @@ def outline(graph: Graph) -> dict[str, str]:
         if isinstance(item, Part):
             return [digests[item.stage], item.path]
         if isinstance(item, Settings):
-            return item.model_dump(mode="json", exclude=item.not_in_key)
+            return item.for_key(item.not_in_key)
         return repr(item)
 
     for node in graph.nodes:

@@ -12,7 +12,7 @@ from flap.config.spaces import Dimension, Point, Space, value_text
 from flap.errors import InputError
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.experiment import Experiment
-from flap.pipelines.graph import Graph, ancestry, outline
+from flap.pipelines.graph import Graph, Recipe, ancestry, outline
 from flap.pipelines.sweeps.objectives import score_names, validation_basis
 from flap.runtime.placement import Needs
 
@@ -77,10 +77,10 @@ def survey(space: Space, job: Job, source: str) -> Survey:
         refused.append(f"search: the values don't go together ({rows[0][0]})")
     unknown = _unknown_metrics(space.metric, probes) if probes else []
     refuse(source, [*refused, *(unknown or idle)])
-    return _summary(probes)
+    return _summary(probes, space.metric)
 
 
-def _summary(probes: Sequence[_Probe]) -> Survey:
+def _summary(probes: Sequence[_Probe], metrics: Sequence[str]) -> Survey:
     first = probes[0]
     graphs = [trial_graph(probe.experiment) for probe in probes]
     shared = [
@@ -96,8 +96,15 @@ def _summary(probes: Sequence[_Probe]) -> Survey:
         Graph(shared),
         {name: node.recipe.needs for name, node in nodes.items() if name not in names},
         [name for name in every if name not in nodes],
-        sorted({f"{n.recipe.function.__name__} {n.recipe.version}" for n in nodes.values()}),
+        sorted({_version(node.recipe, metrics) for node in nodes.values()}),
     )
+
+
+def _version(recipe: Recipe, metrics: Sequence[str]) -> str:
+    """A new checker outdates only the trials that it judged."""
+    judged = any(name.startswith(("contradict", "verified_")) for name in metrics)
+    version = recipe.version if judged else recipe.extends or recipe.version
+    return f"{recipe.function.__name__} {version}"
 
 
 def _probe(job: Job, point: Point) -> _Probe | str:

@@ -1,0 +1,57 @@
+"""The first release's keys. If one changes, its users' finished stages or trials run again."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from flap.config.jobs import load_job
+from flap.pipelines.catalog import experiment_of
+from flap.pipelines.graph import node_slot
+from flap.pipelines.sweeps.planning import prepare
+from flap.store.cache import Result
+
+STAGES = {
+    "quickstart": {
+        "selector": "515f50aa",
+        "pretrain": "ad2d1de5",
+        "finetune": "9235000c",
+        "decode-test": "5a2ec991",
+    },
+    "numhg-headline model.name=a/b bart.name=a/b": {
+        "bart": "170b769d",
+        "sft": "abb24f5e",
+        "mistakes": "eb0b4da2",
+        "dpo": "43308ed3",
+        "predict-dpo-test": "4690d47a",
+    },
+}
+SEARCHES = {
+    "selector job=quickstart": "9b6f044cd0c84f87e913",
+    "bart job=quickstart": "0a036a04a7662179cd17",
+    "qlora": "f45a32eb189a4ab410d4",
+    "ranker": "8676f8f7437b6a5ceb02",
+}
+
+
+@pytest.fixture(autouse=True)
+def no_fetched_data(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+
+@pytest.mark.parametrize("command", STAGES)
+def test_the_costly_stages_keep_their_keys(command):
+    job, *overrides = command.split()
+    empty = defaultdict(lambda: Result("", Path(), {}, 0, (), {}, cached=True))
+    keys = {
+        node.name: node_slot(node, empty, Path()).folder.name[:8]
+        for node in experiment_of(load_job(job, overrides)).graph.nodes
+        if node.name in STAGES[command]
+    }
+    assert keys == STAGES[command]
+
+
+@pytest.mark.parametrize("command", SEARCHES)
+def test_a_sweep_finds_its_recorded_trials(command, tmp_path):
+    space, *overrides = command.split()
+    assert prepare(space, overrides, None, tmp_path, None, ()).folder.search == SEARCHES[command]
