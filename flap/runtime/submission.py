@@ -28,8 +28,8 @@ class JobServer:
         self.address, self._token = address.rstrip("/"), ray_token()
         from ray.job_submission import JobSubmissionClient
 
-        logging.getLogger("ray").setLevel(logging.WARNING)
-        logging.getLogger("ray.dashboard.modules.dashboard_sdk").setLevel(logging.WARNING)
+        for module in "dashboard_sdk", "job.sdk":
+            logging.getLogger(f"ray.dashboard.modules.{module}").setLevel(logging.WARNING)
         headers = {"authorization": f"Bearer {self._token}"} if self._token else {}
         with self._explained(), _without("RAY_ADDRESS", "RAY_API_SERVER_ADDRESS"):
             self._client = JobSubmissionClient(self.address, headers=headers)

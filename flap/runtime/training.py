@@ -11,6 +11,7 @@ from typing import Any
 
 import ray.train
 from ray.train.v2._internal.execution.context import get_train_context
+from ray.train.v2.api.callback import UserCallback
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from ray.util.queue import Empty, Queue
 
@@ -51,6 +52,7 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
             storage_path=bucket.key if bucket else str(stage.scratch),
             storage_filesystem=bucket.file_system if bucket else None,
             failure_config=ray.train.FailureConfig(max_failures=stage.resources.restarts),
+            callbacks=[_Watcher(mailbox, stage.resources.restarts)],
         ),
     )
     failures: list[Exception] = []
@@ -73,6 +75,19 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
     if failures:
         raise failures[0]
     mirror.pull(stage.out)
+
+
+class _Watcher(UserCallback):
+    """Without a word from it, a stage that waits for a lost node would seem to hang."""
+
+    def __init__(self, mailbox: Queue, restarts: int) -> None:
+        self._mailbox, self._restarts = mailbox, restarts
+
+    def after_exception(self, run_context: Any, worker_exceptions: dict[int, Exception]) -> None:
+        self._restarts -= 1
+        if self._restarts >= 0:
+            text = "A worker has failed. The stage starts again once the cluster has room."
+            self._mailbox.put(("notice", (text,)))
 
 
 def _deliver(mailbox: Queue, replies: Queue | None, stage: Stage, fit: threading.Thread) -> None:

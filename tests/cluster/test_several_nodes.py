@@ -64,7 +64,14 @@ def assert_as_undisturbed(cluster, run, undisturbed):
 
 
 def assert_nothing_runs(cluster):
-    titles = ("ray::RayTrain", "ray::TrainController", "ray::_", "-m flap")
+    titles = (
+        "ray::RayTrain",
+        "ray::TrainController",
+        "ray::_Worker",
+        "XGBoost",
+        "Queue",
+        "-m flap",
+    )
     wait_for(lambda: not any(map(cluster.processes, titles)), seconds=90)
 
 

@@ -117,7 +117,8 @@ def test_workers_and_zero_stages_change_neither_the_loss_nor_the_model(name, tra
 
 def test_a_killed_worker_goes_on_from_the_checkpoint_to_the_same_model(trained):
     folder, notices = trained
-    assert notices[0] == "Going on from the checkpoint at step 3."
+    assert notices[0].startswith("A worker has failed")
+    assert notices[1] == "Going on from the checkpoint at step 3."
     assert losses(folder / "killed") == losses(folder / "undisturbed") != losses(folder / "two")
     assert (logits(folder / "killed") == logits(folder / "undisturbed")).all()
 
