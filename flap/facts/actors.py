@@ -75,7 +75,7 @@ class Cast:
         self._teams: dict[str | None, Party] = {
             player.name: home if player.home else visitor for player in game.players
         }
-        self._listed: tuple[Party, ...] = ()
+        self.listed: tuple[Party, ...] = ()
         self._subjects: list[Actor] = []
         self.line = ""
         self.actors: list[Actor] = []
@@ -109,7 +109,7 @@ class Cast:
         players = [actor.parties for actor in self._subjects if not actor.is_team]
         teams = [actor.parties[0] for actor in self._subjects if actor.is_team]
         if players:
-            self._listed = players[-1]
+            self.listed = players[-1]
             self.player = players[-1][0] if len(players[-1]) == 1 else NOBODY
             self.team = self._teams.get(players[0][0].entity, self.team)
         if teams:
@@ -188,7 +188,7 @@ class Cast:
         if pronoun == "team":
             return (self._current_team(),)
         listed = next((parties for parties in reversed(players) if len(parties) > 1), None)
-        listed = listed or tuple(parties[0] for parties in players[-2:]) or self._listed
+        listed = listed or tuple(parties[0] for parties in players[-2:]) or self.listed
         return (listed[0 if pronoun == "former" else -1],) if listed else (NOBODY,)
 
     def _refer_to_several(self) -> tuple[Party, ...]:

@@ -1,105 +1,49 @@
-"""The numbers that a text states about a game, and whether the table agrees."""
+"""The checker: all that a text claims about a game, and whether the table agrees."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
-
-from flap.facts.actors import Cast, Party
-from flap.facts.outline import Number, outlines
-from flap.facts.owners import owners_of_each
-from flap.facts.readings import readings
-from flap.facts.scope import ELSEWHERE, GAME, LOWEST_FINAL_SCORE, WEEKDAY, scopes
-from flap.facts.tokens import split_words, word_offsets
+from flap.facts import player_claims, team_claims
+from flap.facts.hits import hits
+from flap.facts.number_claims import number_claims
+from flap.facts.sentence import Sentence, read_sentences
+from flap.facts.statements import Finding, Statement, judged_statements
+from flap.facts.verdicts import Claim, Verdict
 from flap.games.game import Game
 
-Verdict = Literal["supported", "contradicted", "unverifiable"]
-Finding = tuple[int, Verdict, int | None]
-"""The value stated, the verdict, and the value expected."""
+__all__ = [
+    "CHECKER_VERSION",
+    "Claim",
+    "Finding",
+    "Statement",
+    "Verdict",
+    "claims_of",
+    "count_contradicted",
+    "extract_claims",
+    "judged_statements",
+]
 
+# Raise it with any change that can move a verdict or a fix.
+CHECKER_VERSION = 1
 
-@dataclass(frozen=True)
-class Claim:
-    start: int
-    end: int
-    """Character offsets of the claimed value, end exclusive."""
-    entity: str | None
-    attribute: str
-    value: int
-    verdict: Verdict
-    expected: int | None
-    """The table's value. None if the claim is unverifiable, or the player didn't play."""
-
-
-class Statement(NamedTuple):
-    """What a text says, before the table is consulted."""
-
-    number: Number
-    party: Party
-    attribute: str
-    in_this_game: bool
-    """False for other games, and for a part of this game or of a team that has no cell."""
+_JUDGES = team_claims.JUDGES | player_claims.JUDGES
 
 
 def extract_claims(game: Game, text: str) -> list[Claim]:
-    """Every claim, in text order. The table's values are used for the verdicts alone."""
-    starts, ends = word_offsets(text)
-    return [
-        Claim(starts[number.start], ends[number.stop - 1], party.entity, attribute, *finding)
-        for (number, party, attribute, _), finding in judged_statements(game, text)
-    ]
+    """Every claim, in text order."""
+    return [claim for sentence in read_sentences(game, text) for claim in claims_of(sentence)]
 
 
-def judged_statements(game: Game, text: str) -> Iterator[tuple[Statement, Finding]]:
-    """The claims without their character offsets, which take time to find."""
-    players = {player.name: player.stats for player in game.players}
-    teams = {team.name: team.stats for team in (game.home, game.visitor)}
-    for statement in _statements(game, text):
-        number, (is_team, entity), attribute, in_this_game = statement
-        if number.value is not None:
-            stats = (teams if is_team else players).get(entity) if entity and in_this_game else None
-            yield statement, _judge(stats, attribute, number.value)
+def count_contradicted(game: Game, text: str) -> int:
+    return sum(claim.verdict == "contradicted" for claim in extract_claims(game, text))
 
 
-def _statements(game: Game, text: str) -> Iterator[Statement]:
-    cast = Cast(game)
-    weekday = None
-    unread = []
-    for index, outline in enumerate(outlines(game, split_words(text))):
-        if index == 0 and (day := WEEKDAY.search(outline.line)):
-            weekday = day[1]
-        # A sentence without a claim matters only to the pronouns of a later one that has any.
-        unread.append(outline)
-        if not (found := readings(outline)):
-            continue
-        for sentence in unread:
-            cast.read(sentence)
-        unread.clear()
-        in_scope = scopes(outline.line, found, weekday)
-        for reading, parties, scope in zip(
-            found, owners_of_each(cast, found), in_scope, strict=True
-        ):
-            one_each = reading.kind in ("sides", "versus")
-            for i, (statistic, number) in enumerate(reading.values):
-                for party in (parties[i],) if one_each else parties:
-                    yield _statement(number, party, statistic, scope)
-
-
-def _statement(number: Number, party: Party, statistic: str, scope: str) -> Statement:
-    if party.is_team:
-        attribute = "TEAM-TOV" if statistic == "TO" else f"TEAM-{statistic}"
-    else:
-        attribute = f"PLAYER-{statistic}"
-    if scope not in (GAME, ELSEWHERE):
-        attribute += f"_{scope}"
-    too_few = attribute == "TEAM-PTS" and (number.value or 0) < LOWEST_FINAL_SCORE
-    return Statement(number, party, attribute, scope != ELSEWHERE and not too_few)
-
-
-def _judge(stats: Mapping[str, int] | None, attribute: str, value: int) -> Finding:
-    if stats is None:
-        return value, "unverifiable", None
-    if attribute in stats:
-        expected = stats[attribute]
-        return value, "supported" if value == expected else "contradicted", expected
-    # A player who didn't play has no cells, and can't have scored.
-    return value, "contradicted" if value and not stats else "unverifiable", None
+def claims_of(sentence: Sentence) -> list[Claim]:
+    """Words carry one claim, except for a number that is said of several players."""
+    numbers = list(number_claims(sentence))
+    settled = {claim.start for claim in numbers if claim.verdict != "unverifiable"}
+    words: dict[int, Claim] = {}
+    for hit in hits(sentence.line):
+        for claim in _JUDGES[hit.cue.kind](sentence, hit):
+            earlier = words.get(claim.start)
+            if claim.start not in settled and (not earlier or earlier.verdict != "contradicted"):
+                words[claim.start] = claim
+    claims = [*(claim for claim in numbers if claim.start not in words), *words.values()]
+    return sorted(claims, key=lambda claim: claim.start)

@@ -10,6 +10,10 @@ _SMALL = (
     *("nineteen", "twenty"),
 )
 TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"),
+    "tenth",
+)
 _UNITS = {word: value for value, word in enumerate(_SMALL[1:10], 1)}
 _ROUND = {word: 10 * tens for tens, word in enumerate(TENS, 2)}
 CARDINALS = {
@@ -26,6 +30,11 @@ def spell(n: int) -> str:
     if not 0 <= n < len(_SMALL):
         raise ValueError(f"only 0 to 20 are spelled out, not {n}")
     return _SMALL[n]
+
+
+def in_words(n: int) -> str:
+    """The word for a number from 0 to 99."""
+    return next(word for word, value in CARDINALS.items() if value == n)
 
 
 @lru_cache(maxsize=2**15)

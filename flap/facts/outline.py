@@ -58,6 +58,10 @@ class Outline(NamedTuple):
     """By the place of their `#` in the line."""
     names: dict[int, Name]
     """By the place of their `<` in the line."""
+    symbols: Sequence[str] = ()
+    """How each word is written in the line. Empty for the later words of a name or a number."""
+    offset: int = 0
+    """The first word's place among the text's words."""
 
 
 def outlines(game: Game, words: Sequence[str]) -> Iterator[Outline]:
@@ -83,7 +87,8 @@ def _outline(words: Sequence[str], offset: int, names: Sequence[Name]) -> Outlin
     line = f" {' '.join(filter(None, symbols))} "
     if " - " in line:
         line = _NEEDLESS_HYPHEN.sub("", line.replace(" - - ", " -- "))
-    return Outline(line, _by_place(line, "#", numbers), _by_place(line, "<", names))
+    places = _by_place(line, "#", numbers), _by_place(line, "<", names)
+    return Outline(line, *places, symbols, offset)
 
 
 @lru_cache(maxsize=2**15)

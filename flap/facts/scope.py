@@ -1,6 +1,7 @@
 """What stretch of play a number covers: this game, one of its quarters, or something else."""
 
 import re
+from collections.abc import Callable
 
 from flap.facts.readings import Reading
 
@@ -11,8 +12,8 @@ ELSEWHERE = "elsewhere"
 # A team with fewer points than this has them from a part of the game, or a part of the team.
 LOWEST_FINAL_SCORE = 55
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-WEEKDAY = re.compile(rf" ({'|'.join(_WEEKDAYS)})(?= )")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAY = re.compile(rf" ({'|'.join(WEEKDAYS)})(?= )")
 _QUARTERS = {
     **dict.fromkeys(("first", "1st", "opening"), 1),
     **dict.fromkeys(("second", "2nd"), 2),
@@ -83,15 +84,13 @@ def scopes(line: str, found: list[Reading], weekday: str | None) -> list[str]:
 
     `weekday` is the one that the text gives this game.
     """
-    ahead = list(_OTHER_GAMES_AHEAD.finditer(line))
-    behind = [cue.start() for cue in _OTHER_GAMES_BEHIND.finditer(line)]
-    behind += [day.start() for day in WEEKDAY.finditer(line) if weekday and day[1] != weekday]
+    is_elsewhere = other_games(line, weekday)
     names_a_period = bool(_PART.search(line) or _QUARTER.search(line))
 
     def scope(reading: Reading) -> str:
         if reading.kind == "record":
             return GAME
-        if _follows_cue(line, reading, ahead) or _precedes_cue(line, reading, behind):
+        if is_elsewhere(reading.start, reading.end):
             return ELSEWHERE
         if reading.kind == "sides":
             return _score_period(line, reading)
@@ -100,18 +99,26 @@ def scopes(line: str, found: list[Reading], weekday: str | None) -> list[str]:
     return [scope(reading) for reading in found]
 
 
-def _follows_cue(line: str, reading: Reading, cues: list[re.Match[str]]) -> bool:
+def other_games(line: str, weekday: str | None) -> Callable[[int, int], bool]:
+    """A test of whether the words from one place to another are about other games."""
+    ahead = list(_OTHER_GAMES_AHEAD.finditer(line))
+    behind = [cue.start() for cue in _OTHER_GAMES_BEHIND.finditer(line)]
+    behind += [day.start() for day in WEEKDAY.finditer(line) if weekday and day[1] != weekday]
+    return lambda start, end: _follows_cue(line, start, ahead) or _precedes_cue(line, end, behind)
+
+
+def _follows_cue(line: str, start: int, cues: list[re.Match[str]]) -> bool:
     for cue in cues:
         back = _BACK_FROM_AVERAGES if cue["average"] else _BACK_TO_THIS_GAME
-        if cue.end() < reading.start and not back.search(line, cue.end(), reading.start):
+        if cue.end() < start and not back.search(line, cue.end(), start):
             return True
     return False
 
 
-def _precedes_cue(line: str, reading: Reading, cues: list[int]) -> bool:
+def _precedes_cue(line: str, end: int, cues: list[int]) -> bool:
     for cue in cues:
-        if cue >= reading.end:
-            stop = _REACH_BEHIND.search(line, reading.end)
+        if cue >= end:
+            stop = _REACH_BEHIND.search(line, end)
             if not stop or cue <= stop.start():
                 return True
     return False

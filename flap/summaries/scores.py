@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from rapidfuzz.distance import OSA
 
 from flap.errors import InputError
-from flap.facts.claims import judged_statements
+from flap.facts.statements import judged_statements
 from flap.facts.tokens import given_words
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from flap.facts.claims import extract_claims
 from flap.facts.mentions import find_mentions
 from flap.facts.numbers import is_number
+from flap.facts.statements import stated_claims
 from flap.facts.tokens import Token, sentences, split_words, tokenize
 from flap.games.game import Game, Record
 from flap.summaries.cells import wording
@@ -81,8 +81,8 @@ def _references_by_offset(game: Game, cast: Cast, text: str) -> dict[int, tuple[
         if mention.entity in sides:
             reference = f"<{sides[mention.entity]}{_TEAM_FORMS[mention.form]}>"
         spans[mention.start] = mention.end, reference
-    for claim in extract_claims(game, text):
-        record = Record(claim.entity or "", claim.attribute, claim.value)
+    for claim in stated_claims(game, text):
+        record = Record(claim.entity or "", claim.attribute, int(claim.value))
         # One number said of two players can't be one reference.
         usable = claim.verdict == "supported" and claim.start not in spans
         spans[claim.start] = claim.end, record if usable else _UNKNOWN

@@ -1,0 +1,260 @@
+"""Judges what words claim of a player. `cues.py` has the words."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from flap.facts.actors import Actor
+from flap.facts.hits import Hit
+from flap.facts.measures import (
+    DOUBLE_COLUMNS,
+    DOUBLE_FIGURES,
+    UNITS,
+    player_named,
+    role_of,
+    team_of,
+    unit,
+)
+from flap.facts.numbers import ORDINALS
+from flap.facts.periods import period_after
+from flap.facts.sentence import Sentence
+from flap.facts.team_claims import Judge
+from flap.facts.verdicts import Claim
+from flap.games.game import Game, Player
+
+_STATISTICS = {
+    "PTS": r"scoring|points|scorers?",
+    "REB": r"rebound\w*|boards|glass",
+    "AST": r"assists",
+    "STL": r"steals",
+    "BLK": r"block\w+",
+    "MIN": r"minutes|playing time",
+    "FG3M": r"threes|three point\w*",
+}
+_IN_A_STATISTIC = re.compile(
+    r" (?:in|on) (?:the |both )?(?:"
+    + "|".join(f"(?P<{name}>{words})" for name, words in _STATISTICS.items())
+    + ") "
+)
+_NOT_A_COUNT = re.compile(r" (?:defensive\w*|defense|plus|efficiency|shooting|early|attempts) ")
+_NUMBER_FOLLOWS = re.compile(r" (?:(?:of|with|tying|total of|\w+ing) )?(?=#)")
+_NUMBER_IN_BRACKETS = re.compile(r" (?:,|\(|which was|good for)(?: an?)? $")
+_IN_A_SERIES = re.compile(rf"(?<= )(?:{'|'.join(ORDINALS[1:])}) (?:straight |consecutive )?$")
+_TONIGHT = re.compile(r" (?:(?:it|this|that) (?:was|marked|is)|\w+ed|had|\w+ing|for) his $")
+_UNITS = {"starter": "STARTERS", "reserve": "BENCH", "bench player": "BENCH"}
+
+
+def _member(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    stated = sentence.outline.names[hit.start].entity
+    actor = _actor(sentence, hit)
+    players = sentence.players_of(actor)
+    if not stated or not actor or not players or sentence.is_future(hit.start):
+        return
+    teams = [team_of(sentence.game, player).name for player in players]
+    if len(set(teams)) == 1:
+        yield sentence.claim(hit.span, players[0].name, "PLAYER-TEAM", stated, teams[0])
+        return
+    # Of a list with both teams' players, the odd ones are the mistake.
+    for place, name in sentence.outline.names.items():
+        player = player_named(sentence.game, name.entity)
+        if player and actor.start <= place < actor.end:
+            truth = team_of(sentence.game, player).name
+            yield sentence.claim((place, place + 1), player.name, "PLAYER-TEAM", stated, truth)
+
+
+def _role(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    players = sentence.players_of(_actor(sentence, hit))
+    if players and (hit.cue.value == "absent" or not sentence.is_denied(hit.start)):
+        # Of a list, the words may be about the last alone.
+        player = players[0 if hit.cue.value == "absent" else -1]
+        truth = None if sentence.is_elsewhere(*hit.span) else role_of(sentence.game, player)
+        yield sentence.claim(hit.span, player.name, "PLAYER-ROLE", hit.cue.value, truth)
+
+
+def _double(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """ "His second double-double in a row" needs one in this game too."""
+    start, actor = hit.start, _actor(sentence, hit)
+    series = _IN_A_SERIES.search(sentence.line, 0, start)
+    is_tonight = series and _TONIGHT.search(sentence.line, 0, series.start())
+    players = sentence.players_of(actor)
+    if series and is_tonight:
+        start = series.start()
+        if not sentence.subject_before(start):
+            players = [p for p in [player_named(sentence.game, sentence.cast.player.entity)] if p]
+    if not players or sentence.is_denied(start):
+        return
+    player = players[-1]
+    truth = _double_of(player, hit.cue.value)
+    if sentence.is_future(start) or (not is_tonight and sentence.is_elsewhere(*hit.span)):
+        truth = None
+    yield sentence.claim((start, hit.end), player.name, "PLAYER-DOUBLE", hit.cue.value, truth)
+
+
+def _double_of(player: Player, stated: str) -> str | None:
+    count = sum(player.stats.get(column, 0) >= DOUBLE_FIGURES for column in DOUBLE_COLUMNS)
+    if count >= (2 if stated == "double-double" else 3):
+        return stated
+    # Ten steals or blocks are so rare that a table without those columns still settles it.
+    if player.played and any(column not in player.stats for column in DOUBLE_COLUMNS[:3]):
+        return None
+    return "double-double" if count == 2 else "neither"
+
+
+def _figures(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    players = sentence.players_of(_actor(sentence, hit))
+    first = sentence.clause(*hit.span)[0]
+    if not players or sentence.is_denied(hit.start) or "#" in sentence.line[first : hit.start]:
+        return
+    named = _IN_A_STATISTIC.match(sentence.line, hit.end)
+    column = f"PLAYER-{named.lastgroup if named else 'PTS'}"
+    player = min(players, key=lambda each: each.stats.get(column, 0))
+    truth = None
+    if column in player.stats and not sentence.is_elsewhere(*hit.span):
+        truth = "double figures" if player.stats[column] >= DOUBLE_FIGURES else "single figures"
+    yield sentence.claim(hit.span, player.name, f"{column}_FIGURES", "double figures", truth)
+
+
+def _high(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    line = sentence.line
+    follows = _NUMBER_FOLLOWS.match(line, hit.end)
+    reading = next((r for r in sentence.readings if follows and r.start == follows.end()), None)
+    if reading is None and not follows:
+        before = [r for r in sentence.readings if r.end < hit.start]
+        if before and _NUMBER_IN_BRACKETS.match(line, before[-1].end, hit.start):
+            reading = before[-1]
+    named = _IN_A_STATISTIC.match(line, hit.end)
+    statistic = named.lastgroup if named else reading.values[0][0] if reading else None
+    players = sentence.players_of(_actor(sentence, hit))
+    if statistic and players:
+        end = max(hit.end, reading.end if reading else 0)
+        yield _first(sentence, hit, players, [statistic], end)
+
+
+def _led(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """He led in the statistic that is named, or else in points or in the first that follows."""
+    actor = _actor(sentence, hit)
+    players = sentence.players_of(actor)
+    if not actor or not players or sentence.is_denied(hit.start):
+        return
+    line, last = sentence.line, sentence.clause(*hit.span)[1]
+    following = [reading for reading in sentence.readings if reading.start > hit.start]
+    stop = min(last, following[0].start) if following else last
+    if _NOT_A_COUNT.search(line, hit.end, stop):
+        return
+    earlier = [reading for reading in sentence.readings if actor.start < reading.start < hit.start]
+    statistics = [reading.values[0][0] for reading in following[:1] or earlier[:1]]
+    if named := _IN_A_STATISTIC.search(line, hit.end, stop):
+        statistics = [str(named.lastgroup)]
+    elif not statistics or statistics[0] not in _STATISTICS or " the way " in line[hit.end : stop]:
+        statistics = ["PTS", *(each for each in statistics if each in _STATISTICS)]
+    yield _first(sentence, hit, players, statistics, hit.end)
+
+
+def _first(
+    sentence: Sentence, hit: Hit, players: Sequence[Player], statistics: Sequence[str], end: int
+) -> Claim:
+    """That one of the players is first in his field, in one of the statistics."""
+    field = hit.cue.value
+    ranks = [
+        (rank, player.name, statistic)
+        for statistic in statistics
+        for player in players
+        if (rank := rank_of(sentence.game, player, f"PLAYER-{statistic}", field))
+    ]
+    best = next((each for each in ranks if each[0] == 1), ranks[0] if ranks else None)
+    rank, name, statistic = best or (0, players[0].name, statistics[0])
+    is_unsure = sentence.is_elsewhere(hit.start, end) or period_after(sentence, end)
+    truth = ordinal(rank) if rank and not is_unsure else None
+    return sentence.claim(hit.span, name, f"PLAYER-{statistic}_RANK_{field}", "first", truth)
+
+
+def _place(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    players = sentence.players_of(_actor(sentence, hit))
+    if len(players) != 1:
+        return
+    [player], stated = players, sentence.line[hit.start : hit.end]
+    named = _IN_A_STATISTIC.search(sentence.line, *sentence.clause(*hit.span))
+    following = [r.values[0][0] for r in sentence.readings if r.start > hit.start]
+    counted = following[0] if following and following[0] in _STATISTICS else "PTS"
+    column = f"PLAYER-{named.lastgroup if named else counted}"
+    rank, truth = rank_of(sentence.game, player, column, "TEAM"), None
+    if rank and not sentence.is_elsewhere(*hit.span):
+        rivals = field_of(sentence.game, player, "TEAM") or []
+        values = [each.stats[column] for each in rivals]
+        # After a tie for first, the next is second or third, as one likes.
+        dense = len({value for value in values if value > player.stats[column]}) + 1
+        shared = range(dense, rank + values.count(player.stats[column]))
+        truth = stated if stated in map(ordinal, shared) else ordinal(rank)
+    yield sentence.claim(hit.span, player.name, f"{column}_RANK_TEAM", stated, truth)
+
+
+def _behind(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """That he scored no more than the team-mate whom the text has just dealt with."""
+    players = sentence.players_of(_actor(sentence, hit))
+    previous = player_named(sentence.game, sentence.cast.player.entity)
+    if not players or not previous or previous.home != players[0].home or previous in players:
+        return
+    ours, theirs = (each.stats.get("PLAYER-PTS") for each in (players[0], previous))
+    truth = None if ours is None or theirs is None else "behind" if ours <= theirs else "ahead"
+    attribute = f"PLAYER-PTS_ORDER+{previous.name}"
+    yield sentence.claim(hit.span, players[0].name, attribute, "behind", truth)
+
+
+def _only(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """That all others in double figures have been named: so far, or in this sentence."""
+    players = sentence.players_of(_actor(sentence, hit))
+    if not players:
+        return
+    field = _UNITS[hit.groups["unit"][1]] if "unit" in hit.groups else "TEAM"
+    if field == "TEAM" and " bench " in sentence.line[hit.end : sentence.clause(*hit.span)[1]]:
+        field = "BENCH"
+    named = {name.entity for name in sentence.outline.names.values()}
+    named.update(sentence.named_before if hit.cue.value == "other" else ())
+    rivals = field_of(sentence.game, players[0], field)
+    truth = None
+    if rivals and rank_of(sentence.game, players[0], "PLAYER-PTS", field):
+        scorers = [each.name for each in rivals if each.stats["PLAYER-PTS"] >= DOUBLE_FIGURES]
+        truth = ", ".join(name for name in scorers if name not in named) or "nobody"
+    statistic = _IN_A_STATISTIC.search(sentence.line, hit.end, sentence.clause(*hit.span)[1])
+    if sentence.is_elsewhere(*hit.span) or (statistic and statistic.lastgroup != "PTS"):
+        truth = None
+    yield sentence.claim(hit.span, players[0].name, f"PLAYER-PTS_OTHERS_{field}", "nobody", truth)
+
+
+def field_of(game: Game, player: Player, field: str) -> list[Player] | None:
+    """Those whom a player is ranked among: `GAME`, `TEAM`, `BENCH` or `STARTERS`."""
+    if field == "GAME":
+        return [each for each in game.players if each.played]
+    return unit(game, team_of(game, player), field if field in UNITS else "")
+
+
+def rank_of(game: Game, player: Player, column: str, field: str) -> int | None:
+    rivals = field_of(game, player, field)
+    if rivals is None or any(column not in each.stats for each in (player, *rivals)):
+        return None
+    return 1 + sum(each.stats[column] > player.stats[column] for each in rivals)
+
+
+def ordinal(rank: int) -> str:
+    if rank <= len(ORDINALS):
+        return ORDINALS[rank - 1]
+    return f"{rank}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(rank % 10 if rank > 20 else 0, 'th') }"
+
+
+def _actor(sentence: Sentence, hit: Hit) -> Actor | None:
+    if "player" in hit.groups:
+        place = hit.groups["player"][0]
+        return next((a for a in sentence.cast.actors if a.start <= place < a.end), None)
+    return sentence.player_actor(hit.start)
+
+
+JUDGES: dict[str, Judge] = {
+    "member": _member,
+    "role": _role,
+    "double": _double,
+    "figures": _figures,
+    "high": _high,
+    "led": _led,
+    "place": _place,
+    "behind": _behind,
+    "only": _only,
+}

@@ -1,0 +1,210 @@
+"""Judges what words claim of the teams and the game. `cues.py` has the words."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from flap.facts.arenas import arena_key, expected_arena, known_arenas
+from flap.facts.hits import Hit
+from flap.facts.measures import both_sides, measure, opponent, team_named, with_part
+from flap.facts.pairs import pair_part, unit_before
+from flap.facts.periods import period_after, period_of
+from flap.facts.scope import WEEKDAYS
+from flap.facts.sentence import Sentence
+from flap.facts.verdicts import Claim
+from flap.games.game import Team
+
+Judge = Callable[[Sentence, Hit], Iterator[Claim]]
+
+_OBJECT = re.compile(r" (?:by )?(?:the )?(?:host |visiting )?(?=<team> )")
+_AFTER_THE_VERB = re.compile(r"(?: by)?(?: the)?(?: <team>| them)?(?: \( # - # \))?")
+_ANOTHER_SHOT = re.compile(r" (?:three|arc|deep|range|line|stripe|free) ")
+_LONGEST_ARENA = 5
+
+
+def _result(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    team = _team(sentence, hit)
+    if team is None or sentence.is_denied(hit.start):
+        return
+    sides = None if _is_elsewhere(sentence, hit) else both_sides(sentence.game, team, "TEAM-PTS")
+    truth = sides and _compare(sides[0].value, sides[1].value, ("won", "tied", "lost"))
+    yield from _between_teams(sentence, hit, team, "TEAM-RESULT", hit.cue.value, truth)
+
+
+def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    statistic, side = hit.cue.value.split()
+    subject, team = sentence.subject_before(hit.start), sentence.team_at(hit.start)
+    if team is None or subject is None or not subject.is_team or sentence.is_denied(hit.start):
+        return
+    part = None if _is_elsewhere(sentence, hit) else _compared_part(sentence, hit, statistic)
+    attribute = with_part(f"TEAM-{statistic}", part or "")
+    sides = None if part is None else both_sides(sentence.game, team, attribute)
+    truth = sides and _compare(sides[0].value, sides[1].value, ("more", "level", "less"))
+    if truth == "level" and "PCT" in statistic:  # Rounding may hide the gap.
+        truth = None
+    yield from _between_teams(sentence, hit, team, f"{attribute}_EDGE", side, truth)
+
+
+def _compared_part(sentence: Sentence, hit: Hit, statistic: str) -> str | None:
+    last = sentence.clause(*hit.span)[1]
+    for reading in sentence.readings:
+        is_ours = reading.kind == "sides" and reading.values[0][0] == statistic
+        if is_ours and hit.end <= reading.start <= last + 2:
+            return pair_part(sentence, reading)
+    after = _AFTER_THE_VERB.match(sentence.line, hit.end)
+    gap = sentence.line.find(" by # ", hit.end, last)
+    end = gap + len(" by #") if gap >= 0 else after.end() if after else hit.end
+    period = period_after(sentence, end)
+    if hit.cue.kind == "lead":
+        return period.part if period and period.so_far else None
+    if unit_before(sentence, hit.start) or _ANOTHER_SHOT.search(sentence.line, hit.end, last):
+        return None
+    if statistic == "PTS":
+        return period.part if period else None
+    return None if period or " offensive " in sentence.line else ""
+
+
+def _between_teams(
+    sentence: Sentence, hit: Hit, team: Team, attribute: str, value: str, truth: str | None
+) -> Iterator[Claim]:
+    """The comparison. Where a team meets itself, one of its two names is the mistake."""
+    names = sentence.outline.names
+    found = _OBJECT.match(sentence.line, hit.end)
+    subject = sentence.subject_before(hit.start)
+    if truth and found and subject and names[found.end()].entity == team.name:
+        if subject.start not in names or not subject.is_team:  # "They" were the other team.
+            return
+        other = opponent(sentence.game, team).name
+        place = found.end() if truth == value else subject.start
+        yield sentence.claim((place, place + 1), other, "TEAM-NAME", team.name, other)
+    else:
+        yield sentence.claim(hit.span, team.name, attribute, value, truth)
+
+
+def _margin(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    statistic, kind = hit.cue.value.split()
+    value = sentence.outline.numbers[hit.start].value
+    if value is None:
+        return
+    period = period_after(sentence, hit.end)
+    part: str | None = ""
+    if kind == "so_far":
+        part = period.part if period and period.so_far else None
+    elif kind == "stretch":
+        period = period_of(sentence, *hit.span) if statistic == "PTS" else period
+        part = period.part if period else None if statistic == "PTS" else ""
+        part = None if unit_before(sentence, hit.start) else part
+    subject = sentence.subject_before(hit.start)
+    if _is_elsewhere(sentence, hit) or (kind == "stretch" and subject and not subject.is_team):
+        part = None
+    team = sentence.team_at(hit.start) or sentence.game.home
+    attribute = with_part(f"TEAM-{statistic}", part or "") + "_MARGIN"
+    truth = None if part is None else measure(sentence.game, team.name, attribute)
+    yield sentence.claim(hit.span, team.name, attribute, value, truth.value if truth else None)
+
+
+def _scorers(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    value, game = sentence.outline.numbers[hit.start].value, sentence.game
+    if value is None:
+        return
+    attribute = with_part("TEAM-DOUBLE_FIGURES", hit.cue.value.replace("all", ""))
+    named = _team(sentence, hit)
+    teams = [named] if named else [game.home, game.visitor]
+    is_partial = re.search(r" (?:bench|reserves?|half|both|combined|other) ", sentence.line)
+    truths = {
+        team.name: found.value
+        for team in teams
+        if not (is_partial or _is_elsewhere(sentence, hit))
+        and (found := measure(game, team.name, attribute))
+    }
+    fitting = next((name for name, truth in truths.items() if truth == value), None)
+    entity = named.name if named else fitting or sentence.cast.team.entity
+    yield sentence.claim(hit.span, entity, attribute, value, truths.get(entity or ""))
+
+
+def _venue(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    team = _team(sentence, hit)
+    if team is not None and not sentence.is_denied(hit.start):
+        truth = None if _is_elsewhere(sentence, hit) else "home" if team.home else "road"
+        yield sentence.claim(hit.span, team.name, "TEAM-VENUE", hit.cue.value, truth)
+
+
+def _city(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    name, home = sentence.outline.names[hit.start], sentence.game.home
+    team = team_named(sentence.game, name.entity)
+    if team and name.form == "city" and sentence.index == 0 and not _is_elsewhere(sentence, hit):
+        yield sentence.claim(hit.span, home.name, "GAME-CITY", team.city, home.city)
+
+
+def _arena(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    line = sentence.line
+    start = hit.end + (len(" the ") if line.startswith(" the ", hit.end) else 1)
+    key, end = "", start - 1
+    for word in line[start:].split(" ", _LONGEST_ARENA)[:_LONGEST_ARENA]:
+        number = sentence.outline.numbers.get(end + 1)
+        key += arena_key(str(number.value) if number else word)
+        end += len(word) + 1
+        if stated := known_arenas().get(key):
+            is_here = not _is_elsewhere(sentence, hit)
+            truth = expected_arena(sentence.game, stated) if is_here else None
+            yield sentence.claim((start, end), sentence.game.home.name, "GAME-ARENA", stated, truth)
+            return
+
+
+def _day(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """A later weekday is the game's if it is the true one, or repeats the opening's."""
+    stated, day = sentence.line[hit.start : hit.end], sentence.game.day
+    true = WEEKDAYS[day.weekday()] if day else None
+    is_opening = sentence.index == 0 and stated == sentence.stated_day
+    is_here = hit.cue.value == "game" or (
+        (is_opening or stated in (true, sentence.stated_day)) and not _is_elsewhere(sentence, hit)
+    )
+    truth = true.title() if true and is_here and not sentence.is_future(hit.start) else None
+    yield sentence.claim(hit.span, None, "GAME-DAY", stated.title(), truth)
+
+
+def _opponent(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    if sentence.is_future(hit.start):
+        team = sentence.team_at(hit.start)
+        written = sentence.written(*hit.span)
+        yield sentence.claim(hit.span, team and team.name, "TEAM-NEXT_OPPONENT", written, None)
+
+
+def _streak(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    value, subject = sentence.outline.numbers[hit.start].value, sentence.subject_before(hit.start)
+    if value is not None:
+        party = subject.parties[0] if subject else sentence.cast.team
+        attribute = "TEAM-STREAK" if party.is_team else "PLAYER-STREAK"
+        yield sentence.claim(hit.span, party.entity, attribute, value, None)
+
+
+def _team(sentence: Sentence, hit: Hit) -> Team | None:
+    if "team" in hit.groups:
+        return team_named(sentence.game, sentence.outline.names[hit.groups["team"][0]].entity)
+    return sentence.team_at(hit.start)
+
+
+def _is_elsewhere(sentence: Sentence, hit: Hit) -> bool:
+    """An opening that names both teams is about their game, whatever else it mentions."""
+    teams = {name.entity for name in sentence.outline.names.values() if name.kind == "team"}
+    if sentence.index == 0 and len(teams) == 2 and hit.cue.kind in ("result", "day", "arena"):
+        return sentence.counts_other_games(*hit.span)
+    return sentence.is_elsewhere(*hit.span)
+
+
+def _compare(ours: int, theirs: int, words: tuple[str, str, str]) -> str:
+    return words[0 if ours > theirs else 1 if ours == theirs else 2]
+
+
+JUDGES: dict[str, Judge] = {
+    "result": _result,
+    "edge": _edge,
+    "lead": _edge,
+    "margin": _margin,
+    "scorers": _scorers,
+    "venue": _venue,
+    "city": _city,
+    "arena": _arena,
+    "day": _day,
+    "opponent": _opponent,
+    "streak": _streak,
+}

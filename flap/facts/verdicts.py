@@ -1,0 +1,20 @@
+"""A claim, and the table's verdict on it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["supported", "contradicted", "unverifiable"]
+Value = int | str
+
+
+@dataclass(frozen=True)
+class Claim:
+    start: int
+    end: int
+    """Character offsets of the claimed value, end exclusive."""
+    entity: str | None
+    attribute: str
+    value: Value
+    verdict: Verdict
+    expected: Value | None
+    """The table's value. None if the claim is unverifiable, or the player didn't play."""
