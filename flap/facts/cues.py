@@ -38,6 +38,8 @@ PHRASES = {
     "figures": r"double (?:figures?|digits?) ",
     "reach": r"(?:(?:who|that|to|in|into|with|reach\w*|scor\w+|finish\w*|hit|crack\w*|post\w*|get"
     r"|got|end\w*|up|put|manage\w*|were|also|record\w*|points|register\w*|tall\w+) ){1,4}",
+    # "The only other Hawk" has no name in its outline.
+    "of_a_team": r"(?:<team> (?:'s? )?|(?!start|reserve|bench|player)[a-z]+ (?=to |in ))?",
     "unit": r"(?:bench|second unit|reserves|subs)",
     "gap": r"(?:points? )?(?![-#]|percent|of |minutes|\w+s from|points? from)",
 }
@@ -76,6 +78,14 @@ CUES = (
         r"(?:(?:# \w+|\)|bench|spot) in(?: the| a)?|this was a(?: \w+)?) ",
         r"(?:[.,]|effort|cause) "),
 
+    Cue("result", "won", "win|victory", r"(?:coast|cruis|roll)\w* to (?:a|an|the) (?:\w+ )?"),
+    Cue("result", "won", "win|victory", r"{subject}(?:got|earned|secured|took|claimed|picked up"
+        r"|pulled out|came away with|escaped with) (?:a|an|the) (?:\w+ )?"),
+    Cue("result", "lost", "loss|defeat", r"{subject}(?:took|suffered) (?:a|an|the) (?:\w+ )?"),
+    Cue("mood", "lost", "bounce back|get back on track", r"(?:look|looking|hope|try) to "),
+    Cue("mood", "won", "keep rolling|keep it rolling|continue their winning ways",
+        r"(?:look|looking|hope|try) to "),
+
     # Who was at home.
     Cue("venue", "home", "host|hometown", "the ", "{team}"),
     Cue("venue", "road", "visiting", r"(?:the|\w+ed|beat|to|over) ", "{team}"),
@@ -92,8 +102,10 @@ CUES = (
             r"|(?:a|the) (?:\w+ |# - # )?(?:win|victory|loss) )")
         for place, words in (("home", "at home"), ("road", "on the road"))
     ),
+    Cue("venue", "home", "home", "{subject}(?:was|were) the ", "team "),
+    Cue("venue", "road", "road|visiting|away", "{subject}(?:was|were) the ", "team "),
     Cue("city", "home", "<team>",
-        r"(?:center|centre|arena|garden|forum|fieldhouse|hills|# - #(?: ,)?|\w+day(?: \w+)?) in ",
+        r"(?:played|center|centre|arena|garden|forum|fieldhouse|hills|# - #(?: ,)?|\w+day(?: \w+)?) in ",
         r"(?:[.,]|on) "),
     Cue("arena", "home", "at|in|inside"),
 
@@ -127,11 +139,12 @@ CUES = (
         r"(?:{the}<team> )?(?:# - #|by #|at|after) "),
 
     # Margins. `final` is the result's, `stretch` one period's, and `so_far` the lead at a moment.
-    Cue("margin", "PTS final", "#", "(?:a|an|the|their|'s?) (?:\\w+ )?",
+    Cue("margin", "PTS final", "#", r"(?:a|an|the|their|'s?) (?:\w+ )?",
         r"point (?:(?:road|home|blowout|overtime|comeback) )?(?:win|victory|loss|defeat) "),
     Cue("margin", "PTS final", "#",
         r"(?:won|lost|fell|win|winning|losing|prevailed|(?:defeat|beat|topp|edg|rout|lost to"
-        r"|fell to)\w* (?:{the}<team> {record}|them ))(?: the game| this #)? ?by (?:just |only )?",
+        r"|fell to)\w* (?:{the}<team> {record}|them ))(?: the game| this #)? ?by (?:just |only )?"
+        r"(?:a margin of )?",
         "{gap}"),
     Cue("margin", "PTS stretch", "#", r"out ?scor\w+ (?:by )?(?:{the}<team> |them )?by "
         "(?:just |only )?", "{gap}"),
@@ -140,6 +153,9 @@ CUES = (
     Cue("margin", "PTS so_far", "#", r"(?:led|leading|trail\w+|up|down|ahead) (?:{the}<team> )?"
         "(?:by )?(?:just |only )?", "{gap}"),
     Cue("margin", "PTS so_far", "#", after=r"point (?:halftime )?(?:lead|deficit|advantage) "),
+
+    Cue("own", "TEAM-TOV", "#", r"turnovers (?:, )?while (?:only )?committing (?:just |only )?",
+        r"(?:of (?:their|its) own|themselves|[.,]) "),
 
     # How many reached double figures.
     Cue("scorers", "", "#", r"(?:least|than|other|of|of the|of their|of its|of the \w+ 's) "),
@@ -168,14 +184,20 @@ CUES = (
     Cue("member", "of", "<team>", r"(?:led|paced|leading|pacing|carried|lead|pace) (?:all |the )?"),
     Cue("member", "of", "<team>",
         r"(?:the way|the charge|scorers?|point man|bright spot|bench|unit|scoring|start(?:ed)?"
-        r"|double|figures|# \w+|\)) for (?:the )?"),
+        r"|double|figures|# \w+|\)|(?:scored|added|had|with) #|play(?:s|ed|ing)) for (?:the )?"),
     Cue("member", "of", "<team>", "(?:only|lone) (?:other )?", "(?:players?|starters?|to|in) "),
 
+    # In a passage about one team, these words make a player its own.
+    Cue("teammate", "of", "<player>", "^", r"(?:followed|was (?:next|right behind)"
+        r"|was the only other (?!<)|(?:led|paced) the {unit} (?!for)|also (?!\w+ for))"),
+    Cue("teammate", "of", "<player>", ", (?:while|and) ", "(?:chipped|pitched) in "),
+
     # Whether he played, and in what role.
-    Cue("role", "", "bench", r"(?:from|to|on|usual|normal) (?:the )?"),
+    Cue("role", "", "bench", r"(?:after|since) \w+ing off the "),
+    Cue("role", "", "was out", "who "),
     Cue("role", "bench", "bench|pine", r"off (?:of )?(?:the|their) (?:<team> (?:'s? )?)?"),
     Cue("role", "bench", "bench|second unit|reserves",
-        r"(?:led|paced|leading|lead|pace|pacing) (?:the|all|their) (?:<team> (?:'s? )?)?"),
+        r"(?:led|paced|leading|lead|pace|pacing) (?:the |all |their )?(?:<team> (?:'s? )?)?"),
     Cue("role", "bench", "reserve|bench", "in (?:a|his) ", "role "),
     Cue("role", "bench", "bench", "(?:a|with) ", "(?:leading|high|best) "),
     Cue("role", "bench", "reserve", after="{role}{player}"),
@@ -187,6 +209,9 @@ CUES = (
     Cue("role", "starter", "start", r"(?:got|drew|made|earned|getting|drawing|received) "
         r"(?:the|a|another) (?:spot )?", "(?!of |to )"),
     Cue("role", "starter", "starting lineup", r"(?:was|moved|inserted|stepped) in(?:to)? the "),
+    Cue("role", "starter", "starter", "(?:as|was) a "),
+    Cue("role", "bench", "reserve|substitute", "(?:as|was) a "),
+    Cue("role", "played", "played|appeared", "{player}", r"(?:\.|in (?:the|this) game) "),
     Cue("role", "absent", "without", r"(?:were|was|played|playing|play|game|^|, |even) ?",
         r"(?:the services of )?{role}{player}(?!'|on the (?:floor|court)|for (?:most|much|the))"),
     Cue("role", "absent", "did not play|did n't play|sat out|was inactive|was sidelined|was out"
@@ -195,13 +220,14 @@ CUES = (
 
     # Double-doubles.
     Cue("double", "", "double double|triple double",
-        r"(?:near|nearly|almost|shy|short|away|miss\w*|flirt\w*|close|threat\w*|approach\w*|toward"
+        r"(?:near\w*|almost|shy|short|away|miss\w*|flirt\w*|close|threat\w*|approach\w*|toward"
         r"\w*|without|of (?:a|an|another|his)|to a|from|usual|average\w*|potential) (?:\S+ ){0,5}"),
-    Cue("double", "", "double double|triple double", after="(?:machine|threat|streak|watch) "),
+    Cue("double", "", "double double|triple double",
+        after="(?:machine|threat|streak|watch|(?:and (?:a )?double double )?, respectively) "),
     Cue("double", "double-double", "double double"),
     Cue("double", "triple-double", "triple double"),
     Cue("figures", "10", "double figures|double digits",
-        r"(?:<player>|he|players?|starters?|<team>) {reach}"),
+        r"(?:<player> |he |players? |starters? |<team> |only other \w+ ){reach}"),
 
     # His rank. The value is the field: the game, his team, or one of its units.
     Cue("high", "GAME", "game high|game best"),
@@ -209,25 +235,28 @@ CUES = (
     Cue("high", "BENCH", "bench high|bench leading|bench best"),
     Cue("led", "BENCH", f"{_LED}|lead|pace", after=r"(?:the way for )?(?:the|all|their) "
         r"(?:<team> (?:'s? )?)?{unit} "),
+    Cue("led", "BENCH", _LED, after=r"(?:the way for (?:the )?)?<team> (?:'s? )?{unit} "),
     Cue("led", "BENCH", _LED, after=r"(?:[^ #,]+ ){1,6}off the bench "),
     Cue("led", "BENCH", "led|paced", r"{unit} (?:was|were) ", "by {role}{player}"),
-    Cue("led", "STARTERS", _LED, after=r"(?:the|all) (?:<team> (?:'s? )?)?start(?:ers|ing) "),
+    Cue("led", "STARTERS", _LED, after=r"(?:the way for )?(?:the |all )?(?:<team> (?:'s? )?)?"
+        "(?:starters|starting|first unit) "),
     Cue("led", "GAME", _LED, after="(?:all (?:scorers|players)|the game|both teams) "),
     Cue("led", "TEAM", "led|paced", r"(?:<team>|they|team) {record}(?:was|were) (?:\w+ )?",
         r"(?:in \w+ )?by {role}{player}"),
     Cue("led", "TEAM", _LED, after=r"(?:the way|the charge|(?:the |his |all )?(?:<team>|team"
         r"|squad|club|visitors|hosts)) (?!{record}(?:to|past|back|over|on a|in a|down|into) )"),
+    Cue("led", "GAME", "high scorer|leading scorer|top scorer", "the game 's "),
     Cue("led", "TEAM", "high point man|leading scorer|top scorer",
         r"(?:was|as) (?:the |their )?(?:(?:<team>|team) (?:'s? )?)?"),
     Cue("place", "rank", "second|third|fourth", r"(?:was|finished|ranked) ", "on the team "),
     Cue("place", "rank", "second|third|fourth", r"was (?:the |their )?(?:(?:<team>|team) 's? )?",
         "(?:leading|highest) scorer "),
-    Cue("behind", "behind", "next|behind", r"(?:<player> |<player> \) )(?:was|were|checked in) "
+    Cue("behind", "next", "next|behind", r"(?:<player> |<player> \) )(?:was|were|checked in) "
         r"(?:right |just |close |n't far |not far )?", r"(?:him )?(?:with|,|in line) "),
-    Cue("only", "other", "only other|lone other", after=r"(?:<team> (?:'s? )?)?"
+    Cue("only", "other", "only other|lone other", after=r"{of_a_team}"
         r"(?:(?P<unit>starter|reserve|bench player)s? |players? |member of the \S+ )?"
         r"(?:(?:on|for) the \S+ )?{reach}{figures}"),
-    Cue("only", "alone", "only|lone", "the ", after=r"(?:<team> (?:'s? )?)?"
+    Cue("only", "alone", "only|lone", "the ", after=r"{of_a_team}"
         r"(?:(?P<unit>starter|reserve|bench player)s? |players? )?(?<!only ){reach}{figures}"),
 )
 # fmt: on

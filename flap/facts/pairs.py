@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from flap.facts.actors import Party
-from flap.facts.measures import both_sides, measure, team_named, with_part
+from flap.facts.measures import PARTS, both_sides, measure, team_named, with_part
 from flap.facts.periods import period_after, period_of, periods
 from flap.facts.readings import Reading
 from flap.facts.scope import GAME, LOWEST_FINAL_SCORE, scopes
@@ -13,6 +13,8 @@ from flap.facts.verdicts import Claim
 
 _OUTSCORED = re.compile(r" (?:out ?scor\w+|w[io]n\w* the \w+ (?:quarter|period|half)) ")
 _RESULT = re.compile(r" (?:defeated|beat|lost to|fell to) (?:the )?(?:\w+ )?<\w+> [^a-z]*$")
+_NO_SCORE = re.compile(r" (?:<player>|#) \( # - # \) $")
+_IS_RUNNING = re.compile(r" (?:led|leading|trailed|trailing) (?!by <|the way)(?:[^ ,]+ ){0,12}$")
 _LEAD = re.compile(r" (?:lead|led|leading|trail\w+|up|down|ahead|advantage|edge|deficit|tied) ")
 _UNIT = re.compile(r" (?:(?P<BENCH>bench|reserves|second unit)|(?P<STARTERS>starters|starting)) ")
 _OF_A_POSITION = re.compile(r" (?:backcourt|frontcourt|duo|trio|guards|bigs|<player> out\w*) ")
@@ -42,10 +44,14 @@ def pair_part(sentence: Sentence, reading: Reading) -> str | None:
     line, stated = sentence.line, _stated(reading)
     if sentence.counts_other_games(reading.start, reading.end) or None in stated:
         return None
+    if _NO_SCORE.search(line, max(0, reading.start - 20), reading.end + 3):
+        return None
     statistic = f"TEAM-{reading.values[0][0]}"
     outscored = statistic == "TEAM-PTS" and _OUTSCORED.search(line, 0, reading.start)
     likeliest = _likeliest_part(sentence, reading, bool(outscored))
     others = [period.part for period in periods(sentence) if period.part]
+    if outscored and not period_after(sentence, reading.end):
+        others += PARTS
     for part in (likeliest, *others, ""):
         sides = part is not None and both_sides(
             sentence.game, sentence.game.home, with_part(statistic, part)
@@ -69,7 +75,8 @@ def _likeliest_part(sentence: Sentence, reading: Reading, outscored: bool) -> st
     if _OF_A_POSITION.search(line, 0, reading.start) and (outscored or not is_points):
         return None
     if outscored and (found := _UNIT.search(line)):
-        return None if period_after(sentence, reading.end) else found.lastgroup
+        is_plain = not any(periods(sentence)) and len(set(_UNIT.findall(line))) == 1
+        return found.lastgroup if is_plain else None
     if outscored and (period := period_of(sentence, reading.start, reading.end)):
         return period.part
     period = period_after(sentence, reading.end)
@@ -79,6 +86,8 @@ def _likeliest_part(sentence: Sentence, reading: Reading, outscored: bool) -> st
             is_final = min(value or 0 for value in _stated(reading)) >= LOWEST_FINAL_SCORE
             return "" if is_final and period.part == "OT" else period.part
     [scope] = scopes(line, [reading], sentence.weekday)
+    if is_points and _IS_RUNNING.search(line, 0, reading.start) and "<player>" not in line:
+        return None
     if scope != GAME or sentence.is_elsewhere(reading.start, reading.end):
         return None
     return None if not is_points and _UNIT.search(line, 0, reading.start) else ""

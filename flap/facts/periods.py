@@ -54,7 +54,7 @@ _STRETCHES: Parts = {
     _SECOND: "QTR2",
     _THIRD: "QTR3",
     _FOURTH: "QTR4",
-    r"overtime|ot|extra (?:period|session|frame)": "OT",
+    r"(?<!first )(?<!second )(?:overtime|ot|extra (?:period|session|frame))": "OT",
 }
 # Stretches that no cell holds. They end the search for a period.
 _VAGUE = (
@@ -64,10 +64,12 @@ _VAGUE = (
     r"|(?:minutes?|seconds?) (?:of|into|left|remaining|to)|left|remaining|to (?:go|play)(?! along)"
     r"|(?:start|begin|open|close|end|finish)(?: out)? the|at the (?:\w+ ){0,2}line"
     r"|(?:next|other|remaining|those|both|each|every) (?:# )?(?:quarter|period|minute|hal)\w*"
+    r"|(?:first|second) and (?:third|fourth)|(?:second|first) (?:overtime|extra)"
 )
 _PATTERNS = [*_MOMENTS.items(), *_STRETCHES.items(), (_VAGUE, {})]
 _PERIOD = re.compile(f"(?<= )(?:{'|'.join(f'({pattern})' for pattern, _ in _PATTERNS)})(?= )")
 _BETWEEN = re.compile(
+    r"(?: ,(?= (?:in|over|during) ))?"
     r"(?: (?!(?:and|but|while|before|after|to(?= (?!<|the <))|;|as|despite|which|with) )[^ #,]+)"
     r"{0,7} "
 )
@@ -100,6 +102,7 @@ def period_after(sentence: Sentence, end: int) -> Period | None:
 
 
 def period_of(sentence: Sentence, start: int, end: int) -> Period | None:
-    """The period that directly follows some words, or else the last one before them."""
+    """The period that directly follows some words, or else the last stretch before them."""
     earlier = [each for each in periods(sentence) if each.end <= start]
-    return period_after(sentence, end) or (earlier[-1] if earlier else None)
+    is_a_stretch = earlier and not earlier[-1].so_far
+    return period_after(sentence, end) or (earlier[-1] if is_a_stretch else None)

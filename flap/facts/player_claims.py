@@ -40,6 +40,11 @@ _NUMBER_FOLLOWS = re.compile(r" (?:(?:of|with|tying|total of|\w+ing) )?(?=#)")
 _NUMBER_IN_BRACKETS = re.compile(r" (?:,|\(|which was|good for)(?: an?)? $")
 _IN_A_SERIES = re.compile(rf"(?<= )(?:{'|'.join(ORDINALS[1:])}) (?:straight |consecutive )?$")
 _TONIGHT = re.compile(r" (?:(?:it|this|that) (?:was|marked|is)|\w+ed|had|\w+ing|for) his $")
+_TURN = re.compile(
+    r" (?:meanwhile|other (?:side|end|hand)|loss|losing|defeat|win|victory|hosts|visitors|home|road) "
+)
+# "Led the team with 12 rebounds" is about rebounds. With other counts it may be about points.
+_HIS_OWN = (["PTS"], ["REB"], ["AST"], ["STL"], ["BLK"])
 _UNITS = {"starter": "STARTERS", "reserve": "BENCH", "bench player": "BENCH"}
 
 
@@ -61,12 +66,24 @@ def _member(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
             yield sentence.claim((place, place + 1), player.name, "PLAYER-TEAM", stated, truth)
 
 
+def _teammate(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    names = sentence.outline.names
+    player = player_named(sentence.game, names[hit.start].entity)
+    is_marked = any(name.kind == "team" for name in names.values()) or _TURN.search(sentence.line)
+    if player and sentence.passage and not is_marked:
+        truth = team_of(sentence.game, player).name
+        if truth != sentence.passage:
+            yield sentence.claim(hit.span, player.name, "PLAYER-TEAM", sentence.passage, truth)
+
+
 def _role(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     players = sentence.players_of(_actor(sentence, hit))
     if players and (hit.cue.value == "absent" or not sentence.is_denied(hit.start)):
         # Of a list, the words may be about the last alone.
         player = players[0 if hit.cue.value == "absent" else -1]
         truth = None if sentence.is_elsewhere(*hit.span) else role_of(sentence.game, player)
+        if hit.cue.value in ("played", "absent") and not sentence.is_elsewhere(*hit.span):
+            truth = "played" if player.played else "absent"
         yield sentence.claim(hit.span, player.name, "PLAYER-ROLE", hit.cue.value, truth)
 
 
@@ -141,10 +158,10 @@ def _led(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     if _NOT_A_COUNT.search(line, hit.end, stop):
         return
     earlier = [reading for reading in sentence.readings if actor.start < reading.start < hit.start]
-    statistics = [reading.values[0][0] for reading in following[:1] or earlier[:1]]
+    statistics = [reading.values[0][0] for reading in earlier[:1] or following[:1]]
     if named := _IN_A_STATISTIC.search(line, hit.end, stop):
         statistics = [str(named.lastgroup)]
-    elif not statistics or statistics[0] not in _STATISTICS or " the way " in line[hit.end : stop]:
+    elif statistics[:1] not in _HIS_OWN or " the way " in line[hit.end : stop]:
         statistics = ["PTS", *(each for each in statistics if each in _STATISTICS)]
     yield _first(sentence, hit, players, statistics, hit.end)
 
@@ -180,23 +197,30 @@ def _place(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     if rank and not sentence.is_elsewhere(*hit.span):
         rivals = field_of(sentence.game, player, "TEAM") or []
         values = [each.stats[column] for each in rivals]
-        # After a tie for first, the next is second or third, as one likes.
-        dense = len({value for value in values if value > player.stats[column]}) + 1
-        shared = range(dense, rank + values.count(player.stats[column]))
+        shared = range(rank, rank + values.count(player.stats[column]))
         truth = stated if stated in map(ordinal, shared) else ordinal(rank)
     yield sentence.claim(hit.span, player.name, f"{column}_RANK_TEAM", stated, truth)
 
 
 def _behind(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     """That he scored no more than the team-mate whom the text has just dealt with."""
-    players = sentence.players_of(_actor(sentence, hit))
-    previous = player_named(sentence.game, sentence.cast.player.entity)
+    game, actor = sentence.game, _actor(sentence, hit)
+    players = sentence.players_of(actor)
+    earlier = [a for a in sentence.cast.actors if actor and a.start < actor.start and not a.is_team]
+    previous = player_named(game, (earlier[-1].parties[0] if earlier else sentence.cast.player).entity)
     if not players or not previous or previous.home != players[0].home or previous in players:
         return
     ours, theirs = (each.stats.get("PLAYER-PTS") for each in (players[0], previous))
-    truth = None if ours is None or theirs is None else "behind" if ours <= theirs else "ahead"
+    truth = None
+    if ours is not None and theirs is not None:
+        truth = "next" if ours <= theirs else "ahead"
+        named = {*sentence.named_before, *(n.entity for n in sentence.outline.names.values())}
+        # Writers rank starters and reserves apart.
+        peers = [p for p in game.players if (p.home, bool(p.position)) == (previous.home, bool(players[0].position))]
+        if any(ours < p.stats.get("PLAYER-PTS", 0) < theirs and p.name not in named for p in peers):
+            truth = "further back"
     attribute = f"PLAYER-PTS_ORDER+{previous.name}"
-    yield sentence.claim(hit.span, players[0].name, attribute, "behind", truth)
+    yield sentence.claim(hit.span, players[0].name, attribute, "next", truth)
 
 
 def _only(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -249,6 +273,7 @@ def _actor(sentence: Sentence, hit: Hit) -> Actor | None:
 
 JUDGES: dict[str, Judge] = {
     "member": _member,
+    "teammate": _teammate,
     "role": _role,
     "double": _double,
     "figures": _figures,

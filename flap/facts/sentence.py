@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flap.facts.actors import Actor, Cast
-from flap.facts.measures import player_named, team_named
+from flap.facts.measures import player_named, team_named, team_of
 from flap.facts.outline import Outline, outlines
 from flap.facts.readings import Reading, readings
 from flap.facts.scope import WEEKDAY, WEEKDAYS, other_games
@@ -17,14 +17,14 @@ from flap.games.game import Game, Player, Team
 
 # From these words on, a sentence is about games to come.
 _FUTURE = re.compile(
-    r" (?:will|'ll|wo n't|up next|next up|on deck|next (?:\w+ )?(?:game|contest|matchup|test)s?"
-    r"|(?<=^ )next|next (?:,|the|for)|upcoming|awaits?|(?:looks?|looking|hopes?|hoping|set|slated) to"
+    r" (?:will|'ll|wo n't|(?<=^ )up next|on deck|next (?:\w+ )?(?:game|contest|matchup|test)s?"
+    r"|(?<=^ )next|upcoming|awaits?|(?:looks?|looking|hopes?|hoping|set|slated) to"
     r"|(?<!to )(?<!the )(?<!a )(?<!an )(?<!of )(?:heads?|travels?|hosts|visits?|faces?|returns?"
     r"|remains?|stays?|welcomes?|takes? on|plays?(?= (?:host|the|at|on|again|in|<)))"
     r"(?= (?:back|home|to|on|at|in|off|the|host|again|out|<\w+>) )"
     r"|(?:(?<=> )|(?<=they )|(?<=now )|(?<=then ))host|(?:are|'re|is) (?:back|home|off|at home)"
     r"|before (?:hosting|visiting|facing|travell?ing|heading|returning|taking on|playing)"
-    r"|days? off|could|should|may|might|if)(?= )"
+    r"|days off|reconvene|meet again)(?= )"
 )
 # Signs of other games, beyond those that the statements know. They reach to the clause's ends.
 _OTHER_GAMES = re.compile(
@@ -33,14 +33,18 @@ _OTHER_GAMES = re.compile(
     r"|(?:night|day|game) before|all (?:season|year)|(?:this|the) (?:season|year|month|series)"
     r"|(?:in|of|since) (?:october|november|december|january|february|march|april)"
     r"|(?:#|straight|consecutive|several|many|few) (?:\w+ )?(?:games|contests|outings)"
-    r"|usually|normally|typically|often|lately|recently|of late|averag\w+|streak)(?= )"
+    r"|usually|normally|typically|often|lately|recently|of late|averag\w+|streak"
+    r"|(?:oct|nov|dec|jan|feb)\.|games? (?:#|prior)(?! of)|earlier in|aveng\w+|revenge|since|if)(?= )"
 )
 _CLAUSE_BREAK = re.compile(
     r" (?:;|--|but|while|(?:al)?though|however|as(?! well| a )|after|before|which|who|when"
     r"|, (?!#|and #|<other>)(?=\S)|and (?:he|they|is|has|have|was|now))(?: |(?<= ))"
 )
 _PERFECT = re.compile(r" (?:has|have|'ve|(?:he|who|it) 's|had(?= been| \w+ed | won | lost )) ")
-_DENIAL = re.compile(r" (?:not|n't|never|no|without|fail\w+|unable|nearly|almost|would|could) ")
+_DENIAL = re.compile(r" (?:not|n't|never|no|without|fail\w+|unable|nearly|almost|would|could|might) ")
+_COMES_FROM = re.compile(r"(?:[^ ,<]+ ){1,6}from (?:[a-z]+ ){0,2}")
+_OPENING = re.compile(r" (?!the )[^,<]+ , ")
+_HE = re.compile(r" (?:he|his) ")
 _OWNER_MARKS = (" from ", " by ", " was ", " were ")
 
 
@@ -56,6 +60,8 @@ class Sentence:
     starts: Sequence[int]
     ends: Sequence[int]
     """The character offsets of the text's words."""
+    passage: str | None
+    """The team whose players the text is going through, if it has said so."""
     named_before: Sequence[str]
     """The entities that earlier sentences name, in order."""
     stated_day: str | None
@@ -73,7 +79,7 @@ class Sentence:
     def weekday(self) -> str | None:
         """What this sentence would call the day of the game."""
         true = WEEKDAYS[self.game.day.weekday()] if self.game.day else None
-        return true if self.stated_day and f" {true} " in self.line else self.stated_day
+        return true if f" {true} " in self.line or not self.stated_day else self.stated_day
 
     def offsets(self, start: int, end: int) -> tuple[int, int]:
         """Where the words from one place to another stand in the text."""
@@ -115,6 +121,7 @@ class Sentence:
         return bool(
             self.counts_other_games(start, end)
             or _OTHER_GAMES.search(self.line, first, last)
+            or any(day != self.weekday for day in WEEKDAY.findall(self.line, first, last))
             or _PERFECT.search(self.line, first, start)
         )
 
@@ -148,12 +155,16 @@ class Sentence:
         """The player, or the list of them, whom the word at a place is about."""
         actors = self.cast.actors
         before = [a for a in actors if a.start < place and (a.is_subject or self._is_owner(a))]
+        later = next((a for a in actors if a.start > place and not a.is_team), None)
+        if later and _COMES_FROM.fullmatch(self.line, place, later.start):
+            return later
         if before and not before[-1].is_team:
             return before[-1]
-        later = next((a for a in actors if a.start > place and not a.is_team), None)
         if later and self._is_owner(later):
             return later
-        return later if later and not before and later.is_subject else None
+        # In "Coming off the bench, Ames had", but not in "The rookie came off the bench, and Ames".
+        opens = later and not before and later.is_subject and _OPENING.fullmatch(self.line, 0, later.start)
+        return later if opens else None
 
     def team_at(self, place: int) -> Team | None:
         """The team that the word at a place is about: the subject, or the subject's."""
@@ -195,11 +206,24 @@ class Sentence:
 def read_sentences(game: Game, text: str) -> Iterator[Sentence]:
     cast, offsets = Cast(game), word_offsets(text)
     named: list[str] = []
-    day = None
+    day = passage = None
     for index, outline in enumerate(outlines(game, split_words(text))):
         if index == 0 and (found := WEEKDAY.search(outline.line)):
             day = found[1]
         cast.read(outline)
-        yield Sentence(game, text, outline, cast, index, *offsets, tuple(named), day)
+        yield Sentence(game, text, outline, cast, index, *offsets, passage, tuple(named), day)
+        passage = _passage_after(game, outline, passage)
         latest = dict.fromkeys(name.entity for name in outline.names.values() if name.entity)
         named = [*(entity for entity in named if entity not in latest), *latest]
+
+
+def _passage_after(game: Game, outline: Outline, passage: str | None) -> str | None:
+    """A passage opens by naming a team with its player, and lasts while its players come up."""
+    names = outline.names.values()
+    teams = {name.entity for name in names if name.kind == "team"}
+    players = [player for name in names if (player := player_named(game, name.entity))]
+    theirs = {team_of(game, player).name for player in players}
+    if teams:
+        return theirs.pop() if len(teams) == 1 and theirs == teams else None
+    is_aside = not players and not _HE.search(outline.line)
+    return None if is_aside or (players and passage not in theirs) else passage

@@ -25,9 +25,26 @@ def _result(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     team = _team(sentence, hit)
     if team is None or sentence.is_denied(hit.start):
         return
-    sides = None if _is_elsewhere(sentence, hit) else both_sides(sentence.game, team, "TEAM-PTS")
-    truth = sides and _compare(sides[0].value, sides[1].value, ("won", "tied", "lost"))
-    yield from _between_teams(sentence, hit, team, "TEAM-RESULT", hit.cue.value, truth)
+    truth = None if _is_elsewhere(sentence, hit) else _outcome(sentence, team)
+    if truth == hit.cue.value or not _is_loosely_tied(sentence, hit):
+        yield from _between_teams(sentence, hit, team, "TEAM-RESULT", hit.cue.value, truth)
+
+
+def _outcome(sentence: Sentence, team: Team) -> str | None:
+    sides = both_sides(sentence.game, team, "TEAM-PTS")
+    return _compare(sides[0].value, sides[1].value, ("won", "tied", "lost")) if sides else None
+
+
+def _is_loosely_tied(sentence: Sentence, hit: Hit) -> bool:
+    """Whether a word could be about a team that is named between the subject and it."""
+    subject = sentence.subject_before(hit.start)
+    if subject is None or "team" in hit.groups or hit.cue.words in ("at home", "on the road"):
+        return False
+    team = sentence.cast.team_of(subject.parties[0]).entity
+    return any(
+        name.kind == "team" and name.entity != team and subject.start < place < hit.start
+        for place, name in sentence.outline.names.items()
+    )
 
 
 def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -41,7 +58,8 @@ def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     truth = sides and _compare(sides[0].value, sides[1].value, ("more", "level", "less"))
     if truth == "level" and "PCT" in statistic:  # Rounding may hide the gap.
         truth = None
-    yield from _between_teams(sentence, hit, team, f"{attribute}_EDGE", side, truth)
+    if truth == side or not _is_loosely_tied(sentence, hit):
+        yield from _between_teams(sentence, hit, team, f"{attribute}_EDGE", side, truth)
 
 
 def _compared_part(sentence: Sentence, hit: Hit, statistic: str) -> str | None:
@@ -123,8 +141,10 @@ def _scorers(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 
 def _venue(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     team = _team(sentence, hit)
-    if team is not None and not sentence.is_denied(hit.start):
-        truth = None if _is_elsewhere(sentence, hit) else "home" if team.home else "road"
+    if team is None or sentence.is_denied(hit.start):
+        return
+    truth = None if _is_elsewhere(sentence, hit) else "home" if team.home else "road"
+    if truth == hit.cue.value or not _is_loosely_tied(sentence, hit):
         yield sentence.claim(hit.span, team.name, "TEAM-VENUE", hit.cue.value, truth)
 
 
@@ -163,10 +183,30 @@ def _day(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 
 
 def _opponent(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    if sentence.is_future(hit.start):
-        team = sentence.team_at(hit.start)
-        written = sentence.written(*hit.span)
-        yield sentence.claim(hit.span, team and team.name, "TEAM-NEXT_OPPONENT", written, None)
+    """The table doesn't know whom a team plays next, except that it isn't itself."""
+    if not sentence.is_future(hit.start):
+        return
+    subject = sentence.subject_before(hit.start)
+    team = subject.parties[0].entity if subject and subject.is_team else None
+    name = sentence.outline.names[hit.start]
+    is_named = subject and subject.start in sentence.outline.names
+    truth = "another team" if team and is_named and name.entity == team else None
+    yield sentence.claim(hit.span, team, "TEAM-NEXT_OPPONENT", sentence.written(*hit.span), truth)
+
+
+def _mood(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """Only a team that has just lost can bounce back."""
+    subject, team = sentence.subject_before(hit.start), sentence.team_at(hit.start)
+    if team and subject and subject.is_team and subject.start in sentence.outline.names:
+        yield sentence.claim(hit.span, team.name, "TEAM-RESULT", hit.cue.value, _outcome(sentence, team))
+
+
+def _own(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    value, team = sentence.outline.numbers[hit.start].value, sentence.team_at(hit.start)
+    subject = sentence.subject_before(hit.start)
+    if team and value is not None and subject and subject.is_team:
+        truth = None if _is_elsewhere(sentence, hit) else team.stats.get(hit.cue.value)
+        yield sentence.claim(hit.span, team.name, hit.cue.value, value, truth)
 
 
 def _streak(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -206,5 +246,7 @@ JUDGES: dict[str, Judge] = {
     "arena": _arena,
     "day": _day,
     "opponent": _opponent,
+    "mood": _mood,
+    "own": _own,
     "streak": _streak,
 }

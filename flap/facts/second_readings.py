@@ -1,0 +1,193 @@
+"""Other ways to read numbers that the table contradicts.
+
+A writer gets the benefit of the doubt where the words allow another owner, shot or period. And
+where a whole line is another player's, the mistake is his name and not each number.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from flap.facts.actors import Actor
+from flap.facts.measures import measure, opponent, player_named, team_named, team_of
+from flap.facts.periods import periods
+from flap.facts.readings import Reading
+from flap.facts.scope import LOWEST_FINAL_SCORE
+from flap.facts.sentence import Sentence
+from flap.facts.verdicts import Claim
+from flap.games.game import Game
+
+# A name is the mistake if another row makes two more numbers true, and at least this many in all.
+_FEWEST_THAT_FIT = {"PLAYER": 3, "TEAM": 2}
+_RECORD = ("TEAM-WINS", "TEAM-LOSSES")
+
+_SHOT = re.compile(r"-(FG3|FG|FT)(?=[MA]$|_PCT$)")
+_SHOT_WORDS = {
+    "FG3": re.compile(r" (?:three\w*|3pt|arc|deep|downtown|long range|distance|perimeter) "),
+    "FT": re.compile(r" (?:free throws?|ft|stripe|(?<!point )line) "),
+    "FG": re.compile(r" (?:field|floor|fg) "),
+}
+_A_TEAM = re.compile(r" (?:team|squad|they|their|them|its|opponents?|hosts|visitors) ")
+_OPPONENTS = re.compile(r" (?:opponents?|hosts|visitors|(?:home|road) team|off(?: of)?(?= #)) ")
+_NAMED_AFTER = re.compile(r"(?: [^ #,<]+){0,4}? (?:for|by|from|the) (?=<)")
+
+
+class Said(NamedTuple):
+    claim: Claim
+    reading: Reading
+
+
+def judged(game: Game, claim: Claim) -> Claim:
+    """A number's claim, with the table's verdict."""
+    if truth := measure(game, claim.entity, claim.attribute):
+        agrees = truth.value == claim.value
+        return replace(
+            claim, verdict="supported" if agrees else "contradicted", expected=truth.value
+        )
+    # A player who didn't play has no cells, and can't have scored.
+    player = player_named(game, claim.entity)
+    if player and not player.played and claim.value:
+        return replace(claim, verdict="contradicted", expected=None)
+    return unsettled(claim)
+
+
+def unsettled(claim: Claim) -> Claim:
+    return replace(claim, verdict="unverifiable", expected=None)
+
+
+def best_readings(sentence: Sentence, said: Sequence[Said]) -> Iterator[Claim]:
+    if not _count([each.claim for each in said], "contradicted"):
+        yield from (each.claim for each in said)
+        return
+    for (actor, _), line in groupby(said, lambda each: _speaker(sentence, each)):
+        claims: list[Claim] = []
+        for _, chain in groupby(line, lambda each: _nearest(sentence, each.reading)):
+            claims += _kindest(sentence, actor, list(chain))
+        yield from _misnamed(sentence, actor, claims) or claims
+
+
+def _speaker(sentence: Sentence, said: Said) -> tuple[Actor | None, str | None]:
+    """The latest name of a number's owner before it, and the owner."""
+    entity = said.claim.entity
+    for actor in reversed(sentence.cast.actors):
+        is_his = [party.entity for party in actor.parties] == [entity]
+        if is_his and actor.start < said.reading.start and actor.start in sentence.outline.names:
+            return actor, entity
+    return None, entity
+
+
+def _nearest(sentence: Sentence, reading: Reading) -> tuple[int, int]:
+    """Numbers are one chain while this stays the same."""
+    before = sum(actor.start < reading.start for actor in sentence.cast.actors)
+    return before, sentence.clause(reading.start, reading.end)[0]
+
+
+def _kindest(sentence: Sentence, actor: Actor | None, chain: Sequence[Said]) -> list[Claim]:
+    def as_those_of(entity: str | None) -> list[Claim]:
+        return [
+            claim
+            for reading, said in groupby(chain, lambda each: each.reading)
+            for claim in _kindest_statistic(
+                sentence, reading, [_moved(game, each.claim, entity) for each in said]
+            )
+        ]
+
+    game, first = sentence.game, chain[0]
+    if not _count([each.claim for each in chain], "contradicted"):
+        return [each.claim for each in chain]
+    claims = as_those_of(first.claim.entity)
+    if not _count(claims, "contradicted") or first.reading.kind == "record":
+        return claims
+    for other in _possible_owners(sentence, actor, chain):
+        theirs = as_those_of(other)
+        if not _count(theirs, "contradicted") and _count(theirs, "supported"):
+            return theirs
+    # "The Hawks' rookie had 9 points and 7 rebounds" is no team's line.
+    points = [claim.value for claim in claims if claim.attribute == "TEAM-PTS"]
+    if points and int(points[0]) < LOWEST_FINAL_SCORE:
+        return list(map(unsettled, claims))
+    return claims
+
+
+def _possible_owners(sentence: Sentence, actor: Actor | None, chain: Sequence[Said]) -> list[str]:
+    game, line, names = sentence.game, sentence.line, sentence.outline.names
+    entity, first, last = chain[0].claim.entity, chain[0].reading.start, chain[-1].reading.end
+    start = actor.start if actor else 0
+    after = _NAMED_AFTER.match(line, last)
+    places = [at for at in names if start < at < first or (after and at == after.end())]
+    if team := team_named(game, entity):
+        # "Atlanta held them to" doesn't name the owner, yet leaves no doubt.
+        places = [at for at in places if actor or at > first]
+        is_unclear = not any(name.kind == "team" and at < first for at, name in names.items())
+        others = [opponent(game, team).name] * bool(is_unclear or _OPPONENTS.search(line))
+        return [*filter(None, (names[at].entity for at in places)), *others]
+    found = [names[at].entity for at in (places if actor else names)]
+    if actor is None:
+        found += [each for each in sentence.named_before if player_named(game, each)][-2:]
+    elif entity and names[actor.start].form != "full":
+        word = sentence.written(actor.start, actor.start + 1)
+        found += [player.name for player in game.players if word in player.name]
+    player = player_named(game, entity)
+    if player and (actor is None or _A_TEAM.search(line, start, last + 15)):
+        found.append(team_of(game, player).name)
+    return list(filter(None, found))
+
+
+def _kindest_statistic(sentence: Sentence, reading: Reading, claims: list[Claim]) -> list[Claim]:
+    """A shot or a period that the sentence names elsewhere, where none stands beside the number."""
+    if not _count(claims, "contradicted"):
+        return claims
+    line, attributes = sentence.line, [claim.attribute for claim in claims]
+    choices = []
+    if not any(w.search(line, reading.start, reading.end + 1) for w in _SHOT_WORDS.values()):
+        shots = [shot for shot, words in _SHOT_WORDS.items() if shot == "FG" or words.search(line)]
+        choices += [[_SHOT.sub(f"-{shot}", each) for each in attributes] for shot in shots]
+    if attributes[0].startswith("TEAM-PTS"):
+        parts = [period.part for period in periods(sentence) if period.part]
+        choices += [[f"TEAM-PTS_{part}"] * len(claims) for part in parts]
+    for choice in choices:
+        others = [
+            judged(sentence.game, replace(claim, attribute=attribute))
+            for claim, attribute in zip(claims, choice, strict=True)
+        ]
+        if _count(others, "supported") == len(claims):
+            return others
+    return claims
+
+
+def _misnamed(sentence: Sentence, actor: Actor | None, claims: Sequence[Claim]) -> list[Claim]:
+    """The name's claim and the numbers' as another's, if his row fits them far better."""
+    game, entity = sentence.game, claims[0].entity
+    wrong = [claim for claim in claims if claim.verdict == "contradicted"]
+    if not actor or not entity or all(claim.attribute in _RECORD for claim in wrong):
+        return []
+    if any(claim.entity != actor.parties[0].entity or "+" in claim.attribute for claim in claims):
+        return []
+    team = team_named(game, entity)
+    level = "TEAM" if team else "PLAYER"
+    rows = [opponent(game, team)] if team else [each for each in game.players if each.played]
+    for row in rows:
+        theirs = [_moved(game, claim, row.name) for claim in claims]
+        fitting, left = _count(theirs, "supported"), _count(theirs, "contradicted")
+        if fitting >= _FEWEST_THAT_FIT[level] and len(wrong) - left >= 2 + 3 * left:
+            span = actor.start, actor.start + 1
+            return [sentence.claim(span, row.name, f"{level}-NAME", entity, row.name), *theirs]
+    return []
+
+
+def _moved(game: Game, claim: Claim, entity: str | None) -> Claim:
+    if entity == claim.entity:
+        return claim
+    statistic = claim.attribute.partition("-")[2]
+    if team_named(game, entity):
+        attribute = f"TEAM-{'TOV' if statistic == 'TO' else statistic}"
+    else:
+        attribute = f"PLAYER-{'TO' if statistic == 'TOV' else statistic}"
+    moved = replace(claim, entity=entity, attribute=attribute)
+    return moved if claim.verdict == "unverifiable" else judged(game, moved)
+
+
+def _count(claims: Sequence[Claim], verdict: str) -> int:
+    return sum(claim.verdict == verdict for claim in claims)
