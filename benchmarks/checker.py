@@ -125,9 +125,10 @@ def _print_outputs(folder: Path) -> None:
     for name, texts in {"references": [game.summary or "" for game in games], **systems}.items():
         start = time.process_time()
         counts = list(map(count_contradicted, games, texts))
+        seconds = time.process_time() - start
         print(
             f"  {name:<14} {sum(counts) / len(counts):5.2f} contradicted a summary, some in"
-            f" {sum(map(bool, counts))} of {len(counts)}, {time.process_time() - start:.1f} s of CPU"
+            f" {sum(map(bool, counts))} of {len(counts)}, {seconds:.1f} s of CPU"
         )
 
 

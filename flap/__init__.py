@@ -25,7 +25,13 @@ _MODULES = {
     "flap.pipelines.preflight": ("doctor",),
     "flap.pipelines.submitting": ("submit",),
     "flap.pipelines.running": ("plan", "run"),
-    "flap.pipelines.summaries.commands": ("check", "score_summaries", "select", "summarize"),
+    "flap.pipelines.summaries.commands": (
+        "check",
+        "fix",
+        "score_summaries",
+        "select",
+        "summarize",
+    ),
     "flap.pipelines.sweeps.sweep": ("plan_sweep", "sweep"),
     "flap.store.runs": ("list_runs",),
 }

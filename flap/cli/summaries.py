@@ -1,16 +1,21 @@
 """Commands on games and their summaries."""
 
 import os
+import sys
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import flap
 from flap.cli.printing import AsJson, print_json, print_scores
 from flap.errors import InputError
+
+if TYPE_CHECKING:
+    from flap.facts.claims import Claim
 
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 Games = Annotated[Path, Argument(metavar="GAMES", help="Games in RotoWire's JSON.")]
@@ -36,9 +41,12 @@ def summarize(
         list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as decode.beams=1.")
     ] = None,
     as_json: AsJson = False,
+    verified: Annotated[
+        bool, Option("--verified", help="Correct or remove what the table contradicts.")
+    ] = False,
 ) -> None:
     """Print one summary a line."""
-    for summary in flap.summarize(run, games, overrides or ()):
+    for summary in flap.summarize(run, games, overrides or (), verified=verified):
         if as_json:
             print_json({"summary": summary})
         else:
@@ -52,24 +60,45 @@ def check(
         Argument(metavar="[TEXTS]", help="One text a line. Default: the games' own summaries."),
     ] = None,
     as_json: AsJson = False,
+    fix: Annotated[
+        bool,
+        Option("--fix", help="Print the texts, with contradictions corrected or removed."),
+    ] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 1 if the given texts have a contradiction.")
+    ] = False,
 ) -> None:
-    """Check the numbers in texts against their games."""
-    found = flap.check(games, texts)
+    """Check what texts claim against their games."""
+    from flap.pipelines.summaries.commands import texts_of
+
+    read = flap.read_games(games)
+    lines = texts_of(read, texts)
+    found = flap.check(read, lines)
+    fixed = flap.fix(read, lines) if fix else None
     if as_json:
-        for claims in found:
-            print_json({"claims": [asdict(claim) for claim in claims]})
-        return
-    for number, claims in enumerate(found, 1):
+        for index, claims in enumerate(found):
+            extra = {"fixed": fixed[index]} if fixed else {}
+            print_json({"claims": [asdict(claim) for claim in claims], **extra})
+    else:
+        # With --fix, the texts are the result, and the findings are a remark.
+        print(*_findings(lines, found), sep="\n", file=sys.stderr if fix else sys.stdout)
+        for text in fixed or ():
+            print(" ".join(text.splitlines()))
+    if strict and any(claim.verdict == "contradicted" for claims in found for claim in claims):
+        raise Exit(1)
+
+
+def _findings(texts: Sequence[str], found: Sequence[Sequence["Claim"]]) -> Iterator[str]:
+    from flap.facts.explaining import describe
+
+    for number, (text, claims) in enumerate(zip(texts, found, strict=True), 1):
         for claim in claims:
             if claim.verdict == "contradicted":
-                truth = "no such cell" if claim.expected is None else claim.expected
-                print(
-                    f"text {number}, character {claim.start + 1}: {claim.entity} {claim.attribute}"
-                    f" is given as {claim.value}, and the table has {truth}"
-                )
+                place = f"text {number}, character {claim.start + 1}"
+                yield f'{place}, "{text[claim.start : claim.end]}": {describe(claim)}'
     verdicts = Counter(claim.verdict for claims in found for claim in claims)
     counts = (f"{verdicts[each]} {each}" for each in ("supported", "contradicted", "unverifiable"))
-    print(f"Claims in {len(found)} text{'' if len(found) == 1 else 's'}: {', '.join(counts)}")
+    yield f"Claims in {len(found)} text{'' if len(found) == 1 else 's'}: {', '.join(counts)}"
 
 
 def score(
@@ -84,7 +113,7 @@ def score(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print RG, CS, CO and BLEU."""
+    """Print RG, CS, CO, BLEU and the contradicted claims a summary."""
     if tuples and len(texts) > 1:
         raise InputError("--tuples belongs to one file of texts, so score the files one by one")
     read = flap.read_games(games)
@@ -101,3 +130,4 @@ def score(
     distinct = len({path.name for path in texts}) == len(texts)
     print_scores([(Path(path).name if distinct else path, scores) for path, scores in rows])
     print(f"\nsignature: {rows[0][1]['signature']}")
+    print(f"checker_signature: {rows[0][1]['checker_signature']}")

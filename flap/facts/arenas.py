@@ -3,6 +3,7 @@
 from datetime import date
 from functools import cache
 
+from flap.facts.measures import venue_of
 from flap.facts.names import NBA_TEAMS, name_key
 from flap.games.game import Game, Team
 
@@ -65,6 +66,8 @@ def expected_arena(game: Game, stated: str) -> str | None:
     """The game's arena: `stated` if that is any of its names. None if it isn't known."""
     given: str | None = getattr(game, "arena", None)
     names = _ARENAS.get(game.home.name, {}) if _is_in_the_nba(game.home) else {}
+    if venue_of(game, game.home) is None:
+        names = {}
     own = {arena_key(name) for name in names}
     if given:
         renamed = {arena_key(given), arena_key(stated)} <= own
@@ -78,7 +81,7 @@ def expected_arena(game: Game, stated: str) -> str | None:
 
 
 def _is_in_the_nba(team: Team) -> bool:
-    return team.name in NBA_TEAMS and team.city in NBA_TEAMS[team.name][0]
+    return team.name in NBA_TEAMS and team.city in ("", *NBA_TEAMS[team.name][0])
 
 
 def _season(day: date) -> int:

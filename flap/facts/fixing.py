@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from flap.facts.claims import claims_of
-from flap.facts.measures import player_named, team_named
+from flap.facts.measures import player_named, rank_of, team_named
 from flap.facts.mentions import find_mentions, surname
 from flap.facts.numbers import ORDINALS, in_words
-from flap.facts.player_claims import rank_of
 from flap.facts.sentence import Sentence, read_sentences
 from flap.facts.verdicts import Claim
 from flap.games.game import Game
@@ -19,9 +18,19 @@ _CORRECTING_ROUNDS = 4
 _OPPOSITES = {
     **dict.fromkeys(("defeated", "beat", "topped", "edged", "downed", "took down"), "lost to"),
     **dict.fromkeys(("lost to", "fell to"), "defeated"),
-    **{"won": "lost", "lost": "won", "win": "loss", "victory": "loss", "loss": "win"},
-    **{"host": "visiting", "visiting": "host", "hosted": "visited", "visited": "hosted"},
-    **{"home": "road", "road": "home", "at home": "on the road", "on the road": "at home"},
+    "won": "lost",
+    "lost": "won",
+    "win": "loss",
+    "victory": "loss",
+    "loss": "win",
+    "host": "visiting",
+    "visiting": "host",
+    "hosted": "visited",
+    "visited": "hosted",
+    "home": "road",
+    "road": "home",
+    "at home": "on the road",
+    "on the road": "at home",
 }
 # After these words, or before these, the opposite would not be English or not be true.
 _NO_OPPOSITE_AFTER = re.compile(r"\b(?:to|were|was|got|their|its)\s+$", re.IGNORECASE)
@@ -35,10 +44,14 @@ _COUNTED = re.compile(
     rf"(?:\s*-)?)*\s*\b(?:{_NOUNS})(?P<plural>s?)\b(?!\s*-\s*[a-z])",
     re.IGNORECASE,
 )
-_MODIFIER = re.compile(r"\s+(?:\w+\s+)?(?:win|victory|loss|defeat|lead|deficit|effort|night|game)\b")
+_MODIFIER = re.compile(
+    r"\s+(?:\w+\s+)?(?:win|victory|loss|defeat|lead|deficit|effort|night|game)\b"
+)
 _IN_A_PAIR = re.compile(r"\d[\s-]+(?:(?:of|for)[\s-]+)?$")
 _ARTICLE = re.compile(r"\b(an?)\s+$", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(r"8\d?\b|11\b|18\b|[aei]|o(?!ne)", re.IGNORECASE)
+_HIS_VERB = re.compile(r"\s+(?:followed|was|also|chipped|pitched|led|paced)\b")
+_ALL = re.compile(r"\ball\s+$", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?<= )(?:he|his|they|their)(?= )")
 
 
@@ -63,12 +76,14 @@ def fix_text(game: Game, text: str) -> str:
 
 
 def correction(game: Game, text: str, claim: Claim) -> str | None:
-    """The words that would make a contradicted claim true, in the text's style, if there are any."""
+    """Words in the text's style that make a contradicted claim true. None if none would."""
     written = text[claim.start : claim.end]
+    words: str | None
     if isinstance(claim.expected, int):
-        words = _number(text, written, claim.expected)
+        is_all = _ALL.search(text, max(0, claim.start - 20), claim.start)
+        words = None if is_all else _number(text, written, claim.expected)
     elif claim.attribute.endswith("-NAME") or claim.attribute == "PLAYER-TEAM":
-        return _name(game, written, claim)
+        return _with_his_team(game, text, claim) or _name(game, written, claim)
     else:
         words = _word(game, text, claim)
     if words is None or claim.attribute in ("GAME-ARENA", "GAME-CITY"):
@@ -138,7 +153,11 @@ def _agreement(text: str, claim: Claim, words: str) -> Iterator[_Edit]:
         n = "N" if article[1].isupper() and words.isupper() else "n"
         yield _Edit(*article.span(1), article[1][0] + n * bool(_VOWEL_SOUND.match(words)))
     noun = _COUNTED.match(text, claim.end)
-    if not noun or not isinstance(claim.expected, int) or _IN_A_PAIR.search(text, nearby, claim.start):
+    if (
+        not noun
+        or not isinstance(claim.expected, int)
+        or _IN_A_PAIR.search(text, nearby, claim.start)
+    ):
         return
     # In "a 12 point win" the noun stays singular.
     if noun["plural"] or (claim.value == 1 and not _MODIFIER.match(text, noun.end())):
@@ -152,15 +171,28 @@ def _number(text: str, written: str, value: int) -> str:
     return in_words(value).replace("-", " - " if _is_tokenised(text) else "-")
 
 
+def _with_his_team(game: Game, text: str, claim: Claim) -> str | None:
+    """For a player who strays into a passage about the other team."""
+    written = text[claim.start : claim.end]
+    names_him = any(each.entity == claim.entity for each in find_mentions(game, written))
+    if claim.attribute == "PLAYER-TEAM" and names_him and _HIS_VERB.match(text, claim.end):
+        return f"{written} of the {claim.expected}"
+    return None
+
+
 def _name(game: Game, written: str, claim: Claim) -> str | None:
     """The right name, in the form of the wrong one."""
     mentions = find_mentions(game, written)
     form = mentions[0].form if mentions else "full"
     words = None
     if team := team_named(game, str(claim.expected)):
-        if form == "city" and game.home.city == game.visitor.city:
+        if form == "city" and (not team.city or game.home.city == game.visitor.city):
             form = "full"
-        forms = {"city": team.city, "team_name": team.name, "full": f"{team.city} {team.name}"}
+        forms = {
+            "city": team.city,
+            "team_name": team.name,
+            "full": f"{team.city} {team.name}".strip(),
+        }
         is_a_team = mentions and team_named(game, mentions[0].entity)
         words = forms.get(form) if is_a_team else None
     elif player := player_named(game, str(claim.expected)):

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from flap.facts.cues import CUES, PHRASES, Cue
+from flap.facts.cues import PHRASES, Cue
+from flap.facts.player_cues import PLAYER_CUES
+from flap.facts.team_cues import TEAM_CUES
 
 # How far back a cue's `before` may look, in characters.
 _LOOKBACK = 80
@@ -60,7 +62,7 @@ def _fit(line: str, start: int, phrase: str, cue: Cue) -> Hit | None:
 @cache
 def _by_first_word() -> dict[str, list[tuple[str, Cue]]]:
     index: dict[str, list[tuple[str, Cue]]] = {}
-    for cue in CUES:
+    for cue in (*TEAM_CUES, *PLAYER_CUES):
         for phrase in sorted(cue.words.split("|"), key=len, reverse=True):
             index.setdefault(phrase.split()[0], []).append((f"{phrase} ", cue))
     return index

@@ -85,14 +85,20 @@ def opponent(game: Game, team: Team) -> Team:
     return game.visitor if team.home else game.home
 
 
+def venue_of(game: Game, team: Team) -> str | None:
+    """`home` or `road`. None if the table doesn't say who was at home."""
+    if not getattr(game, "home_known", True):
+        return None
+    return "home" if team.home else "road"
+
+
 def role_of(game: Game, player: Player) -> str | None:
     """`starter`, `bench` or `absent`. None if the table doesn't name his team's starters."""
     if not player.played:
         return "absent"
     if player.position:
         return "starter"
-    starters = sum(bool(other.position) for other in game.players if other.home == player.home)
-    return "bench" if starters >= 5 or (starters and len(game.players) < 10) else None
+    return "bench" if any(p.position for p in game.players if p.home == player.home) else None
 
 
 def unit(game: Game, team: Team, part: str = "") -> list[Player] | None:
@@ -103,6 +109,20 @@ def unit(game: Game, team: Team, part: str = "") -> list[Player] | None:
     if any(role_of(game, player) is None for player in players):
         return None
     return [player for player in players if bool(player.position) == (part == "STARTERS")]
+
+
+def field_of(game: Game, player: Player, field: str) -> list[Player] | None:
+    """Those whom a player is ranked among: `GAME`, `TEAM`, `BENCH` or `STARTERS`."""
+    if field == "GAME":
+        return [each for each in game.players if each.played]
+    return unit(game, team_of(game, player), field if field in UNITS else "")
+
+
+def rank_of(game: Game, player: Player, column: str, field: str) -> int | None:
+    rivals = field_of(game, player, field)
+    if rivals is None or any(column not in each.stats for each in (player, *rivals)):
+        return None
+    return 1 + sum(each.stats[column] > player.stats[column] for each in rivals)
 
 
 def has_whole_roster(game: Game, team: Team) -> bool:

@@ -8,7 +8,7 @@ from flap.facts.measures import player_named, with_part
 from flap.facts.outline import Number
 from flap.facts.owners import owners_of_each
 from flap.facts.pairs import pair_claims
-from flap.facts.periods import period_after, periods
+from flap.facts.periods import period_around, periods
 from flap.facts.readings import Reading
 from flap.facts.scope import ELSEWHERE, GAME, scopes
 from flap.facts.second_readings import Said, best_readings, judged, unsettled
@@ -20,10 +20,12 @@ from flap.facts.verdicts import Claim
 _NO_TOTAL_AFTER = re.compile(
     r" (?:(?:lead|deficit|gap|margin|advantage)(?: \w+){0,3} to(?: as \w+ as)?|(?:up|down) by"
     r"|(?<=^ )(?:down|up)|tied?(?: the game)? at|crack\w+|reach\w*|surpass\w+|eclips\w+|topp\w+"
-    r"|(?:first|only) \w+ to \w+|assisted on(?: \w+)?|played over|nba leading)(?: just| only)? $"
+    r"|(?:first|only) \w+ to \w+|assist\w+ on(?: \w+)?|started out \w+"
+    r"|played over|nba leading)(?: just| only)? $"
 )
 _NO_TOTAL_BEFORE = re.compile(
-    r"# (?:point (?:field goal|shot|bucket|basket|jumper|attempt)|- # punch|points? allowed"
+    r"# (?:point (?:field goal|shot|bucket|basket|jumper|attempt)|(?:- )?# punch|point game ,"
+    r"|minutes (?:less|more|fewer)|points? allowed"
     r"|(?:\w+ )?of which|percent (?:from inside|on # point)|of his # three)|# point in the "
 )
 _A_MOMENT = re.compile(
@@ -39,7 +41,9 @@ _UNIT_HAD = re.compile(
     r"(?:\w+ly |also )?(?:combined (?:for|to \w+)|scored|had|added|contributed|provided|totaled"
     r"|managed|produced|chipped in(?: with)?|accounted for|finished with|put up) (?:just |only )?"
 )
-_FROM_UNIT = re.compile(r" (?:from|out of|off) (?:the|their|its) (?P<BENCH>bench|reserves) (?!from)")
+_FROM_UNIT = re.compile(
+    r" (?:from|out of|off) (?:the|their|its) (?P<BENCH>bench|reserves) (?!from)"
+)
 _THE_TWO = re.compile(r" (?:the (?:duo|pair|tandem|trio|#)|they) ")
 _COMBINED_WITH = re.compile(r"(?:combined|teamed up) with (?=<player> (?:for|to) )")
 
@@ -74,16 +78,17 @@ def _claim(
     if scope == GAME and (group := _group(sentence, reading, party, statistic)):
         (entity, attribute), is_settled = group, True
     elif scope == ELSEWHERE and attribute == "TEAM-PTS":
-        period = period_after(sentence, reading.end)
-        is_own = sentence.subject_before(reading.start) and " by " not in sentence.line[
-            max(0, reading.start - 10) : reading.start
-        ]
+        period = period_around(sentence, reading.start, reading.end)
+        is_own = (
+            sentence.subject_before(reading.start)
+            and " by " not in sentence.line[max(0, reading.start - 10) : reading.start]
+        )
         if period and period.part and is_own:
             attribute = with_part(attribute, period.part)
             is_settled = not sentence.counts_other_games(reading.start, reading.end)
     span = sentence.starts[number.start], sentence.ends[number.stop - 1]
     claim = Claim(*span, entity, attribute, number.value or 0, "unverifiable", None)
-    if not is_settled or (reading.kind != "record" and sentence.is_future(reading.start)):
+    if not is_settled:
         return claim
     claim = judged(sentence.game, claim)
     is_doubtful = claim.verdict == "contradicted" and _may_be_no_total(sentence, reading, claim)
@@ -124,7 +129,9 @@ def _group(
         unit = _FROM_UNIT.match(line, reading.end)
     teams = [a for a in sentence.cast.actors if a.is_team and a.start < reading.start]
     team = teams[0].parties[0].entity if len(teams) == 1 else None
-    if not teams and line.startswith((" the bench ", " their ", " the starters ", " the reserves ")):
+    if not teams and line.startswith(
+        (" the bench ", " their ", " the starters ", " the reserves ")
+    ):
         team = sentence.cast.team.entity
     if unit and team and unit.lastgroup:
         return team, with_part(f"TEAM-{statistic.replace('TO', 'TOV')}", unit.lastgroup)
@@ -144,5 +151,3 @@ def _summed_players(sentence: Sentence, subject: Actor | None, reading: Reading)
         found = [player_named(sentence.game, party.entity) for party in parties]
         players = [player for player in found if player and all(found)]
     return [player.name for player in players] if len(players) > 1 else []
-
-

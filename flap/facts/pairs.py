@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from flap.facts.actors import Party
 from flap.facts.measures import PARTS, both_sides, measure, team_named, with_part
-from flap.facts.periods import period_after, period_of, periods
+from flap.facts.periods import period_after, period_around, period_of, periods
 from flap.facts.readings import Reading
 from flap.facts.scope import GAME, LOWEST_FINAL_SCORE, scopes
 from flap.facts.sentence import Sentence
@@ -71,7 +71,8 @@ def _likeliest_part(sentence: Sentence, reading: Reading, outscored: bool) -> st
     line = sentence.line
     is_points = reading.values[0][0] == "PTS"
     if is_points and _RESULT.search(line, 0, reading.start):
-        return None if sentence.is_elsewhere(reading.start, reading.end) and sentence.index else ""
+        is_here = sentence.is_opening or not sentence.is_elsewhere(reading.start, reading.end)
+        return "" if is_here else None
     if _OF_A_POSITION.search(line, 0, reading.start) and (outscored or not is_points):
         return None
     if outscored and (found := _UNIT.search(line)):
@@ -79,7 +80,7 @@ def _likeliest_part(sentence: Sentence, reading: Reading, outscored: bool) -> st
         return found.lastgroup if is_plain else None
     if outscored and (period := period_of(sentence, reading.start, reading.end)):
         return period.part
-    period = period_after(sentence, reading.end)
+    period = period_around(sentence, reading.start, reading.end)
     if is_points and period and period.part:
         is_lead = _LEAD.search(line, max(0, reading.start - 25), period.end + 12)
         if period.so_far or (period.start == reading.end + 1 and not is_lead):

@@ -21,8 +21,12 @@ Parts = Mapping[str, str | Mapping[int, str]]
 # The score so far.
 _MOMENTS: Parts = {
     rf"(?:after|through) (?:the first )?#(?: {_QUARTER}s?| minutes)?(?= (?:\W|of play|and|but))": {
-        **{1: "QTR1", 2: "HALF1", 3: "QTR1TO3"},
-        **{12: "QTR1", 24: "HALF1", 36: "QTR1TO3"},
+        1: "QTR1",
+        2: "HALF1",
+        3: "QTR1TO3",
+        12: "QTR1",
+        24: "HALF1",
+        36: "QTR1TO3",
     },
     rf"(?:after|through|end of) the {_FIRST}|{_ENTERING} the {_SECOND}": "QTR1",
     rf"(?:at|by|into|entering|to) {_BREAK}|half ?time(?= (?:lead|deficit|advantage|edge))"
@@ -73,6 +77,8 @@ _BETWEEN = re.compile(
     r"(?: (?!(?:and|but|while|before|after|to(?= (?!<|the <))|;|as|despite|which|with) )[^ #,]+)"
     r"{0,7} "
 )
+_OPENS = re.compile(r" (?:(?:in|at|by|during|heading|going) )?(?:the )?")
+_TO_THE_VERB = re.compile(r" (?:, )?(?:(?!(?:and|but|while|before|as) )[^ #,]+ ){1,7}")
 
 
 class Period(NamedTuple):
@@ -89,7 +95,7 @@ def periods(sentence: Sentence) -> Iterator[Period]:
         index = (match.lastindex or 0) - 1
         parts = _PATTERNS[index][1]
         number = sentence.outline.numbers.get(match.start() + match[0].find("#"))
-        part = parts if isinstance(parts, str) else parts.get(number and number.value or 0)
+        part = parts if isinstance(parts, str) else parts.get((number and number.value) or 0)
         yield Period(*match.span(), part, index < len(_MOMENTS))
 
 
@@ -99,6 +105,14 @@ def period_after(sentence: Sentence, end: int) -> Period | None:
     if following and _BETWEEN.fullmatch(sentence.line, end, following.start):
         return following
     return None
+
+
+def period_around(sentence: Sentence, start: int, end: int) -> Period | None:
+    """The period that directly follows some words, or else one that opens their clause."""
+    first = next(periods(sentence), None)
+    opens = first and _OPENS.fullmatch(sentence.line, 0, first.start) and first.end < start
+    is_near = opens and first and _TO_THE_VERB.fullmatch(sentence.line, first.end, start)
+    return period_after(sentence, end) or (first if is_near else None)
 
 
 def period_of(sentence: Sentence, start: int, end: int) -> Period | None:

@@ -1,4 +1,4 @@
-"""Judges what words claim of a player. `cues.py` has the words."""
+"""Judges what words claim of a player. `player_cues.py` has the words."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,18 +8,19 @@ from flap.facts.hits import Hit
 from flap.facts.measures import (
     DOUBLE_COLUMNS,
     DOUBLE_FIGURES,
-    UNITS,
+    field_of,
+    measure,
     player_named,
+    rank_of,
     role_of,
     team_of,
-    unit,
 )
 from flap.facts.numbers import ORDINALS
-from flap.facts.periods import period_after
+from flap.facts.periods import period_after, periods
 from flap.facts.sentence import Sentence
 from flap.facts.team_claims import Judge
 from flap.facts.verdicts import Claim
-from flap.games.game import Game, Player
+from flap.games.game import Player
 
 _STATISTICS = {
     "PTS": r"scoring|points|scorers?",
@@ -37,11 +38,16 @@ _IN_A_STATISTIC = re.compile(
 )
 _NOT_A_COUNT = re.compile(r" (?:defensive\w*|defense|plus|efficiency|shooting|early|attempts) ")
 _NUMBER_FOLLOWS = re.compile(r" (?:(?:of|with|tying|total of|\w+ing) )?(?=#)")
-_NUMBER_IN_BRACKETS = re.compile(r" (?:,|\(|which was|good for)(?: an?)? $")
-_IN_A_SERIES = re.compile(rf"(?<= )(?:{'|'.join(ORDINALS[1:])}) (?:straight |consecutive )?$")
+_NUMBER_IN_BRACKETS = re.compile(r" (?:,|\(|which was|good for|was|were)(?: an?)? $")
+_IN_A_SERIES = re.compile(
+    rf"(?<= )(?:{'|'.join(ORDINALS[1:])}|\d+(?:st|nd|rd|th)) (?:straight |consecutive )?$"
+)
 _TONIGHT = re.compile(r" (?:(?:it|this|that) (?:was|marked|is)|\w+ed|had|\w+ing|for) his $")
+_OF_THEM_ALL = re.compile(r"(?:(?:both|each|all) )?(?:came off the )?")
+_EACH = re.compile(r"> (?:both|each|all) ")
 _TURN = re.compile(
-    r" (?:meanwhile|other (?:side|end|hand)|loss|losing|defeat|win|victory|hosts|visitors|home|road) "
+    r" (?:meanwhile|other (?:side|end|hand)|loss|losing|defeat|win|victory"
+    r"|hosts|visitors|home|road) "
 )
 # "Led the team with 12 rebounds" is about rebounds. With other counts it may be about points.
 _HIS_OWN = (["PTS"], ["REB"], ["AST"], ["STL"], ["BLK"])
@@ -53,6 +59,8 @@ def _member(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     actor = _actor(sentence, hit)
     players = sentence.players_of(actor)
     if not stated or not actor or not players or sentence.is_future(hit.start):
+        return
+    if (name := sentence.outline.names.get(actor.start)) and name.form == "first_name":
         return
     teams = [team_of(sentence.game, player).name for player in players]
     if len(set(teams)) == 1:
@@ -77,18 +85,34 @@ def _teammate(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 
 
 def _role(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    players = sentence.players_of(_actor(sentence, hit))
-    if players and (hit.cue.value == "absent" or not sentence.is_denied(hit.start)):
-        # Of a list, the words may be about the last alone.
-        player = players[0 if hit.cue.value == "absent" else -1]
-        truth = None if sentence.is_elsewhere(*hit.span) else role_of(sentence.game, player)
-        if hit.cue.value in ("played", "absent") and not sentence.is_elsewhere(*hit.span):
-            truth = "played" if player.played else "absent"
-        yield sentence.claim(hit.span, player.name, "PLAYER-ROLE", hit.cue.value, truth)
+    actor, stated = _actor(sentence, hit), hit.cue.value
+    players = sentence.players_of(actor)
+    if not actor or not players or (stated != "absent" and sentence.is_denied(hit.start)):
+        return
+    if not _OF_THEM_ALL.fullmatch(sentence.line, actor.end, hit.start):
+        players = players[:1] if actor.start > hit.start else players[-1:]
+    truths = {player.name: role_of(sentence.game, player) for player in players}
+    if stated in ("played", "absent"):
+        truths = {player.name: "played" if player.played else "absent" for player in players}
+    name = next((name for name, truth in truths.items() if truth != stated), players[0].name)
+    truth = None if sentence.is_elsewhere(*hit.span) else truths[name]
+    yield sentence.claim(hit.span, name, "PLAYER-ROLE", stated, truth)
+
+
+def _share(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """The first number of "scored 49 of the Hawks' 101 points"."""
+    players = sentence.players_of(sentence.subject_before(hit.start))
+    value = sentence.outline.numbers[hit.start].value
+    if players and value is not None:
+        attribute = "+".join(["PLAYER-PTS", *(player.name for player in players[1:])])
+        is_whole = not (sentence.is_elsewhere(*hit.span) or any(periods(sentence)))
+        is_whole = is_whole and not re.search(r" (?:bench|first|last|final) ", sentence.line)
+        truth = measure(sentence.game, players[0].name, attribute) if is_whole else None
+        yield sentence.claim(hit.span, players[0].name, attribute, value, truth and truth.value)
 
 
 def _double(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    """ "His second double-double in a row" needs one in this game too."""
+    """A second double-double in a row needs one in this game too."""
     start, actor = hit.start, _actor(sentence, hit)
     series = _IN_A_SERIES.search(sentence.line, 0, start)
     is_tonight = series and _TONIGHT.search(sentence.line, 0, series.start())
@@ -99,7 +123,8 @@ def _double(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
             players = [p for p in [player_named(sentence.game, sentence.cast.player.entity)] if p]
     if not players or sentence.is_denied(start):
         return
-    player = players[-1]
+    each = players if _EACH.search(sentence.line, 0, start) else players[-1:]
+    player = next((p for p in each if _double_of(p, hit.cue.value) != hit.cue.value), each[0])
     truth = _double_of(player, hit.cue.value)
     if sentence.is_future(start) or (not is_tonight and sentence.is_elsewhere(*hit.span)):
         truth = None
@@ -207,7 +232,9 @@ def _behind(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     game, actor = sentence.game, _actor(sentence, hit)
     players = sentence.players_of(actor)
     earlier = [a for a in sentence.cast.actors if actor and a.start < actor.start and not a.is_team]
-    previous = player_named(game, (earlier[-1].parties[0] if earlier else sentence.cast.player).entity)
+    previous = player_named(
+        game, (earlier[-1].parties[0] if earlier else sentence.cast.player).entity
+    )
     if not players or not previous or previous.home != players[0].home or previous in players:
         return
     ours, theirs = (each.stats.get("PLAYER-PTS") for each in (players[0], previous))
@@ -216,7 +243,11 @@ def _behind(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         truth = "next" if ours <= theirs else "ahead"
         named = {*sentence.named_before, *(n.entity for n in sentence.outline.names.values())}
         # Writers rank starters and reserves apart.
-        peers = [p for p in game.players if (p.home, bool(p.position)) == (previous.home, bool(players[0].position))]
+        peers = [
+            p
+            for p in game.players
+            if (p.home, bool(p.position)) == (previous.home, bool(players[0].position))
+        ]
         if any(ours < p.stats.get("PLAYER-PTS", 0) < theirs and p.name not in named for p in peers):
             truth = "further back"
     attribute = f"PLAYER-PTS_ORDER+{previous.name}"
@@ -244,20 +275,6 @@ def _only(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     yield sentence.claim(hit.span, players[0].name, f"PLAYER-PTS_OTHERS_{field}", "nobody", truth)
 
 
-def field_of(game: Game, player: Player, field: str) -> list[Player] | None:
-    """Those whom a player is ranked among: `GAME`, `TEAM`, `BENCH` or `STARTERS`."""
-    if field == "GAME":
-        return [each for each in game.players if each.played]
-    return unit(game, team_of(game, player), field if field in UNITS else "")
-
-
-def rank_of(game: Game, player: Player, column: str, field: str) -> int | None:
-    rivals = field_of(game, player, field)
-    if rivals is None or any(column not in each.stats for each in (player, *rivals)):
-        return None
-    return 1 + sum(each.stats[column] > player.stats[column] for each in rivals)
-
-
 def ordinal(rank: int) -> str:
     if rank <= len(ORDINALS):
         return ORDINALS[rank - 1]
@@ -275,6 +292,7 @@ JUDGES: dict[str, Judge] = {
     "member": _member,
     "teammate": _teammate,
     "role": _role,
+    "share": _share,
     "double": _double,
     "figures": _figures,
     "high": _high,

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from flap.facts.actors import Actor
 from flap.facts.measures import measure, opponent, player_named, team_named, team_of
+from flap.facts.names import surname
 from flap.facts.periods import periods
 from flap.facts.readings import Reading
 from flap.facts.scope import LOWEST_FINAL_SCORE
@@ -31,6 +32,10 @@ _SHOT_WORDS = {
 }
 _A_TEAM = re.compile(r" (?:team|squad|they|their|them|its|opponents?|hosts|visitors) ")
 _OPPONENTS = re.compile(r" (?:opponents?|hosts|visitors|(?:home|road) team|off(?: of)?(?= #)) ")
+_SOMEONE_ELSE = re.compile(r" (?:matched|tied|as he|as many) ")
+_A_PLAYER_OF = re.compile(
+    r"(?:'s? )?(?:[^ ,<]+ ){0,3}?(?:guard|forward|center|star|rookie|pick|scorer|veteran|man) "
+)
 _NAMED_AFTER = re.compile(r"(?: [^ #,<]+){0,4}? (?:for|by|from|the) (?=<)")
 
 
@@ -59,10 +64,11 @@ def unsettled(claim: Claim) -> Claim:
 
 def best_readings(sentence: Sentence, said: Sequence[Said]) -> Iterator[Claim]:
     if not _count([each.claim for each in said], "contradicted"):
-        yield from (each.claim for each in said)
+        claims = [each.claim for each in said]
+        yield from _wrong_first_name(sentence, claims) or claims
         return
     for (actor, _), line in groupby(said, lambda each: _speaker(sentence, each)):
-        claims: list[Claim] = []
+        claims = []
         for _, chain in groupby(line, lambda each: _nearest(sentence, each.reading)):
             claims += _kindest(sentence, actor, list(chain))
         yield from _misnamed(sentence, actor, claims) or claims
@@ -104,17 +110,25 @@ def _kindest(sentence: Sentence, actor: Actor | None, chain: Sequence[Said]) -> 
         theirs = as_those_of(other)
         if not _count(theirs, "contradicted") and _count(theirs, "supported"):
             return theirs
-    # "The Hawks' rookie had 9 points and 7 rebounds" is no team's line.
-    points = [claim.value for claim in claims if claim.attribute == "TEAM-PTS"]
-    if points and int(points[0]) < LOWEST_FINAL_SCORE:
-        return list(map(unsettled, claims))
-    return claims
+    return list(map(unsettled, claims)) if _is_no_teams_line(sentence, actor, claims) else claims
+
+
+def _is_no_teams_line(sentence: Sentence, actor: Actor | None, claims: Sequence[Claim]) -> bool:
+    """As in "The Hawks' top pick had 9 points and 7 rebounds"."""
+    if actor and actor.is_team and _A_PLAYER_OF.match(sentence.line, actor.end):
+        return True
+    points = [int(claim.value) for claim in claims if claim.attribute == "TEAM-PTS"]
+    return bool(points) and points[0] < LOWEST_FINAL_SCORE
 
 
 def _possible_owners(sentence: Sentence, actor: Actor | None, chain: Sequence[Said]) -> list[str]:
     game, line, names = sentence.game, sentence.line, sentence.outline.names
     entity, first, last = chain[0].claim.entity, chain[0].reading.start, chain[-1].reading.end
-    start = actor.start if actor else 0
+    lists = [each.parties for each in sentence.cast.actors if len(each.parties) > 1]
+    if actor is None and any(party.entity == entity for each in lists for party in each):
+        return []
+    # In "he matched Ames's 16 points" they are both men's.
+    start = actor.start if actor and not _SOMEONE_ELSE.search(line, 0, first) else 0
     after = _NAMED_AFTER.match(line, last)
     places = [at for at in names if start < at < first or (after and at == after.end())]
     if team := team_named(game, entity):
@@ -174,6 +188,24 @@ def _misnamed(sentence: Sentence, actor: Actor | None, claims: Sequence[Claim]) 
         if fitting >= _FEWEST_THAT_FIT[level] and len(wrong) - left >= 2 + 3 * left:
             span = actor.start, actor.start + 1
             return [sentence.claim(span, row.name, f"{level}-NAME", entity, row.name), *theirs]
+    return []
+
+
+def _wrong_first_name(sentence: Sentence, claims: Sequence[Claim]) -> list[Claim]:
+    """The same for a stranger who has a player's surname, and all of his numbers."""
+    game, line = sentence.game, [claim for claim in claims if claim.entity is None]
+    if len(line) < _FEWEST_THAT_FIT["PLAYER"]:
+        return []
+    for place, name in sentence.outline.names.items():
+        written = sentence.written(place, place + 1)
+        if name.entity or name.kind != "player" or " " not in written:
+            continue
+        for player in (each for each in game.players if surname(each.name) == surname(written)):
+            theirs = [judged(game, replace(claim, entity=player.name)) for claim in line]
+            if _count(theirs, "supported") == len(line):
+                span, others = (place, place + 1), [claim for claim in claims if claim.entity]
+                wrong = sentence.claim(span, player.name, "PLAYER-NAME", written, player.name)
+                return [wrong, *theirs, *others]
     return []
 
 

@@ -15,16 +15,18 @@ from flap.facts.tokens import split_words, word_offsets
 from flap.facts.verdicts import Claim, Value, Verdict
 from flap.games.game import Game, Player, Team
 
+_OPENING_SENTENCES = 3
+
 # From these words on, a sentence is about games to come.
 _FUTURE = re.compile(
-    r" (?:will|'ll|wo n't|(?<=^ )up next|on deck|next (?:\w+ )?(?:game|contest|matchup|test)s?"
-    r"|(?<=^ )next|upcoming|awaits?|(?:looks?|looking|hopes?|hoping|set|slated) to"
-    r"|(?<!to )(?<!the )(?<!a )(?<!an )(?<!of )(?:heads?|travels?|hosts|visits?|faces?|returns?"
-    r"|remains?|stays?|welcomes?|takes? on|plays?(?= (?:host|the|at|on|again|in|<)))"
-    r"(?= (?:back|home|to|on|at|in|off|the|host|again|out|<\w+>) )"
-    r"|(?:(?<=> )|(?<=they )|(?<=now )|(?<=then ))host|(?:are|'re|is) (?:back|home|off|at home)"
-    r"|before (?:hosting|visiting|facing|travell?ing|heading|returning|taking on|playing)"
-    r"|days off|reconvene|meet again)(?= )"
+    r" (?:(?<!at )will|'ll|wo n't|(?<=^ )(?:up )?next|on deck|upcoming|awaits?|days off|reconvene"
+    r"|next (?:\w+ )?(?:game|contest|matchup|test)s?|(?<!n't )(?:looks?|hopes?|set|slated) to"
+    r"|meet again"
+    r"|(?:(?<=> )|(?<=\) )|(?<=they )|(?<=now )|(?<=then )|(?<=teams )|(?<=next ))"
+    r"(?:(?:heads?|travels?|hosts?|visits?|faces?|returns?|remains?|stays?|welcomes?|takes? on"
+    r"|plays?(?! (?:on|in) (?:the|a) ))(?= (?:back|home|to|on|at|in|off|the|host|again|out|<\w+>) )"
+    r"|(?:are|'re) (?:back|home|off|at home))"
+    r"|before (?:hosting|visiting|facing|travell?ing|heading|returning|taking on|playing))(?= )"
 )
 # Signs of other games, beyond those that the statements know. They reach to the clause's ends.
 _OTHER_GAMES = re.compile(
@@ -34,16 +36,20 @@ _OTHER_GAMES = re.compile(
     r"|(?:in|of|since) (?:october|november|december|january|february|march|april)"
     r"|(?:#|straight|consecutive|several|many|few) (?:\w+ )?(?:games|contests|outings)"
     r"|usually|normally|typically|often|lately|recently|of late|averag\w+|streak"
-    r"|(?:oct|nov|dec|jan|feb)\.|games? (?:#|prior)(?! of)|earlier in|aveng\w+|revenge|since|if)(?= )"
+    r"|(?:oct|nov|dec|jan|feb)\.|games? (?:#|prior)(?! of)|earlier in"
+    r"|aveng\w+|revenge|since|if)(?= )"
 )
 _CLAUSE_BREAK = re.compile(
     r" (?:;|--|but|while|(?:al)?though|however|as(?! well| a )|after|before|which|who|when"
     r"|, (?!#|and #|<other>)(?=\S)|and (?:he|they|is|has|have|was|now))(?: |(?<= ))"
 )
 _PERFECT = re.compile(r" (?:has|have|'ve|(?:he|who|it) 's|had(?= been| \w+ed | won | lost )) ")
-_DENIAL = re.compile(r" (?:not|n't|never|no|without|fail\w+|unable|nearly|almost|would|could|might) ")
+_DENIAL = re.compile(
+    r" (?:not|n't|never|no|without|fail\w+|unable|nearly|almost|would|could|might) "
+)
 _COMES_FROM = re.compile(r"(?:[^ ,<]+ ){1,6}from (?:[a-z]+ ){0,2}")
 _OPENING = re.compile(r" (?!the )[^,<]+ , ")
+_A_SIDE = re.compile(r" (?:visitors|hosts|home team) ")
 _HE = re.compile(r" (?:he|his) ")
 _OWNER_MARKS = (" from ", " by ", " was ", " were ")
 
@@ -56,7 +62,8 @@ class Sentence:
     text: str
     outline: Outline
     cast: Cast
-    index: int
+    is_opening: bool
+    """The first sentence, or an early one that first gives both teams and a day."""
     starts: Sequence[int]
     ends: Sequence[int]
     """The character offsets of the text's words."""
@@ -65,7 +72,7 @@ class Sentence:
     named_before: Sequence[str]
     """The entities that earlier sentences name, in order."""
     stated_day: str | None
-    """The weekday that the text's first sentence gives the game."""
+    """The weekday that the text's opening gives the game."""
 
     @property
     def line(self) -> str:
@@ -163,7 +170,12 @@ class Sentence:
         if later and self._is_owner(later):
             return later
         # In "Coming off the bench, Ames had", but not in "The rookie came off the bench, and Ames".
-        opens = later and not before and later.is_subject and _OPENING.fullmatch(self.line, 0, later.start)
+        opens = (
+            later
+            and not before
+            and later.is_subject
+            and _OPENING.fullmatch(self.line, 0, later.start)
+        )
         return later if opens else None
 
     def team_at(self, place: int) -> Team | None:
@@ -208,22 +220,26 @@ def read_sentences(game: Game, text: str) -> Iterator[Sentence]:
     named: list[str] = []
     day = passage = None
     for index, outline in enumerate(outlines(game, split_words(text))):
-        if index == 0 and (found := WEEKDAY.search(outline.line)):
+        found = None if day else WEEKDAY.search(outline.line)
+        teams = {name.entity for name in outline.names.values() if name.kind != "player"}
+        has_both = teams == {game.home.name, game.visitor.name}
+        is_opening = index == 0 or bool(found and has_both and index < _OPENING_SENTENCES)
+        if found and is_opening and not _FUTURE.search(outline.line, 0, found.start()):
             day = found[1]
         cast.read(outline)
-        yield Sentence(game, text, outline, cast, index, *offsets, passage, tuple(named), day)
+        yield Sentence(game, text, outline, cast, is_opening, *offsets, passage, tuple(named), day)
         passage = _passage_after(game, outline, passage)
         latest = dict.fromkeys(name.entity for name in outline.names.values() if name.entity)
         named = [*(entity for entity in named if entity not in latest), *latest]
 
 
 def _passage_after(game: Game, outline: Outline, passage: str | None) -> str | None:
-    """A passage opens by naming a team with its player, and lasts while its players come up."""
+    """A passage opens where a player is named with a team, and follows the later players."""
     names = outline.names.values()
     teams = {name.entity for name in names if name.kind == "team"}
     players = [player for name in names if (player := player_named(game, name.entity))]
     theirs = {team_of(game, player).name for player in players}
-    if teams:
-        return theirs.pop() if len(teams) == 1 and theirs == teams else None
-    is_aside = not players and not _HE.search(outline.line)
-    return None if is_aside or (players and passage not in theirs) else passage
+    if not players:
+        return passage if teams == {passage} or (not teams and _HE.search(outline.line)) else None
+    is_open = passage or teams or _A_SIDE.search(outline.line)
+    return theirs.pop() if is_open and len(theirs) == 1 else None

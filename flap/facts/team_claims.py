@@ -1,13 +1,14 @@
-"""Judges what words claim of the teams and the game. `cues.py` has the words."""
+"""Judges what words claim of the teams and the game. `team_cues.py` has the words."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from flap.facts.arenas import arena_key, expected_arena, known_arenas
 from flap.facts.hits import Hit
-from flap.facts.measures import both_sides, measure, opponent, team_named, with_part
+from flap.facts.measures import both_sides, measure, opponent, team_named, venue_of, with_part
+from flap.facts.names import NBA_TEAMS
 from flap.facts.pairs import pair_part, unit_before
-from flap.facts.periods import period_after, period_of
+from flap.facts.periods import period_around, period_of
 from flap.facts.scope import WEEKDAYS
 from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
@@ -18,6 +19,7 @@ Judge = Callable[[Sentence, Hit], Iterator[Claim]]
 _OBJECT = re.compile(r" (?:by )?(?:the )?(?:host |visiting )?(?=<team> )")
 _AFTER_THE_VERB = re.compile(r"(?: by)?(?: the)?(?: <team>| them)?(?: \( # - # \))?")
 _ANOTHER_SHOT = re.compile(r" (?:three|arc|deep|range|line|stripe|free) ")
+_SCORED = re.compile(r"(?:scored|managed|had|put up|mustered|posted) (?:just |only )?")
 _LONGEST_ARENA = 5
 
 
@@ -66,12 +68,12 @@ def _compared_part(sentence: Sentence, hit: Hit, statistic: str) -> str | None:
     last = sentence.clause(*hit.span)[1]
     for reading in sentence.readings:
         is_ours = reading.kind == "sides" and reading.values[0][0] == statistic
-        if is_ours and hit.end <= reading.start <= last + 2:
+        if is_ours and (hit.end <= reading.start <= last + 2 or 0 < hit.start - reading.end < 15):
             return pair_part(sentence, reading)
     after = _AFTER_THE_VERB.match(sentence.line, hit.end)
     gap = sentence.line.find(" by # ", hit.end, last)
     end = gap + len(" by #") if gap >= 0 else after.end() if after else hit.end
-    period = period_after(sentence, end)
+    period = period_around(sentence, hit.start, end)
     if hit.cue.kind == "lead":
         return period.part if period and period.so_far else None
     if unit_before(sentence, hit.start) or _ANOTHER_SHOT.search(sentence.line, hit.end, last):
@@ -103,7 +105,7 @@ def _margin(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     value = sentence.outline.numbers[hit.start].value
     if value is None:
         return
-    period = period_after(sentence, hit.end)
+    period = period_around(sentence, *hit.span)
     part: str | None = ""
     if kind == "so_far":
         part = period.part if period and period.so_far else None
@@ -143,7 +145,7 @@ def _venue(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     team = _team(sentence, hit)
     if team is None or sentence.is_denied(hit.start):
         return
-    truth = None if _is_elsewhere(sentence, hit) else "home" if team.home else "road"
+    truth = None if _is_elsewhere(sentence, hit) else venue_of(sentence.game, team)
     if truth == hit.cue.value or not _is_loosely_tied(sentence, hit):
         yield sentence.claim(hit.span, team.name, "TEAM-VENUE", hit.cue.value, truth)
 
@@ -151,8 +153,14 @@ def _venue(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 def _city(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     name, home = sentence.outline.names[hit.start], sentence.game.home
     team = team_named(sentence.game, name.entity)
-    if team and name.form == "city" and sentence.index == 0 and not _is_elsewhere(sentence, hit):
-        yield sentence.claim(hit.span, home.name, "GAME-CITY", team.city, home.city)
+    if team and name.form == "city" and sentence.is_opening and not _is_elsewhere(sentence, hit):
+        truth = home.city if home.city and venue_of(sentence.game, home) else None
+        truth = team.city if truth and _is_same_city(team, home) else truth
+        yield sentence.claim(hit.span, home.name, "GAME-CITY", team.city, truth)
+
+
+def _is_same_city(one: Team, other: Team) -> bool:
+    return one.city == other.city or one.city in NBA_TEAMS.get(other.name, [()])[0]
 
 
 def _arena(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -174,9 +182,8 @@ def _day(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     """A later weekday is the game's if it is the true one, or repeats the opening's."""
     stated, day = sentence.line[hit.start : hit.end], sentence.game.day
     true = WEEKDAYS[day.weekday()] if day else None
-    is_opening = sentence.index == 0 and stated == sentence.stated_day
     is_here = hit.cue.value == "game" or (
-        (is_opening or stated in (true, sentence.stated_day)) and not _is_elsewhere(sentence, hit)
+        stated in (true, sentence.stated_day) and not _is_elsewhere(sentence, hit)
     )
     truth = true.title() if true and is_here and not sentence.is_future(hit.start) else None
     yield sentence.claim(hit.span, None, "GAME-DAY", stated.title(), truth)
@@ -190,6 +197,7 @@ def _opponent(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     team = subject.parties[0].entity if subject and subject.is_team else None
     name = sentence.outline.names[hit.start]
     is_named = subject and subject.start in sentence.outline.names
+    is_named = is_named and sentence.clause(*hit.span)[0] <= (subject.start if subject else 0)
     truth = "another team" if team and is_named and name.entity == team else None
     yield sentence.claim(hit.span, team, "TEAM-NEXT_OPPONENT", sentence.written(*hit.span), truth)
 
@@ -198,7 +206,9 @@ def _mood(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     """Only a team that has just lost can bounce back."""
     subject, team = sentence.subject_before(hit.start), sentence.team_at(hit.start)
     if team and subject and subject.is_team and subject.start in sentence.outline.names:
-        yield sentence.claim(hit.span, team.name, "TEAM-RESULT", hit.cue.value, _outcome(sentence, team))
+        yield sentence.claim(
+            hit.span, team.name, "TEAM-RESULT", hit.cue.value, _outcome(sentence, team)
+        )
 
 
 def _own(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -207,6 +217,17 @@ def _own(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     if team and value is not None and subject and subject.is_team:
         truth = None if _is_elsewhere(sentence, hit) else team.stats.get(hit.cue.value)
         yield sentence.claim(hit.span, team.name, hit.cue.value, value, truth)
+
+
+def _half(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    value, subject = sentence.outline.numbers[hit.start].value, sentence.subject_before(hit.start)
+    period = period_around(sentence, *hit.span)
+    if value is not None and subject and subject.is_team and period and period.part:
+        team, attribute = subject.parties[0].entity, f"TEAM-PTS_{period.part}"
+        is_ours = _SCORED.fullmatch(sentence.line, subject.end, hit.start)
+        is_settled = is_ours and not _is_elsewhere(sentence, hit)
+        truth = measure(sentence.game, team, attribute) if is_settled else None
+        yield sentence.claim(hit.span, team, attribute, value, truth and truth.value)
 
 
 def _streak(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -220,13 +241,16 @@ def _streak(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 def _team(sentence: Sentence, hit: Hit) -> Team | None:
     if "team" in hit.groups:
         return team_named(sentence.game, sentence.outline.names[hit.groups["team"][0]].entity)
+    later = (actor for actor in sentence.cast.actors if actor.is_subject and actor.is_team)
+    if sentence.line.startswith(" playing ") and (subject := next(later, None)):
+        return team_named(sentence.game, subject.parties[0].entity)
     return sentence.team_at(hit.start)
 
 
 def _is_elsewhere(sentence: Sentence, hit: Hit) -> bool:
     """An opening that names both teams is about their game, whatever else it mentions."""
     teams = {name.entity for name in sentence.outline.names.values() if name.kind == "team"}
-    if sentence.index == 0 and len(teams) == 2 and hit.cue.kind in ("result", "day", "arena"):
+    if sentence.is_opening and len(teams) == 2 and hit.cue.kind in ("result", "day", "arena"):
         return sentence.counts_other_games(*hit.span)
     return sentence.is_elsewhere(*hit.span)
 
@@ -247,6 +271,7 @@ JUDGES: dict[str, Judge] = {
     "day": _day,
     "opponent": _opponent,
     "mood": _mood,
+    "half": _half,
     "own": _own,
     "streak": _streak,
 }

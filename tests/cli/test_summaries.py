@@ -57,6 +57,27 @@ def test_check_gives_offsets_and_the_true_value(flap, games, tmp_path):
     assert rest == [[], []]
 
 
+def test_strict_fails_until_the_texts_are_fixed(flap, games, tmp_path):
+    star = games[0].roster(games[0].home)[0]
+    true = f"{star.name} had {star.stats['PLAYER-PTS']} points."
+    (tmp_path / "raw.txt").write_text(f"{star.name} had 99 points.\n\n{games[2].summary}\n")
+    assert flap("check", "test.json", "raw.txt")[0] == 0
+    status, output, _ = flap("check", "test.json", "raw.txt", "--strict")
+    assert status == 1
+    assert f'"99": {star.name}, points: the text says 99, but the table gives' in output
+
+    status, fixed, remarks = flap("check", "test.json", "raw.txt", "--fix")
+    assert (status, fixed) == (0, f"{true}\n\n{games[2].summary}\n")
+    assert "1 contradicted" in remarks
+    first = flap("check", "test.json", "raw.txt", "--fix", "--json")[1].splitlines()[0]
+    assert json.loads(first)["fixed"] == true
+
+    (tmp_path / "fixed.txt").write_text(fixed)
+    assert flap("check", "test.json", "fixed.txt", "--strict")[0] == 0
+    output = flap("score", "summaries", "test.json", "raw.txt", "fixed.txt", "--json")[1]
+    assert [json.loads(line)["contradicted"] for line in output.splitlines()] == [1 / 3, 0]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -1,178 +1,296 @@
 import dataclasses
+import re
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flap.facts.claims import Claim, extract_claims
-from flap.games.game import Player
-from flap.games.reading import read_games
-from flap.games.simulator import simulate
+from flap.facts.explaining import cells_behind, describe
+from flap.facts.fixing import fix_text
+from flap.facts.tokens import split_words
 
-# Each text, and its checkable claims as "surname statistic value".
-STATED = {
-    "Ames scored 21 points ( 10 - 16 FG , 0 - 0 3PT , 1 - 2 FT ) to go with 4 rebounds .":
-        "Ames PTS 21, Ames FGM 10, Ames FGA 16, Ames FG3M 0, Ames FG3A 0, Ames FTM 1, Ames FTA 2, "
-        "Ames REB 4",
-    "Ames went 5-for-9 from the field and 3-for-3 from the three-point line for 13 points.":
-        "Ames FGM 5, Ames FGA 9, Ames FG3M 3, Ames FG3A 3, Ames PTS 13",
-    "Ames had a 12-point, 11-rebound night with three 3-pointers and no turnovers in 30 minutes.":
-        "Ames PTS 12, Ames REB 11, Ames FG3M 3, Ames TO 0, Ames MIN 30",
-    "Ames scored 9 of his 20 points in the third quarter.": "Ames PTS 20",
-    "Ames led the Hawks with 20 points, while Crane added 12.": "Ames PTS 20, Crane PTS 12",
-    "Ames started in place of Crane and had 8 points. He added two assists.":
-        "Ames PTS 8, Ames AST 2",
-    "Crane sat, and the Hawks rode Ames's 30 points and 9 boards.": "Ames PTS 30, Ames REB 9",
-    "Ames outplayed Dunmore with 8 points.": "Ames PTS 8",
-    "The Hawks got 30 points and 9 boards from Ames.": "Ames PTS 30, Ames REB 9",
-    "Ames (17) and Crane (14) scored in double figures.": "Ames PTS 17, Crane PTS 14",
-    "Ames and Crane had 11 points apiece.": "Ames PTS 11, Crane PTS 11",
-    "Ames, Bexley and Crane had 14, 12 and 10 points, respectively.":
-        "Ames PTS 14, Bexley PTS 12, Crane PTS 10",
-    "Ames and Crane had a pair of 9-point efforts to lead the bench, the latter adding a steal.":
-        "Ames PTS 9, Crane PTS 9, Crane STL 1",
-    "Ames, who is averaging 9 points, finished with 30 points.": "Ames PTS 30",
-    "The visiting Orlando Magic (19-41) defeated the Atlanta Hawks (46-12) 95-88 in overtime.":
-        "Magic WINS 19, Magic LOSSES 41, Hawks WINS 46, Hawks LOSSES 12, "
-        "Magic PTS 95, Hawks PTS 88",
-    "The Hawks fell to the Magic, 95-88.": "Magic PTS 95, Hawks PTS 88",
-    "The Hawks lost 88-95.": "Hawks PTS 88, Magic PTS 95",
-    "The Hawks were out-rebounded 50-41.": "Magic REB 50, Hawks REB 41",
-    "Orlando outscored Atlanta 31-20 in the third quarter.": "Magic PTS_QTR3 31, Hawks PTS_QTR3 20",
-    "Atlanta shot 51 percent from the floor and 40% from deep. They forced 18 turnovers.":
-        "Hawks FG_PCT 51, Hawks FG3_PCT 40, Magic TOV 18",
-    "The Hawks held the Magic to 38 percent shooting.": "Magic FG_PCT 38",
-    "The Hawks were held to 38 percent shooting.": "Hawks FG_PCT 38",
-    "The Hawks shot 50 percent to Orlando's 44 percent.": "Hawks FG_PCT 50, Magic FG_PCT 44",
-}  # fmt: skip
+# `[true|false]` is a claim: supported in its first wording, and contradicted in its second.
+CLAIMS = """
+The [Hawks|Magic] were led by Ames.
+The Hawks [defeated|lost to] the Magic 101-89.
+The Magic [fell to|beat] the Hawks, 101-89, on Friday.
+The Hawks beat the [Magic|Hawks] 101-89.
+The Hawks beat the Magic [101|103]-89.
+The Hawks ([20|21]-9) beat the Magic.
+The Hawks improved to [20|22]-9.
+The Magic [lost|won] 101-89.
+Orlando [lost|won] the game.
+The [Hawks|Magic] pulled off a 101-89 upset over their rivals.
+It was loud. The Hawks beat the Magic on [Friday|Monday].
+The [Hawks|Magic] held a 41-36 rebounding advantage.
+The [Hawks|Magic] took a 54-47 lead into halftime.
+The Hawks had [more|fewer] assists than the Magic.
+[Jory|Ames] and Innes came off the bench.
+[Bexley|Crane] and Ames each had a double-double.
+Starting guard [Tom Ames|Pim Innes] played well.
+[Bexley|Crane] notched his 10th double-double of the season.
+[Ames scored 28|Bexley scored 21] points to lead the Hawks.
+[Ames's 28|Bexley's 21] points were a team high.
+Atlanta picked up the [win|loss].
+Dunmore had 31 points in the [loss|win].
+The Magic will look to [bounce back|keep rolling] on Sunday.
+The Hawks beat the Magic on [Friday|Monday].
+[Friday|Monday] night saw the Hawks beat the Magic.
+The Hawks beat the Magic. They came into [Friday|Monday]'s game rested.
+The [host|visiting] Hawks beat the Magic.
+The Hawks beat the [visiting|host] Magic.
+The Hawks beat the Magic 101-89 [at home|on the road].
+The Hawks won [at home|on the road] on Friday.
+The Magic lost to the Hawks [on the road|at home].
+The Hawks [hosted|visited] the Magic.
+The Hawks earned a [home|road] win.
+The Hawks were the [home|visiting] team.
+Playing [at home|on the road], the Hawks beat the Magic.
+The Hawks beat the Magic at [Philips Arena|Amway Center].
+The Hawks beat the Magic at Philips Arena in [Atlanta|Orlando].
+The Hawks won by [12|14] points.
+The Hawks beat the Magic by [12|nine].
+The Magic suffered a [12|10]-point loss.
+The Hawks led [54|56]-47 at halftime.
+At halftime, the Hawks led [54|56]-47.
+The Hawks [led|trailed] 54-47 at the half.
+The Magic trailed by [seven|five] at the break.
+The Hawks took a [seven|nine]-point lead into halftime.
+The Hawks held a 30-[22|20] lead after one quarter.
+The Hawks scored [54|58] points in the first half.
+The Magic managed just [42|40] second-half points.
+The Hawks outscored the Magic [47|49]-42 in the second half.
+In the second half, the Hawks outscored the Magic 47-[42|40].
+The Magic outscored the Hawks by a [26|28]-19 margin in the third quarter.
+The Hawks outscored the Magic by [12|15] over the final 12 minutes.
+The Hawks [were outscored by|outscored] the Magic in the third quarter.
+The Hawks [out-rebounded|were out-rebounded by] the Magic 41-36.
+Orlando [was outrebounded by|outrebounded] Atlanta.
+The Hawks out-rebounded the Magic by [five|six].
+The Hawks [won|lost] the rebounding battle.
+The Hawks forced 17 turnovers while committing only [12|10] of their own.
+The Hawks had [five|seven] steals.
+The Hawks went [8|9]-of-20 from deep.
+The Hawks' bench scored [27|30] points.
+The Hawks got [27|30] points from their bench.
+The Hawks' bench outscored the Magic's bench [27|29]-12.
+The Magic's starters combined for [77|70] points.
+The Hawks had [four|five] players in double figures.
+[Three|Four] Magic players scored in double figures.
+Ames and Bexley combined for [49|51] points.
+Ames and Bexley combined to score [49|51] of the Hawks' 101 points.
+Ames, Bexley and Crane combined for 60 points and [25|20] rebounds.
+Ames combined with Bexley for [49|45] points.
+Ames and Bexley starred. The duo combined for [49|44] points.
+Farrow and [Marsh|Hale] had eight points apiece.
+Ames had [a pair of|three] steals.
+Ames scored 28 points (10-19 FG, [3|4]-7 3Pt, 5-6 FT).
+[Raul|Walt] Bexley had 21 points, 12 rebounds and three assists.
+[Bexley|Crane] had 21 points, 12 rebounds and three assists.
+Ames led the [Hawks|Magic] with 28 points.
+Ames scored 28 points for [Atlanta|Orlando].
+Ames plays for the [Hawks|Magic].
+For the [Magic|Hawks], Dunmore had 31 points.
+[Magic|Hawks] guard Sam Dunmore had 31 points.
+The [Magic|Hawks]'s Sam Dunmore had 31 points.
+Ames led the Hawks with 28 points. [Bexley|Ekwall] followed with a fine game.
+Innes scored 18 points [off the bench|as a starter].
+Bexley [started|came off the bench] and had 21 points.
+Coming off the [bench], Innes had 18 points.
+Innes [came off the bench|got the start].
+Crane [was in the starting lineup|was a reserve].
+[Keats|Hale] did not play.
+The Hawks were without [Keats|Hale].
+Keats had [no|four] points.
+Bexley had a [double-double|triple-double].
+[Bexley|Crane] recorded a double-double.
+Dunmore posted a 31-point, 10-rebound, 10-assist [triple-double].
+[Bexley|Crane] had a fine game. It was his third double-double in a row.
+[Crane|Farrow] scored in double figures.
+[Ames|Bexley] led the Hawks in scoring.
+[Bexley|Ames] led the Hawks in rebounds.
+[Dunmore|Ames] led all scorers.
+[Dunmore|Ames] was the game's top scorer.
+The Hawks were led by [Ames|Bexley].
+[Innes|Jory] led the bench.
+Ames had a [team-high|game-high] 28 points.
+[Bexley|Crane] grabbed a team high in rebounds.
+Bexley was [second|third] on the team with 21 points.
+Dunmore had 31 points[ and Ekwall had 22|]. Orme was the only other Magic player in double figures.
+[Dunmore|Lunt] had a fine game. Ekwall was next with a quiet night.
+The Magic will host the [Celtics|Magic] on Sunday.
+""".strip().splitlines()
 
-NOT_CHECKABLE = [
+UNVERIFIABLE = [
     "Ames is averaging 20 points and 8 rebounds.",
-    "Ames has 60 points over his last five games.",
-    "Ames scored 30 points against the Celtics.",
-    "The Hawks won on Friday. Ames had 30 points on Tuesday.",
-    "Ames and Crane combined for 40 points and 12 assists.",
-    "Ames sat. The bench scored 40 points.",
-    "The Hawks' starters had 70 points.",
+    "Ames has 60 points over his last two games.",
+    "Ames scored 40 points against the Celtics.",
+    "Ames had a triple-double last week.",
+    "Ames has come off the bench in his last three games.",
+    "The Magic have won five straight games.",
+    "The Hawks have lost four of their last five.",
+    "The Magic beat the Hawks last season.",
+    "The Hawks will be on the road against the Celtics on Sunday.",
+    "The Magic host the Celtics on Monday.",
+    "The Hawks went on a 12-2 run.",
+    "The Hawks led by 20 in the third quarter.",
+    "The Hawks outscored the Magic 50-30 in the paint.",
     "Ames had 14 points in the first half.",
-    "Ames had 14 points in the fourth quarter.",
-    "Ames had at least 20 points.",
-    "The Hawks led 61-58 at halftime and won by 12 points.",
-    "The Hawks went on a 12-2 run to erase a 15-point deficit.",
-    "The Hawks have won 7 of their last 9 games.",
-    "The Hawks host the Celtics (30-20) next.",
-    "Ames sat. Walt Zane scored 30 points.",
-    "He scored 30 points.",
-    "Ames had 7.5 rebounds.",
+    "Ames made two free throws with 9 seconds left.",
+    "Crane was one rebound shy of a double-double.",
+    "Walt Zane scored 30 points off the bench.",
 ]
 
-
-def checkable(game, text):
-    return ", ".join(
-        f"{claim.entity.split()[-1]} {claim.attribute.partition('-')[2]} {claim.value}"
-        for claim in extract_claims(game, text)
-        if claim.verdict != "unverifiable"
-    )
+_CHOICE = re.compile(r"\[([^|\]]*)(?:\|([^\]]*))?\]")
 
 
-@pytest.mark.parametrize("text", STATED)
-def test_what_a_sentence_states(make_game, text):
-    assert checkable(make_game(), text) == STATED[text]
+def wording(text, true):
+    return _CHOICE.sub(lambda found: found[1] if true or found[2] is None else found[2], text)
 
 
-@pytest.mark.parametrize("text", NOT_CHECKABLE)
-def test_what_the_table_cannot_settle_gets_no_verdict(make_game, text):
-    assert checkable(make_game(), text) == ""
+def contradicted(game, text):
+    claims = extract_claims(game, text)
+    return [text[claim.start : claim.end] for claim in claims if claim.verdict == "contradicted"]
 
 
-def test_offsets_verdicts_and_expected_values(make_game):
-    text = "Ames had ten points, 9 assists and 4 points in the first half."
-    assert extract_claims(make_game(), text) == [
-        Claim(9, 12, "Tom Ames", "PLAYER-PTS", 10, "supported", 10),
-        Claim(21, 22, "Tom Ames", "PLAYER-AST", 9, "contradicted", 10),
-        Claim(35, 36, "Tom Ames", "PLAYER-PTS", 4, "unverifiable", None),
+@pytest.mark.parametrize("text", CLAIMS)
+def test_the_true_wording_passes_and_the_false_one_is_caught(game, text):
+    true, false = wording(text, True), wording(text, False)
+    for style in str, lambda prose: " ".join(split_words(prose)):
+        assert extract_claims(game, style(true))
+        assert contradicted(game, style(true)) == []
+        assert len(contradicted(game, style(false))) == (true != false)
+
+
+@pytest.mark.parametrize("text", UNVERIFIABLE)
+def test_other_games_and_moments_get_no_verdict(game, text):
+    assert {claim.verdict for claim in extract_claims(game, text)} <= {"unverifiable"}
+
+
+def test_offsets_cover_the_claimed_word(game):
+    text = "The Magic defeated the Hawks 101-89 on Monday. Bexley led the Magic, as a reserve."
+    assert [c for c in extract_claims(game, text) if c.verdict == "contradicted"] == [
+        Claim(10, 18, "Magic", "TEAM-RESULT", "won", "contradicted", "lost"),
+        Claim(39, 45, None, "GAME-DAY", "Monday", "contradicted", "Friday"),
+        Claim(54, 57, "Raul Bexley", "PLAYER-PTS_RANK_TEAM", "first", "contradicted", "second"),
+        Claim(62, 67, "Raul Bexley", "PLAYER-TEAM", "Magic", "contradicted", "Hawks"),
+        Claim(74, 81, "Raul Bexley", "PLAYER-ROLE", "bench", "contradicted", "starter"),
     ]
 
 
-def test_absent_players_are_contradicted_and_absent_columns_are_not(make_game):
-    players = Player("Tom Ames", True, None, {}), Player("Ivo Crane", True, None, {"PLAYER-PTS": 2})
-    game = dataclasses.replace(make_game(), players=players)
-    claims = extract_claims(game, "Ames had 4 assists. Crane had 4 assists.")
-    assert [(c.verdict, c.expected) for c in claims] == [
-        ("contradicted", None),
-        ("unverifiable", None),
+def test_the_next_opponent_and_a_streak_are_listed_as_unverifiable(game):
+    text = "The Hawks have won five straight, and they host the Celtics next."
+    claims = extract_claims(game, text)
+    assert [(c.value, c.verdict) for c in claims] == [
+        (5, "unverifiable"),
+        ("Celtics", "unverifiable"),
     ]
 
 
-def test_number_words_and_the_three_point_line(make_game):
-    text = (
-        "Al Horford had seven rebounds and twenty one points from beyond the three - point line ."
-    )
-    game = make_game(home_players=["Al Horford"])
-    assert checkable(game, text) == "Horford REB 7, Horford PTS 21"
-    assert [text[c.start : c.end] for c in extract_claims(game, text)] == ["seven", "twenty one"]
+def test_numbers_that_change_places_are_not_forgiven(game):
+    assert contradicted(game, "Ames had 21 points, while Bexley had 28.") == ["21", "28"]
+    assert contradicted(game, "Ames and Bexley had 21 and 28 points, respectively.") == ["21", "28"]
+    assert contradicted(game, "The Hawks held the Magic to 54 percent shooting.") == ["54"]
 
 
-def test_articles_pairs_and_loose_names(make_game):
-    game = make_game(("Philadelphia", "76ers"), home_players=["J.J. Redick"])
-    text = "JJ Redick added a steal and a pair of blocks"
-    assert checkable(game, text) == "Redick STL 1, Redick BLK 2"
-    assert checkable(game, "He led to the Sixers\u2019 101 points") == "76ers PTS 101"
+def without(game, *columns):
+    def cut(row):
+        stats = {key: value for key, value in row.stats.items() if not key.endswith(columns)}
+        return dataclasses.replace(row, stats=stats)
 
-
-def test_an_ambiguous_name_is_unverifiable_even_if_one_row_fits(make_game):
-    game = make_game(("Los Angeles", "Lakers"), ("LA", "Clippers"), ["Ike Morris", "Abe Morris"])
-    claims = extract_claims(game, "Morris had 10 points. Los Angeles had 10 assists.")
-    assert [(claim.entity, claim.verdict) for claim in claims] == [(None, "unverifiable")] * 2
-
-
-def with_other_numbers(game, rng):
-    def scramble(row):
-        return dataclasses.replace(row, stats={key: rng.randrange(130) for key in row.stats})
-
-    players = rng.sample([scramble(player) for player in game.players], len(game.players))
+    players = tuple(dataclasses.replace(cut(each), position=None) for each in game.players)
     return dataclasses.replace(
-        game, home=scramble(game.home), visitor=scramble(game.visitor), players=tuple(players)
+        game, home=cut(game.home), visitor=cut(game.visitor), players=players, day=None
     )
 
 
-def as_read(game, text):
-    return [
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Hawks (1-1) played on Monday.",
+        "The Magic led 60-40 at halftime.",
+        "The Magic outscored the Hawks by 30 in the first quarter.",
+        "The Magic out-rebounded the Hawks 50-30.",
+        "Ames came off the bench for a team-high 20 rebounds and a triple-double.",
+        "The Hawks' bench scored 90 points.",
+    ],
+)
+def test_what_the_table_lacks_is_unverifiable(game, text):
+    bare = without(game, "QTR1", "QTR2", "QTR3", "QTR4", "WINS", "LOSSES", "REB")
+    assert contradicted(game, text)
+    assert {claim.verdict for claim in extract_claims(bare, text)} == {"unverifiable"}
+
+
+def test_a_teams_own_cell_comes_before_its_players_sum(game):
+    home = dataclasses.replace(game.home, stats={**game.home.stats, "TEAM-STL": 7})
+    assert contradicted(dataclasses.replace(game, home=home), "Atlanta had seven steals.") == []
+    short = dataclasses.replace(game, players=game.players[1:])
+    assert contradicted(short, "Atlanta had seven steals.") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cells", "words"),
+    [
         (
-            claim.start,
-            claim.end,
-            claim.entity,
-            claim.attribute,
-            claim.value,
-            claim.verdict == "unverifiable",
+            "Ames and Bexley combined for 50 points.",
+            "Ames PTS, Bexley PTS",
+            "Tom Ames and Raul Bexley together, points: the text says 50, but the table gives 49.",
+        ),
+        (
+            "The Hawks scored 54 points in the first half.",
+            "Hawks PTS_QTR1, Hawks PTS_QTR2",
+            "Hawks, points in the first half: the text says 54, and the table agrees.",
+        ),
+        (
+            "Orlando won.",
+            "Magic PTS, Hawks PTS",
+            "Magic, result: the text says won, but the table gives lost.",
+        ),
+        (
+            "Bexley led the team.",
+            "Bexley PTS, Ames PTS",
+            "Raul Bexley, place in points on his team: the text says first, but the table gives"
+            " second.",
+        ),
+        ("Keats had 4 points.", "", "Lou Keats, points: the text says 4, but he didn't play."),
+    ],
+)
+def test_the_cells_and_the_words_behind_a_verdict(game, text, cells, words):
+    [claim] = extract_claims(game, text)
+    found = (
+        f"{who.split()[-1]} {what.partition('-')[2]}" for who, what in cells_behind(game, claim)
+    )
+    assert (", ".join(found), describe(claim)) == (cells, words)
+
+
+SENTENCES = [wording(text, true) for text in (*CLAIMS, *UNVERIFIABLE) for true in (True, False)]
+
+
+def muddle(seed):
+    """Sentences in any order, with some words swapped or lost."""
+    rng = Random(seed)
+    words = " ".join(rng.choices(SENTENCES, k=4)).split()
+    for _ in range(rng.randrange(5)):
+        words[rng.randrange(len(words))] = rng.choice(
+            [*rng.choice(SENTENCES).split(), *"#<-\u2014", ""]
         )
-        for claim in extract_claims(game, text)
-    ]
+    return " ".join(words)
 
 
-@given(st.sampled_from(simulate({"games": 10}, seed=0)["games"]), st.integers())
-def test_the_tables_numbers_and_order_never_change_the_reading(game, seed):
-    claims = as_read(game, game.summary)
-    assert claims
-    assert as_read(with_other_numbers(game, Random(seed)), game.summary) == claims
-
-
-def test_real_summaries_read_the_same_with_other_numbers(real_data):
-    rng = Random(0)
-    for game in read_games(real_data / "rotowire/valid.json"):
-        assert as_read(with_other_numbers(game, rng), game.summary) == as_read(game, game.summary)
-
-
-WORDS = sorted({word for text in (*STATED, *NOT_CHECKABLE) for word in text.split()} | set("#<>-"))
-
-
-@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=80).map(" ".join))
-def test_any_text_gives_ordered_claims_within_it(make_game, text):
-    claims = extract_claims(make_game(), text)
+@pytest.mark.slow
+@settings(max_examples=300)
+@given(st.integers().map(muddle), st.sets(st.sampled_from(["REB", "QTR2", "WINS", "FGA", "AST"])))
+def test_any_text_can_be_checked_explained_and_fixed_for_good(game, text, lacking):
+    game = without(game, *lacking) if lacking else game
+    claims = extract_claims(game, text)
     assert [claim.start for claim in claims] == sorted(claim.start for claim in claims)
-    assert all(0 <= claim.start < claim.end <= len(text) for claim in claims)
-
-
-def test_a_text_without_full_stops_is_read_to_its_end(make_game):
-    assert len(extract_claims(make_game(), "Ames had 10 points and " * 600)) == 600
+    for claim in claims:
+        assert 0 <= claim.start < claim.end <= len(text)
+        assert describe(claim).endswith(".")
+        assert set(cells_behind(game, claim)) <= {record[:2] for record in game.records()}
+    fixed = fix_text(game, text)
+    assert contradicted(game, fixed) == []
+    assert fix_text(game, fixed) == fixed
+    assert (fixed == text) == (not contradicted(game, text))

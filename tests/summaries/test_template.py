@@ -36,6 +36,6 @@ def test_a_tie_has_no_winner():
 def test_it_states_the_six_highest_scores_and_only_facts():
     for game in simulate({"games": 20}, seed=4)["games"]:
         claims = extract_claims(game, template_summary(game))
-        assert [claim.verdict for claim in claims] == ["supported"] * (6 + 6 * 8)
+        assert [claim.verdict for claim in claims] == ["supported"] * (7 + 6 * 8)
         points = sorted((p.stats["PLAYER-PTS"] for p in game.players if p.played), reverse=True)
         assert [claim.value for claim in claims if claim.attribute == "PLAYER-PTS"] == points[:6]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from flap.errors import InputError
 from flap.facts.claims import Claim, extract_claims
+from flap.facts.fixing import fix_text
 from flap.games.game import Game, Record
 from flap.games.reading import read_games
 from flap.store.runs import model_folder
@@ -24,15 +25,24 @@ def select(run: File, games: File | Sequence[Game]) -> list[list[tuple[Record, f
 
 
 def summarize(
-    run: File, games: File | Sequence[Game], overrides: Sequence[str] = (), *, quiet: bool = False
+    run: File,
+    games: File | Sequence[Game],
+    overrides: Sequence[str] = (),
+    *,
+    quiet: bool = False,
+    verified: bool = False,
 ) -> list[str]:
-    """One summary a game. `overrides` change the run's `decode.*` settings."""
+    """One summary a game. `overrides` change the run's `decode.*` settings.
+
+    With `verified`, each goes through `fix`.
+    """
     from flap.pipelines.progress import Progress
     from flap.summaries import summarizer
 
     model, read = _model(run), _games(games)
     with Progress(quiet) as progress:
-        return summarizer.summarize(model, read, overrides, lambda b: progress.track("decode", b))
+        texts = summarizer.summarize(model, read, overrides, lambda b: progress.track("decode", b))
+    return fix(read, texts) if verified else texts
 
 
 def check(
@@ -43,6 +53,12 @@ def check(
     return list(map(extract_claims, read, texts_of(read, texts)))
 
 
+def fix(games: File | Sequence[Game], texts: File | Sequence[str] | None = None) -> list[str]:
+    """Each game's text, with what the table contradicts corrected, or its sentence removed."""
+    read = _games(games)
+    return list(map(fix_text, read, texts_of(read, texts)))
+
+
 def score_summaries(
     games: File | Sequence[Game],
     texts: File | Sequence[str],
@@ -51,18 +67,25 @@ def score_summaries(
     reference_tuples: File | None = None,
     processes: int = 1,
 ) -> dict[str, float | str]:
-    """RG, CS, CO and BLEU. The official extractor's tuples can replace ours, on either side."""
-    from flap.summaries import scores
+    """RG, CS, CO, BLEU and the contradicted claims a summary.
+
+    For the first three, the official extractor's tuples can replace ours, on either side.
+    """
+    from flap.summaries import contradictions, scores
     from flap.summaries.tuples import read_tuples
 
     read = _games(games)
+    lines = texts_of(read, texts)
     found = scores.score_summaries(
         read,
-        texts_of(read, texts),
+        lines,
         stated=read_tuples(Path(tuples), read) if tuples else None,
         reference=read_tuples(Path(reference_tuples), read) if reference_tuples else None,
         processes=processes,
     )
+    counts = contradictions.contradiction_counts(read, lines, processes)
+    found |= contradictions.aggregate_contradictions(counts.sum(axis=0))
+    found["checker_signature"] = contradictions.CHECKER_SIGNATURE
     if not found["rg_count"]:
         log.warning("No text states a true record. Names must be capitalised, in the games' order.")
     return found

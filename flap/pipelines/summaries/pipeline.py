@@ -92,6 +92,8 @@ def summaries(job: SummaryJob) -> Experiment:
             outputs[f"predictions/{split}.txt"] = texts / "summaries.txt"
             outputs[f"predictions/{split}.tokens.txt"] = texts / "tokens.txt"
             outputs[f"predictions/{split}.{COUNTS}"] = scores / COUNTS
+            for name in scoring.CHECKER_COUNTS, scoring.VERIFIED:
+                outputs[f"predictions/{split}.{name}"] = scores / name
             metrics[split].insert(0, scores / "scores.json")
         outputs |= {"model/generator": model, "model/decode.json": texts / "decode.json"}
 

@@ -9,6 +9,7 @@ from flap.headlines.article import OPERATORS
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS
 from flap.store import mirror
+from flap.summaries.contradictions import CONTRADICTED
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ _HEADLINE_SIGNALS = {
     # DPO's loss and margin grow with beta, so they don't compare across trials.
     "dpo": Signal("dpo", "reward_accuracy", averaged=True),
 }
+
+
+def sign_of(metric: str) -> int:
+    """-1 for a score where lower is better."""
+    return -1 if metric == CONTRADICTED else 1
 
 
 def signal_of(job: Job) -> Signal | None:

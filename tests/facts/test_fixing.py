@@ -1,0 +1,53 @@
+import pytest
+
+from flap.facts.fixing import fix_text
+
+FIXES = {
+    "Ames had 30 points and five rebounds.": "Ames had 28 points and four rebounds.",
+    "Ames  had 30 points ,\tand 5 rebounds . ": "Ames  had 28 points ,\tand 4 rebounds . ",
+    "Ames had twenty points.": "Ames had twenty-eight points.",
+    "Ames had twenty points .": "Ames had twenty - eight points .",
+    "Five Hawks scored in double figures.": "Four Hawks scored in double figures.",
+    "Ames had FIVE rebounds and Crane had TWO assists.": (
+        "Ames had FOUR rebounds and Crane had ONE assist."
+    ),
+    "Ames had a steal and a block.": "Ames had two steals and zero blocks.",
+    "Bexley had a pair of steals and 3 blocked shots.": "Bexley had one steal and 1 blocked shot.",
+    "Bexley hit two three-pointers.": "Bexley hit one three-pointer.",
+    "Innes had a 15-point night.": "Innes had an 18-point night.",
+    "Ames had an 18-point, 11-assist night.": "Ames had a 28-point, 11-assist night.",
+    "Jory made 1-of-2 free throws.": "Jory made 1-of-1 free throws.",
+    "The Hawks beat the Magic 99-89 on Monday.": "The Hawks beat the Magic 101-89 on Friday.",
+    "The Magic beat the Hawks 101-89.": "The Magic lost to the Hawks 101-89.",
+    "The Hawks beat the Hawks.": "The Hawks beat the Magic.",
+    "The Hawks beat the host Magic at Amway Center.": (
+        "The Hawks beat the visiting Magic at Philips Arena."
+    ),
+    "Dunmore scored 31 points for Atlanta.": "Dunmore scored 31 points for Orlando.",
+    "Dunmore led the Atlanta Hawks.": "Dunmore led the Orlando Magic.",
+    "Crane had 21 points, 12 rebounds and 3 assists.": (
+        "Bexley had 21 points, 12 rebounds and 3 assists."
+    ),
+    "Ames had a game-high 28 points.": "Ames had a team-high 28 points.",
+    "Ames had a triple-double.": "Ames had a double-double.",
+    "Innes was second on the team.": "Innes was third on the team.",
+    "Ames led the Hawks. Orme chipped in 12 points.": (
+        "Ames led the Hawks. Orme of the Magic chipped in 12 points."
+    ),
+    # The table has no one answer to these.
+    "Ames had 28 points. Crane had a double-double. Hale had 6 points.": (
+        "Ames had 28 points. Hale had 6 points."
+    ),
+    "Ames had 28 points. Keats had 4 points.": "Ames had 28 points.",
+    "All five Hawks starters scored in double figures.": "",
+    "Ames and Bexley had 21 points apiece.": "",
+    "Ames had 28 points. Crane came off the bench. He had nine rebounds.": (
+        "Ames had 28 points. Ivo Crane had nine rebounds."
+    ),
+}
+
+
+@pytest.mark.parametrize("text", FIXES)
+def test_a_fix_keeps_the_style_and_is_final(game, text):
+    assert fix_text(game, text) == FIXES[text]
+    assert fix_text(game, FIXES[text]) == FIXES[text]
