@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from flap.facts.sentence import Sentence
@@ -91,7 +92,7 @@ class Period(NamedTuple):
 
 
 def periods(sentence: Sentence) -> Iterator[Period]:
-    for match in _PERIOD.finditer(sentence.line):
+    for match in _matches(sentence.line):
         index = (match.lastindex or 0) - 1
         parts = _PATTERNS[index][1]
         number = sentence.outline.numbers.get(match.start() + match[0].find("#"))
@@ -120,3 +121,9 @@ def period_of(sentence: Sentence, start: int, end: int) -> Period | None:
     earlier = [each for each in periods(sentence) if each.end <= start]
     is_a_stretch = earlier and not earlier[-1].so_far
     return period_after(sentence, end) or (earlier[-1] if is_a_stretch else None)
+
+
+@lru_cache(maxsize=1)
+def _matches(line: str) -> list[re.Match[str]]:
+    """The claims of one sentence ask again and again."""
+    return list(_PERIOD.finditer(line))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flap.facts.actors import Actor
 from flap.facts.measures import measure, opponent, player_named, team_named, team_of
-from flap.facts.names import surname
+from flap.facts.names import name_key, same_first_name, surname
 from flap.facts.periods import periods
 from flap.facts.readings import Reading
 from flap.facts.scope import LOWEST_FINAL_SCORE
@@ -200,13 +200,20 @@ def _wrong_first_name(sentence: Sentence, claims: Sequence[Claim]) -> list[Claim
         written = sentence.written(place, place + 1)
         if name.entity or name.kind != "player" or " " not in written:
             continue
-        for player in (each for each in game.players if surname(each.name) == surname(written)):
+        for player in (each for each in game.players if _is_a_namesake(written, each.name)):
             theirs = [judged(game, replace(claim, entity=player.name)) for claim in line]
             if _count(theirs, "supported") == len(line):
                 span, others = (place, place + 1), [claim for claim in claims if claim.entity]
                 wrong = sentence.claim(span, player.name, "PLAYER-NAME", written, player.name)
                 return [wrong, *theirs, *others]
     return []
+
+
+def _is_a_namesake(written: str, name: str) -> bool:
+    """The same surname, after neither his own first name nor a nickname's title."""
+    first, own = (name_key(each.split()[0]) for each in (written, name))
+    is_his = first in ("king", "big", "sir") or same_first_name(first, own)
+    return surname(written) == surname(name) and not is_his
 
 
 def _moved(game: Game, claim: Claim, entity: str | None) -> Claim:

@@ -3,9 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 
+from flap.facts.actors import Actor
 from flap.facts.arenas import arena_key, expected_arena, known_arenas
 from flap.facts.hits import Hit
-from flap.facts.measures import both_sides, measure, opponent, team_named, venue_of, with_part
+from flap.facts.measures import (
+    Measure,
+    both_sides,
+    measure,
+    opponent,
+    team_named,
+    venue_of,
+    with_part,
+)
 from flap.facts.names import NBA_TEAMS
 from flap.facts.pairs import pair_part, unit_before
 from flap.facts.periods import period_around, period_of
@@ -60,8 +69,31 @@ def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     truth = sides and _compare(sides[0].value, sides[1].value, ("more", "level", "less"))
     if truth == "level" and "PCT" in statistic:  # Rounding may hide the gap.
         truth = None
-    if truth == side or not _is_loosely_tied(sentence, hit):
+    is_reversed = sides and part and truth != side and _states(sentence, sides)
+    if is_reversed and (swapped := _swapped_names(sentence, hit, subject)):
+        yield from swapped
+    elif truth == side or not _is_loosely_tied(sentence, hit):
         yield from _between_teams(sentence, hit, team, f"{attribute}_EDGE", side, truth)
+
+
+def _states(sentence: Sentence, sides: tuple[Measure, Measure]) -> bool:
+    values = {side.value for side in sides}
+    pairs = ({number.value for _, number in reading.values} for reading in sentence.readings)
+    return len(values) == 2 and values in pairs
+
+
+def _swapped_names(sentence: Sentence, hit: Hit, subject: Actor) -> list[Claim]:
+    """Where a period's score is right but for its direction, the two names have changed places."""
+    found, names = _OBJECT.match(sentence.line, hit.end), sentence.outline.names
+    if not found or subject.start not in names:
+        return []
+    one, other = names[subject.start].entity, names[found.end()].entity
+    if not one or not other or one == other:
+        return []
+    return [
+        sentence.claim((place, place + 1), true, "TEAM-NAME", stated, true)
+        for place, stated, true in ((subject.start, one, other), (found.end(), other, one))
+    ]
 
 
 def _compared_part(sentence: Sentence, hit: Hit, statistic: str) -> str | None:
@@ -190,16 +222,11 @@ def _day(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 
 
 def _opponent(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    """The table doesn't know whom a team plays next, except that it isn't itself."""
-    if not sentence.is_future(hit.start):
-        return
-    subject = sentence.subject_before(hit.start)
-    team = subject.parties[0].entity if subject and subject.is_team else None
-    name = sentence.outline.names[hit.start]
-    is_named = subject and subject.start in sentence.outline.names
-    is_named = is_named and sentence.clause(*hit.span)[0] <= (subject.start if subject else 0)
-    truth = "another team" if team and is_named and name.entity == team else None
-    yield sentence.claim(hit.span, team, "TEAM-NEXT_OPPONENT", sentence.written(*hit.span), truth)
+    if sentence.is_future(hit.start):
+        team, written = sentence.team_at(hit.start), sentence.written(*hit.span)
+        yield sentence.claim(
+            hit.span, team.name if team else None, "TEAM-NEXT_OPPONENT", written, None
+        )
 
 
 def _mood(sentence: Sentence, hit: Hit) -> Iterator[Claim]:

@@ -120,7 +120,6 @@ Ames had a [team-high|game-high] 28 points.
 Bexley was [second|third] on the team with 21 points.
 Dunmore had 31 points[ and Ekwall had 22|]. Orme was the only other Magic player in double figures.
 [Dunmore|Lunt] had a fine game. Ekwall was next with a quiet night.
-The Magic will host the [Celtics|Magic] on Sunday.
 """.strip().splitlines()
 
 UNVERIFIABLE = [

@@ -19,6 +19,9 @@ FIXES = {
     "Jory made 1-of-2 free throws.": "Jory made 1-of-1 free throws.",
     "The Hawks beat the Magic 99-89 on Monday.": "The Hawks beat the Magic 101-89 on Friday.",
     "The Magic beat the Hawks 101-89.": "The Magic lost to the Hawks 101-89.",
+    "Orlando outscored the Hawks 28-16 in the fourth.": (
+        "Atlanta outscored the Magic 28-16 in the fourth."
+    ),
     "The Hawks beat the Hawks.": "The Hawks beat the Magic.",
     "The Hawks beat the host Magic at Amway Center.": (
         "The Hawks beat the visiting Magic at Philips Arena."

@@ -102,6 +102,8 @@ def test_the_folder_has_its_metrics_curves_and_manifest(run, games):
     metrics = json.loads((run / "metrics.json").read_text())
     scores = flap.score_summaries(games, run / "predictions/test.txt")
     assert {name: metrics["test"][name] for name in scores} == pytest.approx(scores)
+    verified = flap.score_summaries(games, run / "predictions/test.verified.txt")
+    assert (verified["contradicted"], verified["co"]) == (0, metrics["test"]["verified_co"])
     assert metrics["valid"]["selector_f1"] > 30
     by_length = json.loads((run / "predictions/valid.lengths.json").read_text())
     assert list(by_length) == ["0", "70"]
@@ -139,6 +141,8 @@ def test_a_moved_model_selects_and_summarises_as_the_run_did(run, games, tmp_pat
     model = shutil.copytree(run / "model", tmp_path / "elsewhere")
     texts = (run / "predictions/test.txt").read_text().splitlines()
     assert flap.summarize(model, games, quiet=True) == texts
+    verified = (run / "predictions/test.verified.txt").read_text().splitlines()
+    assert flap.summarize(model, games, quiet=True, verified=True) == verified
     assert flap.summarize(model, games, ["decode.max_length=30"], quiet=True) != texts
     flap.write_games(tmp_path / "games.json", games)
     printed = subprocess.check_output(command("select", model, tmp_path / "games.json", "--json"))
