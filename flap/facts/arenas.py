@@ -3,7 +3,6 @@
 from datetime import date
 from functools import cache
 
-from flap.facts.measures import venue_of
 from flap.facts.names import NBA_TEAMS, name_key
 from flap.games.game import Game, Team
 
@@ -64,10 +63,8 @@ def known_arenas() -> dict[str, str]:
 
 def expected_arena(game: Game, stated: str) -> str | None:
     """The game's arena: `stated` if that is any of its names. None if it isn't known."""
-    given: str | None = getattr(game, "arena", None)
-    names = _ARENAS.get(game.home.name, {}) if _is_in_the_nba(game.home) else {}
-    if venue_of(game, game.home) is None:
-        names = {}
+    given = game.arena
+    names = _ARENAS[game.home.name] if game.home_known and _is_in_the_nba(game.home) else {}
     own = {arena_key(name) for name in names}
     if given:
         renamed = {arena_key(given), arena_key(stated)} <= own

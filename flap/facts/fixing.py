@@ -191,7 +191,7 @@ def _name(game: Game, written: str, claim: Claim) -> str | None:
         forms = {
             "city": team.city,
             "team_name": team.name,
-            "full": f"{team.city} {team.name}".strip(),
+            "full": team.full_name,
         }
         is_a_team = mentions and team_named(game, mentions[0].entity)
         words = forms.get(form) if is_a_team else None

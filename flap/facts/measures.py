@@ -87,7 +87,7 @@ def opponent(game: Game, team: Team) -> Team:
 
 def venue_of(game: Game, team: Team) -> str | None:
     """`home` or `road`. None if the table doesn't say who was at home."""
-    if not getattr(game, "home_known", True):
+    if not game.home_known:
         return None
     return "home" if team.home else "road"
 

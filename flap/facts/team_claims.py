@@ -79,7 +79,7 @@ def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 def _states(sentence: Sentence, sides: tuple[Measure, Measure]) -> bool:
     values = {side.value for side in sides}
     pairs = ({number.value for _, number in reading.values} for reading in sentence.readings)
-    return len(values) == 2 and values in pairs
+    return len(values) == 2 and any(pair == values for pair in pairs)
 
 
 def _swapped_names(sentence: Sentence, hit: Hit, subject: Actor) -> list[Claim]:

@@ -222,6 +222,14 @@ def test_what_the_table_lacks_is_unverifiable(game, text):
     assert {claim.verdict for claim in extract_claims(bare, text)} == {"unverifiable"}
 
 
+def test_the_place_needs_a_known_home_team_or_arena(game):
+    text = "The Hawks beat the host Magic at Amway Center in Orlando."
+    assert contradicted(game, text) == ["host", "Amway Center", "Orlando"]
+    assert contradicted(dataclasses.replace(game, home_known=False), text) == []
+    moved = dataclasses.replace(game, arena="The O2")
+    assert contradicted(moved, "The Hawks won at Philips Arena.") == ["Philips Arena"]
+
+
 def test_a_teams_own_cell_comes_before_its_players_sum(game):
     home = dataclasses.replace(game.home, stats={**game.home.stats, "TEAM-STL": 7})
     assert contradicted(dataclasses.replace(game, home=home), "Atlanta had seven steals.") == []
