@@ -25,9 +25,10 @@ class Cue(NamedTuple):
 # Patterns name these in braces.
 PHRASES = {
     **NUMBER_PHRASES,
-    "record": r"(?:\( # - # \) )?",
+    "record": r"(?:\( [^()]{1,16}\) )?",
     "the": r"(?:the )?(?:(?:host|home|hometown|visiting|rival|\w+ing|\w+ed|lowly) )?",
-    "subject": r"(?:<team>|they) (?:\( # - # \) )?(?:, \w+ , )?(?:(?:\w+ly|then|still|also) )?"
+    "subject": r"(?:<team>|they) (?:\( [^()]{1,16}\) )?(?:, \w+ , )?"
+    r"(?:(?:\w+ly|then|still|also) )?"
     r"(?:(?:were|was) able to |managed to |went on to |came back to |rallied to |held on to )?",
     "team": r"(?P<team><team>) ",
     "player": r"(?P<player><player>) ",

@@ -14,6 +14,7 @@ PLAYER_CUES = (
         r"(?:duo |tandem |trio )?of )?(?<!> )(?<!> of ){player}"),
     Cue("member", "of", "<team>", after=r"(?:also )?(?:got|received) (?:[^ ,<]+ ){1,7}?from "
         "{role}{player}"),
+    Cue("member", "of", "<team>", "(?:^|^the )", "{record}, led by {role}{player}"),
     Cue("member", "of", "<team>", "^for (?:the )?", ", {player}"),
     Cue("member", "of", "<team>", "{player}of the "),
     Cue("member", "of", "<team>", r"{player}\( ", r"\) "),
@@ -90,6 +91,7 @@ PLAYER_CUES = (
         r"|squad|club|visitors|hosts)) (?!{record}(?:to|past|back|over|on a|in a|down|into) )"),
     Cue("led", "TEAM", "lead|pace", r"# points (?:\( [^()]* \) )?to ",
         r"(?:the )?(?:<team>|team) [.,] "),
+    Cue("led", "TEAM", "lead", "<player> ", "the way "),
     Cue("led", "TEAM", "most", "scored the ", "points (?:on|for) (?:the|his) (?:team|<team>) "),
     Cue("led", "GAME", "high scorer|leading scorer|top scorer", "the game 's "),
     Cue("led", "TEAM", "high point man|leading scorer|top scorer",
@@ -99,7 +101,7 @@ PLAYER_CUES = (
         "(?:leading|highest) scorer "),
     Cue("behind", "next", "next|behind", r"(?:<player> |<player> \) )(?:was|were|checked in) "
         r"(?:right |just |close |n't far |not far )?", r"(?:him )?(?:with|,|in line) "),
-    Cue("only", "other", "only other|lone other", after=r"{of_a_team}"
+    Cue("only", "other", "only other|lone other", after=r"(?:# )?{of_a_team}"
         r"(?:(?P<unit>starter|reserve|bench player)s? |players? |member of the \S+ )?"
         r"(?:(?:on|for) the \S+ )?{reach}{figures}"),
     Cue("only", "alone", "only|lone", "the ", after=r"{of_a_team}"

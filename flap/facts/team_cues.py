@@ -43,6 +43,11 @@ TEAM_CUES = (
         r"|pulled out|came away with|escaped with) (?:a|an|the) (?:\w+ )?"),
     Cue("result", "lost", "loss|defeat",
         r"{subject}(?:took|suffered|picked up) (?:a|an|the) (?:\w+ )?"),
+    Cue("result", "won", "win|victory", r"(?:seal|secure|pull out) (?:the|a) ", r"\. "),
+    Cue("result", "won", "win|victory", "in their ", "[.,] "),
+    Cue("result", "lost", "loss|defeat", "in their ", "[.,] "),
+    Cue("result", "won", "win|victory", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
+    Cue("result", "lost", "loss|defeat", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
     Cue("mood", "lost", "bounce back|get back on track", r"(?:look|looking|hope|try) to "),
     Cue("mood", "won", "win|victory", r"build (?:off|on|off of) this "),
     Cue("mood", "won", "keep rolling|keep it rolling|continue their winning ways",
@@ -62,7 +67,7 @@ TEAM_CUES = (
             r"(?:(?:\w+ed|beat|to) {the}<team> {record}(?:, )?(?:# - # )?(?:, )?"
             r"(?:on \w+day (?:\w+ )?)?|(?:^|<team> , )playing |(?:won|lost|fell) (?:# - # )?"
             r"|{team}(?:was|were|played) "
-            r"|(?:a|the) (?:\w+ |# - # )?(?:win|victory|loss) )")
+            r"|(?:a|an|the) (?:\w+ |# - # |# point )?(?:win|victory|loss) )")
         for place, words in (("home", "at home"), ("road", "on the road"))
     ),
     Cue("venue", "home", "home", "{subject}(?:was|were) the ", "team "),
@@ -139,7 +144,7 @@ TEAM_CUES = (
     Cue("scorers", "all", "#", after=r"(?:different )?(?:{team}(?:' )?)?(?:players? |scorers )?"
         "(?<!# ){reach}{figures}"),
     Cue("scorers", "STARTERS", "#", after=r"(?:of (?:the|their|its) # )?(?:{team}(?:' )?)?"
-        "starters {reach}{figures}"),
+        "starters (?:for (?:the )?<team> )?{reach}{figures}"),
 
     # Other games, which the table can't settle.
     Cue("opponent", "next", "<other>|<team>",

@@ -22,6 +22,8 @@ The Hawks ([20|21]-9) beat the Magic.
 The Hawks improved to [20|22]-9.
 The Magic [lost|won] 101-89.
 Orlando [lost|won] the game.
+With the [win|loss], the Hawks went home happy.
+The [Hawks|Magic], led by Ames, played well.
 The [Hawks|Magic] pulled off a 101-89 upset over their rivals.
 It was loud. The Hawks beat the Magic on [Friday|Monday].
 The [Hawks|Magic] held a 41-36 rebounding advantage.
