@@ -18,7 +18,7 @@ from flap.facts.readings import Reading
 from flap.facts.scope import LOWEST_FINAL_SCORE
 from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
-from flap.games.game import Game
+from flap.games.game import Game, Player
 
 # A name is the mistake if another row makes two more numbers true, and at least this many in all.
 _FEWEST_THAT_FIT = {"PLAYER": 3, "TEAM": 2}
@@ -181,7 +181,7 @@ def _misnamed(sentence: Sentence, actor: Actor | None, claims: Sequence[Claim]) 
         return []
     team = team_named(game, entity)
     level = "TEAM" if team else "PLAYER"
-    rows = [opponent(game, team)] if team else [each for each in game.players if each.played]
+    rows = [opponent(game, team)] if team else _likely_players(game, wrong)
     for row in rows:
         theirs = [_moved(game, claim, row.name) for claim in claims]
         fitting, left = _count(theirs, "supported"), _count(theirs, "contradicted")
@@ -189,6 +189,15 @@ def _misnamed(sentence: Sentence, actor: Actor | None, claims: Sequence[Claim]) 
             span = actor.start, actor.start + 1
             return [sentence.claim(span, row.name, f"{level}-NAME", entity, row.name), *theirs]
     return []
+
+
+def _likely_players(game: Game, wrong: Sequence[Claim]) -> list[Player]:
+    """Those who have two of the numbers. Judging every row would take several times as long."""
+    return [
+        player
+        for player in game.players
+        if sum(player.stats.get(claim.attribute) == claim.value for claim in wrong) >= 2
+    ]
 
 
 def _wrong_first_name(sentence: Sentence, claims: Sequence[Claim]) -> list[Claim]:
