@@ -1,6 +1,6 @@
 """The job that turns box scores into summaries. The defaults are the FLAP paper's settings."""
 
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
@@ -77,9 +77,16 @@ class PretrainSettings(Optimization):
     questions_per_table: int = Field(
         150, ge=1, le=10_000, description="Questions a table an epoch."
     )
+    questions_per_encoding: int = Field(
+        1, ge=1, le=150, description="Questions that share one encoding of their table."
+    )
     validation_questions: int = Field(
         100, ge=1, le=100_000, description="Questions of each type that measure accuracy."
     )
+
+    @property
+    def not_in_key(self) -> set[str]:  # type: ignore[override]
+        return self.at_default("questions_per_encoding")
 
 
 class SummarySearch(Search):
@@ -117,11 +124,12 @@ class TrainSettings(Optimization):
 
 
 class DecodeSettings(SummarySearch):
-    not_in_key: ClassVar[set[str]] = {"min_lengths"}
-
     beams: int = Field(5, ge=1, le=64, description="Beam width. 1 is greedy.")
     engine: Literal["auto", "ctranslate2", "transformers"] = Field(
         "auto", description="`auto` is CTranslate2 for `text` where it runs, else transformers."
+    )
+    precision: Literal["float32", "int8"] = Field(
+        "float32", description="`int8` is faster, and changes the text. It needs CTranslate2."
     )
     threshold: float | None = Field(
         None, gt=0, lt=1, description="The score that marks a cell in F. Default: the selector's."
@@ -132,6 +140,16 @@ class DecodeSettings(SummarySearch):
     min_lengths: tuple[NonNegativeInt, ...] = Field(
         (), max_length=100, description="Also score `valid` at each of these minimum lengths."
     )
+
+    @property
+    def not_in_key(self) -> set[str]:  # type: ignore[override]
+        return {"min_lengths", *self.at_default("precision")}
+
+    @model_validator(mode="after")
+    def _check_precision(self) -> Self:
+        if self.precision == "int8" and self.engine != "ctranslate2":
+            raise ValueError("precision int8 needs decode.engine=ctranslate2")
+        return self
 
     @model_validator(mode="after")
     def _check_min_lengths(self) -> Self:

@@ -17,14 +17,16 @@ _BETWEEN_STREAMS = "\uffe8"
 
 
 class FastSearch:
-    def __init__(self, folder: Path, codec: Codec, device: str, threads: int) -> None:
+    def __init__(
+        self, folder: Path, codec: Codec, device: str, threads: int, precision: str = "float32"
+    ) -> None:
         import ctranslate2
 
         self._ids = codec.tokenizer.get_vocab()
         self._tokens = {index: token for token, index in self._ids.items()}
         self._unwritable = [[self._tokens[each]] for each in unwritable_ids(codec.tokenizer)]
         self._translator = ctranslate2.Translator(
-            str(converted(folder, codec)), device, compute_type="float32", intra_threads=threads
+            str(converted(folder, codec)), device, compute_type=precision, intra_threads=threads
         )
 
     def __call__(self, inputs: Sequence[Streams], settings: Search) -> list[list[int]]:

@@ -16,6 +16,7 @@ from flap.config.summaries import ModelSettings
 from flap.errors import InputError
 from flap.store.files import read_json
 from flap.summaries.generator.table import MAX_POSITIONS, Streams
+from flap.summaries.generator.unpadded import COMMON, PADDING, Layout, unpadded_logits
 from flap.summaries.generator.vocabulary import pieces
 
 IGNORED_LABEL = nn.CrossEntropyLoss().ignore_index
@@ -42,13 +43,30 @@ class TableToText(nn.Module):
             use_cache=False,
         ).logits
 
-    def forward(self, streams: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
-        """The loss, summed over the labelled tokens."""
+    def forward(
+        self,
+        streams: Tensor,
+        mask: Tensor,
+        labels: Tensor,
+        source_parts: Tensor | None = None,
+        target_parts: Tensor | None = None,
+    ) -> Tensor:
+        """The loss, summed over the labelled tokens. `Layout` says what parts are."""
+        config = self.bart.config
+        drops_layers = config.encoder_layerdrop or config.decoder_layerdrop
+        if source_parts is None and streams.device.type == "cpu" and not drops_layers:
+            ahead = (labels != IGNORED_LABEL).flip(1).cumsum(dim=1).flip(1)
+            ahead[:, 0] = 1  # A row without labels must still give every weight a gradient.
+            source_parts = torch.where(mask.bool(), COMMON, PADDING)
+            target_parts = torch.where(ahead > 0, COMMON, PADDING)
+        if source_parts is None or target_parts is None:
+            logits, labels = self.logits(streams, mask, labels).flatten(end_dim=1), labels.flatten()
+        else:
+            target = Layout(target_parts)
+            logits = unpadded_logits(self.bart, streams, Layout(source_parts), labels, target)
+            labels = labels[target.real]
         return nn.functional.cross_entropy(
-            self.logits(streams, mask, labels).flatten(end_dim=1).float(),
-            labels.flatten(),
-            reduction="sum",
-            label_smoothing=self.label_smoothing,
+            logits.float(), labels, reduction="sum", label_smoothing=self.label_smoothing
         )
 
 
@@ -58,9 +76,9 @@ def input_tensors(inputs: Sequence[Streams], pad: int) -> dict[str, Tensor]:
     return {"streams": padded.transpose(1, 2), "mask": padded[:, :, 0] != pad}
 
 
-def label_tensor(targets: Sequence[Sequence[int]]) -> Tensor:
+def label_tensor(targets: Sequence[Sequence[int]], padding: int = IGNORED_LABEL) -> Tensor:
     rows = [torch.tensor(target) for target in targets]
-    return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORED_LABEL)
+    return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
 
 
 def new_bart(settings: ModelSettings, vocabulary: int) -> Any:

@@ -69,6 +69,17 @@ def test_an_overfitted_model_returns_the_text_that_f_asks_for(overfitted, engine
     ]
 
 
+def test_int8_rounds_the_weights_and_still_writes_what_was_learnt(overfitted):
+    from flap.summaries.generator.fast_search import FastSearch
+
+    folder, examples = overfitted
+    rounded = FastSearch(folder, load_codec(folder), "cpu", 1, "int8")
+    assert rounded._translator.compute_type.startswith("int8")
+    assert writer(folder, engine="ctranslate2", precision="int8")(examples) == writer(folder)(
+        examples
+    )
+
+
 @pytest.mark.parametrize("indication", [True, False])
 @pytest.mark.parametrize("minimum", [0, 25, 60])
 def test_both_engines_give_the_same_greedy_tokens(
