@@ -1,0 +1,120 @@
+"""Beam search on CTranslate2, beside transformers' `generate` on the same batches."""
+
+import os
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+from harness import Options, Turn, compare, ratio, take_turns, throughput
+from inputs import labelled, save_base
+from shapes import bart_flops
+
+from flap.config.settings import Resources, Search
+from flap.summaries.generator.fast_search import FastSearch
+from flap.summaries.generator.folder import Codec, load_codec
+from flap.summaries.generator.table import Streams
+from flap.summaries.generator.vocabulary import PAD, token_id, unwritable_ids
+
+TOKENS = 330
+SEARCH = Search(beams=5, min_length=TOKENS, max_length=TOKENS)
+# In nats a token. Rounding can send a search down another path, which should be as likely.
+TOLERANCES = {"float32": 0.02, "ours": 0.15}
+
+
+def measure(options: Options) -> dict[str, Any]:
+    save_base(options)
+    sides = {"ours": partial(ours, "int8"), "float32": partial(ours, "float32"), "peer": peer}
+    turns = take_turns(sides, options)
+    outputs = {name: own[0].results["outputs"] for name, own in turns.items()}
+    losses = _losses(options, outputs)
+    config = _model(options).bart.config
+    inputs = [streams for batch in _batches(options)[1] for streams in batch]
+    flops = sum(bart_flops(config, len(streams[0]), SEARCH.beams * TOKENS) for streams in inputs)
+    turns["ours"][0].results |= {"tokens": TOKENS * len(inputs), "flops": flops}
+    whole = all(len(tokens) == TOKENS for each in outputs.values() for tokens in each)
+    return {
+        **compare(turns),
+        "float32_ratio": ratio(turns["peer"], turns["float32"]),
+        "agree": whole and all(losses[n] - losses["peer"] < most for n, most in TOLERANCES.items()),
+        "nats_a_token": losses,
+        "same_as_peer": {
+            name: sum(a == b for a, b in zip(outputs[name], outputs["peer"], strict=True))
+            for name in TOLERANCES
+        },
+        **throughput(turns["ours"], options),
+    }
+
+
+def ours(precision: str, options: Options, turn: Turn) -> None:
+    os.environ["XDG_CACHE_HOME"] = str(options.folder)  # For the converted model.
+    codec, batches = _batches(options)
+    search = FastSearch(options.folder / "base", codec, options.device, options.threads, precision)
+    search(batches[0][:1], Search(min_length=0, max_length=1))
+    turn.start()
+    turn.results["outputs"] = [tokens for batch in batches for tokens in search(batch, SEARCH)]
+    turn.stop()
+
+
+def peer(options: Options, turn: Turn) -> None:
+    import torch
+
+    (codec, batches), model = _batches(options), _model(options)
+    if options.device == "cuda":
+        model.half()
+
+    @torch.inference_mode()
+    def generate(batch: list[Streams], tokens: int) -> list[list[int]]:
+        tensors = _tensors(codec, batch, options)
+        return model.bart.generate(
+            encoder_outputs=model.encode(**tensors),
+            attention_mask=tensors["mask"],
+            num_beams=SEARCH.beams,
+            min_new_tokens=tokens,
+            max_new_tokens=tokens,
+            no_repeat_ngram_size=SEARCH.block_ngrams,
+            suppress_tokens=unwritable_ids(codec.tokenizer),
+        )[:, 1:].tolist()
+
+    generate(batches[0][:1], 1)
+    turn.start()
+    turn.results["outputs"] = [tokens for batch in batches for tokens in generate(batch, TOKENS)]
+    turn.stop()
+
+
+def _losses(options: Options, outputs: dict[str, list[list[int]]]) -> dict[str, float]:
+    """How unlikely the float32 model finds each side's texts."""
+    import torch
+
+    (codec, batches), model = _batches(options), _model(options)
+    inputs = [_tensors(codec, [streams], options) for batch in batches for streams in batch]
+
+    @torch.no_grad()
+    def loss(tensors: dict[str, Any], tokens: list[int]) -> float:
+        return (
+            model(**tensors, labels=torch.tensor([tokens], device=options.device)).item() / TOKENS
+        )
+
+    return {name: round(fmean(map(loss, inputs, each)), 4) for name, each in outputs.items()}
+
+
+def _batches(options: Options) -> tuple[Codec, list[list[Streams]]]:
+    codec, size = load_codec(options.folder / "base"), Resources().decode_batch
+    inputs = [
+        codec.encoder.streams(codec.encoder.table(game), records)
+        for game, records in labelled("valid", options.size)
+    ]
+    inputs.sort(key=lambda streams: -len(streams[0]))
+    return codec, [inputs[start : start + size] for start in range(0, len(inputs), size)]
+
+
+def _model(options: Options) -> Any:
+    from flap.summaries.generator.model import TableToText, load_bart
+
+    return TableToText(load_bart(options.folder / "base")).to(options.device).eval()
+
+
+def _tensors(codec: Codec, batch: list[Streams], options: Options) -> dict[str, Any]:
+    from flap.summaries.generator.model import input_tensors
+
+    tensors = input_tensors(batch, token_id(codec.tokenizer, PAD))
+    return {name: tensor.to(options.device) for name, tensor in tensors.items()}
