@@ -18,7 +18,7 @@ from shapes import BARTS, LANGUAGE_MODELS
 
 SIZES = {
     "decode": (4, "games"),
-    "finetune": (10, "games"),
+    "finetune": (12, "games"),
     "pretrain": (6, "tables"),
     "qlora": (16, "articles"),
     "selector": (598, "games"),

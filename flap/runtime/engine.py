@@ -53,7 +53,10 @@ def start_engine(
     optimizer = torch.optim.AdamW(
         model.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )
-    return deepspeed.initialize(model=model, optimizer=optimizer, config=config)[0]
+    engine = deepspeed.initialize(model=model, optimizer=optimizer, config=config)[0]
+    if engine.world_size == 1 and not zero_stage and precision == "fp32":
+        engine.enable_backward_allreduce = False  # It would copy every gradient twice, for nobody.
+    return engine
 
 
 def copy_weights(engine: Engine, plain_model: nn.Module) -> None:

@@ -17,7 +17,7 @@ from flap.config.settings import Optimization
 from flap.errors import StageError
 from flap.runtime.batches import Step, count_micro_steps, deal, learning_rate, plan_steps
 from flap.runtime.checkpoints import Position, best_folder, resume, save_checkpoint
-from flap.runtime.engine import Engine, copy_weights, start_engine
+from flap.runtime.engine import Engine, choose_precision, copy_weights, start_engine
 from flap.runtime.stage import Worker
 from flap.store.files import write_json
 
@@ -57,6 +57,7 @@ class Task(Protocol):
 
 def fit(task: Task, settings: Optimization, seed: int, worker: Worker) -> None:
     """Train, and leave the chosen model in the stage's `model/` and its scores in `chosen.json`."""
+    worker = _without_idle_sharding(worker, settings)
     stage = worker.stage
     for note in task.notes():
         stage.note(note)
@@ -87,6 +88,14 @@ def fit(task: Task, settings: Optimization, seed: int, worker: Worker) -> None:
             saved, saved_at = position, time.monotonic()
     if worker.rank == 0:
         shutil.copytree(best_folder(worker, position.best_step), stage.out, dirs_exist_ok=True)
+
+
+def _without_idle_sharding(worker: Worker, settings: Optimization) -> Worker:
+    """One worker has nothing to shard. In half precision, ZeRO still holds the master weights."""
+    if worker.count > 1 or choose_precision(settings.precision, worker.device) != "fp32":
+        return worker
+    resources = worker.stage.resources.model_copy(update={"zero_stage": 0})
+    return replace(worker, stage=replace(worker.stage, resources=resources))
 
 
 def _update(engine: Engine, task: Task, step: Step, rate: float, worker: Worker) -> float:
@@ -145,6 +154,8 @@ def _keep_best(
 
 
 def _total(value: float, worker: Worker) -> float:
+    if worker.count == 1:
+        return value
     total = torch.tensor(value, dtype=torch.float64, device=worker.device)
     dist.all_reduce(total)
     return total.item()
