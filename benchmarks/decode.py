@@ -10,7 +10,7 @@ from inputs import labelled, save_base
 from shapes import bart_flops
 
 from flap.config.settings import Resources, Search
-from flap.summaries.generator.fast_search import FastSearch
+from flap.summaries.generator.fast_search import FastSearch, converted
 from flap.summaries.generator.folder import Codec, load_codec
 from flap.summaries.generator.table import Streams
 from flap.summaries.generator.vocabulary import PAD, token_id, unwritable_ids
@@ -23,6 +23,8 @@ TOLERANCES = {"float32": 0.02, "ours": 0.15}
 
 def measure(options: Options) -> dict[str, Any]:
     save_base(options)
+    os.environ["XDG_CACHE_HOME"] = str(options.folder)  # For the converted model.
+    converted(options.folder / "base", load_codec(options.folder / "base"))
     sides = {"ours": partial(ours, "int8"), "float32": partial(ours, "float32"), "peer": peer}
     turns = take_turns(sides, options)
     outputs = {name: own[0].results["outputs"] for name, own in turns.items()}
@@ -46,7 +48,6 @@ def measure(options: Options) -> dict[str, Any]:
 
 
 def ours(precision: str, options: Options, turn: Turn) -> None:
-    os.environ["XDG_CACHE_HOME"] = str(options.folder)  # For the converted model.
     codec, batches = _batches(options)
     search = FastSearch(options.folder / "base", codec, options.device, options.threads, precision)
     search(batches[0][:1], Search(min_length=0, max_length=1))

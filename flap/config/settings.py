@@ -23,11 +23,6 @@ class Settings(BaseModel):
                 described[name] = value.for_key()
         return described
 
-    def at_default(self, *names: str) -> set[str]:
-        """Left out of a key, such fields keep the stages that were cached before they existed."""
-        fields = type(self).model_fields
-        return {name for name in names if getattr(self, name) == fields[name].default}
-
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_booleans_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:

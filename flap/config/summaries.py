@@ -1,6 +1,6 @@
 """The job that turns box scores into summaries. The defaults are the FLAP paper's settings."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
@@ -73,6 +73,8 @@ class ModelSettings(Settings):
 
 
 class PretrainSettings(Optimization):
+    added: ClassVar[set[str]] = {"questions_per_encoding"}
+
     epochs: int = Field(1, ge=0, le=100_000, description="Rounds of fresh questions. 0 skips it.")
     questions_per_table: int = Field(
         150, ge=1, le=10_000, description="Questions a table an epoch."
@@ -83,10 +85,6 @@ class PretrainSettings(Optimization):
     validation_questions: int = Field(
         100, ge=1, le=100_000, description="Questions of each type that measure accuracy."
     )
-
-    @property
-    def not_in_key(self) -> set[str]:  # type: ignore[override]
-        return self.at_default("questions_per_encoding")
 
 
 class SummarySearch(Search):
@@ -124,6 +122,9 @@ class TrainSettings(Optimization):
 
 
 class DecodeSettings(SummarySearch):
+    not_in_key: ClassVar[set[str]] = {"min_lengths"}
+    added: ClassVar[set[str]] = {"precision"}
+
     beams: int = Field(5, ge=1, le=64, description="Beam width. 1 is greedy.")
     engine: Literal["auto", "ctranslate2", "transformers"] = Field(
         "auto", description="`auto` is CTranslate2 for `text` where it runs, else transformers."
@@ -140,10 +141,6 @@ class DecodeSettings(SummarySearch):
     min_lengths: tuple[NonNegativeInt, ...] = Field(
         (), max_length=100, description="Also score `valid` at each of these minimum lengths."
     )
-
-    @property
-    def not_in_key(self) -> set[str]:  # type: ignore[override]
-        return {"min_lengths", *self.at_default("precision")}
 
     @model_validator(mode="after")
     def _check_precision(self) -> Self:

@@ -112,17 +112,6 @@ def test_any_override_gives_a_job_or_a_message(override):
         assert "can't be used" in str(error)
 
 
-@pytest.mark.parametrize(
-    ("group", "name", "value"),
-    [("pretrain", "questions_per_encoding", 30), ("decode", "precision", "int8")],
-)
-def test_a_speed_up_enters_a_stages_key_only_when_it_is_on(group, name, value):
-    off = getattr(load_job("rotowire"), group)
-    on = load_job("rotowire", ["decode.engine=ctranslate2", f"{group}.{name}={value}"])
-    assert name in off.not_in_key
-    assert name not in getattr(on, group).not_in_key
-
-
 def test_int8_is_refused_where_transformers_might_decode():
     with pytest.raises(InputError, match=r"int8 needs decode\.engine=ctranslate2"):
         load_job("rotowire", ["decode.precision=int8"])

@@ -1,0 +1,37 @@
+"""Each benchmark runs on tiny shapes, and its sides agree. No time is checked."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = [pytest.mark.slow, pytest.mark.long]
+
+ROOT = Path(__file__).parent.parent
+SIZES = {"decode": 1, "finetune": 12, "pretrain": 2, "qlora": 16, "overhead": 4}
+
+
+def benchmark(*arguments):
+    command = [sys.executable, ROOT / "benchmarks/run.py", "--rounds=1", "--threads=1", *arguments]
+    simulated = os.environ | {"FLAP_TEST_DATA": "", "PYTHONPATH": str(ROOT), "HF_HUB_OFFLINE": "1"}
+    run = subprocess.run(command, env=simulated, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return json.loads(run.stdout)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("name", SIZES)
+def test_the_sides_agree(name, device, request):
+    if device == "cuda":
+        request.getfixturevalue("cuda")
+    figures = benchmark(name, "--shape=tiny", f"--size={SIZES[name]}", f"--device={device}")
+    assert figures["agree"]
+    assert {"ratio", "spread", "ours_seconds", "peer_seconds", "ours_peak_mib"} <= set(figures)
+
+
+def test_the_record_selector_reaches_the_papers_f1():
+    f1 = benchmark("selector", "--size=100")["f1"]
+    assert f1["ours"]["valid"] >= f1["peer"]["valid"] > 0
