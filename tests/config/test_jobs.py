@@ -110,3 +110,8 @@ def test_any_override_gives_a_job_or_a_message(override):
         assert load_job("rotowire-selector", [override]).task == "summaries"
     except InputError as error:
         assert "can't be used" in str(error)
+
+
+def test_int8_is_refused_where_transformers_might_decode():
+    with pytest.raises(InputError, match=r"int8 needs decode\.engine=ctranslate2"):
+        load_job("rotowire", ["decode.precision=int8"])
