@@ -17,8 +17,8 @@ from flap.errors import InputError
 if TYPE_CHECKING:
     from flap.facts.claims import Claim
 
-RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
-Games = Annotated[Path, Argument(metavar="GAMES", help="Games in RotoWire's JSON.")]
+RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
+Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as JSON, JSON Lines or CSV.")]
 
 
 def select(run: RunFolder, games: Games, as_json: AsJson = False) -> None:
@@ -67,6 +67,10 @@ def check(
     strict: Annotated[
         bool, Option("--strict", help="Exit with 1 if the given texts have a contradiction.")
     ] = False,
+    html: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write a page with each text beside its box score."),
+    ] = None,
 ) -> None:
     """Check what texts claim against their games."""
     from flap.pipelines.summaries.commands import texts_of
@@ -75,6 +79,10 @@ def check(
     lines = texts_of(read, texts)
     found = flap.check(read, lines)
     fixed = flap.fix(read, lines) if fix else None
+    if html:
+        from flap.pipelines.summaries.check_page import write_check_page
+
+        write_check_page(html, read, lines, found, processes=os.cpu_count() or 1)
     if as_json:
         for index, claims in enumerate(found):
             extra = {"fixed": fixed[index]} if fixed else {}

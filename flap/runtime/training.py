@@ -23,6 +23,13 @@ from flap.store import mirror
 
 _SECONDS_TO_WIND_DOWN = 15
 
+# glibc hands each large tensor back to the kernel, and the next one faults its pages in again.
+# These make a CPU worker keep what it frees, in huge pages.
+_MALLOC = {"mmap_max": 0, "trim_threshold": 2**40, "arena_max": 1, "hugetlb": 1}
+CPU_WORKER_ENVIRONMENT = {
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())
+}
+
 
 def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
     """Call `function` on each worker, with torch.distributed started.
@@ -53,6 +60,7 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
             storage_filesystem=bucket.file_system if bucket else None,
             failure_config=ray.train.FailureConfig(max_failures=stage.resources.restarts),
             callbacks=[_Watcher(mailbox, stage.resources.restarts)],
+            worker_runtime_env={"env_vars": {} if stage.placement.gpu else CPU_WORKER_ENVIRONMENT},
         ),
     )
     failures: list[Exception] = []

@@ -11,6 +11,7 @@ from flap.config.settings import Settings
 from flap.games.inspection import oddities
 from flap.games.reading import read_games
 from flap.pipelines.counts import COUNTS, read_counts
+from flap.facts.claims import CHECKER_VERSION
 from flap.pipelines.graph import recipe
 from flap.pipelines.papers import published
 from flap.pipelines.papers.cases import case_study
@@ -70,7 +71,7 @@ def about(job: FlapPaperJob) -> About:
     return About(tag=tag, model_notes=notes, labels=labels, folds=job.train.folds, cases=job.cases)
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(version=(2, SCORER_VERSION, CHECKER_VERSION))
 def tables(
     stage: Stage,
     about: About,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from flap.facts.claims import Claim, extract_claims
+from flap.facts.explaining import cells_behind, describe
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Team
 from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span
 
@@ -15,31 +16,19 @@ Layout = Sequence[tuple[str, Sequence[Team | Player], list[str]]]
 # A row starts with its name and its role.
 _FIRST_STATISTIC = 2
 
-# Each statistic's heading in a box score, and its name in a sentence.
-_STATISTICS = {
-    "MIN": ("MIN", "minutes"),
-    "PTS": ("PTS", "points"),
-    "FGM": ("FGM", "field goals made"),
-    "FGA": ("FGA", "field goals attempted"),
-    "FG_PCT": ("FG%", "field-goal percentage"),
-    "FG3M": ("3PM", "threes made"),
-    "FG3A": ("3PA", "threes attempted"),
-    "FG3_PCT": ("3P%", "three-point percentage"),
-    "FTM": ("FTM", "free throws made"),
-    "FTA": ("FTA", "free throws attempted"),
-    "FT_PCT": ("FT%", "free-throw percentage"),
-    "OREB": ("OR", "offensive rebounds"),
-    "DREB": ("DR", "defensive rebounds"),
-    "REB": ("REB", "rebounds"),
-    "AST": ("AST", "assists"),
-    "TO": ("TO", "turnovers"),
-    "TOV": ("TO", "turnovers"),
-    "STL": ("STL", "steals"),
-    "BLK": ("BLK", "blocks"),
-    "PF": ("PF", "fouls"),
-    "WINS": ("W", "wins"),
-    "LOSSES": ("L", "losses"),
-    **{f"PTS_QTR{n}": (f"Q{n}", f"points in quarter {n}") for n in range(1, 5)},
+# The headings that differ from a statistic's own name.
+_HEADINGS = {
+    "FG_PCT": "FG%",
+    "FG3M": "3PM",
+    "FG3A": "3PA",
+    "FG3_PCT": "3P%",
+    "FT_PCT": "FT%",
+    "OREB": "OR",
+    "DREB": "DR",
+    "TOV": "TO",
+    "WINS": "W",
+    "LOSSES": "L",
+    **{f"PTS_QTR{n}": f"Q{n}" for n in range(1, 5)},
 }
 
 
@@ -65,39 +54,32 @@ def marked_text(
 ) -> MarkedText:
     layout = _layout(game)
     spans = [
-        Span(claim.start, claim.end, claim.verdict, wording(claim), cells_of(claim, layout))
+        Span(claim.start, claim.end, claim.verdict, describe(claim), _places(game, claim, layout))
         for claim in (extract_claims(game, text) if claims is None else claims)
     ]
     return MarkedText(name, text, spans)
 
 
-def cells_of(claim: Claim, layout: Layout) -> list[Place]:
-    """The claim's own cell where the box score has one, else its entity's row."""
-    return [
-        Place(table, number, _FIRST_STATISTIC + attributes.index(claim.attribute))
-        if claim.attribute in row.stats
-        else Place(table, number)
-        for table, (_, rows, attributes) in enumerate(layout)
-        for number, row in enumerate(rows)
-        if row.name == claim.entity
+def _places(game: Game, claim: Claim, layout: Layout) -> list[Place]:
+    """The cells that settle the claim, or its entity's row if none does."""
+    rows = {
+        row.name: (table, number, attributes)
+        for table, (_, own, attributes) in enumerate(layout)
+        for number, row in enumerate(own)
+    }
+    cells = [
+        Place(*rows[entity][:2], _FIRST_STATISTIC + rows[entity][2].index(attribute))
+        for entity, attribute in cells_behind(game, claim)
+        if entity in rows and attribute in rows[entity][2]
     ]
-
-
-def wording(claim: Claim) -> str:
-    subject = ", ".join(filter(None, [claim.entity, _names(claim.attribute)[1]]))
-    if claim.verdict == "unverifiable":
-        return f"{subject}: this game's table can't tell."
-    if claim.expected is None:
-        return f"{subject}: the table {'agrees' if claim.verdict == 'supported' else 'disagrees'}."
-    denial = f", not {claim.value}" if claim.verdict == "contradicted" else ""
-    return f"{subject}: the table has {claim.expected}{denial}."
+    return cells or ([Place(*rows[claim.entity][:2])] if claim.entity in rows else [])
 
 
 def box_score(game: Game, selection: Selection) -> list[ShadedTable]:
     return [
         ShadedTable(
             caption,
-            [*[""] * _FIRST_STATISTIC, *(_names(attribute)[0] for attribute in attributes)],
+            [*[""] * _FIRST_STATISTIC, *map(_heading, attributes)],
             [_cells(game, row, attributes, selection) for row in rows],
         )
         for caption, rows, attributes in _layout(game)
@@ -136,6 +118,6 @@ def _cell(value: int | str, score: float) -> Cell:
     return Cell(str(value), score / 100, f"selected, with a score of {score:.0f}" if score else "")
 
 
-def _names(attribute: str) -> tuple[str, str]:
+def _heading(attribute: str) -> str:
     statistic = attribute.partition("-")[2] or attribute
-    return _STATISTICS.get(statistic) or (statistic, statistic.lower().replace("_", " "))
+    return _HEADINGS.get(statistic, statistic)

@@ -35,7 +35,7 @@ _VERIFIED_MODEL = "model, verified"
 _AGAINST_TUPLES = ", against the official tuples"
 
 
-@recipe(version=(3, SCORER_VERSION, CHECKER_VERSION))
+@recipe(version=(3, SCORER_VERSION, CHECKER_VERSION), extends=(2, SCORER_VERSION))
 def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
     """`scores.json` has the model's scores, and `table.json` every system's, with intervals.
 
