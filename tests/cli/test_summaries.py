@@ -78,6 +78,13 @@ def test_strict_fails_until_the_texts_are_fixed(flap, games, tmp_path):
     assert [json.loads(line)["contradicted"] for line in output.splitlines()] == [1 / 3, 0]
 
 
+def test_the_page_is_written_even_when_strict_fails(flap, games, tmp_path):
+    star = games[0].roster(games[0].home)[0]
+    (tmp_path / "raw.txt").write_text(f"{star.name} had 99 points.\n\n\n")
+    assert flap("check", "test.json", "raw.txt", "--html", "page.html", "--strict")[0] == 1
+    assert "the text says 99, but the table gives" in (tmp_path / "page.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -115,7 +115,7 @@ def test_pointing_and_focus_light_the_cell_and_give_the_true_value(visit, games_
     page.point(".text .contradicted")
     assert page.lit_cell == (sub.name, "BLK", blocks)
     assert page.shows("td.lit")
-    assert f"the table has {blocks}, not 77" in page.one("#tip").text
+    assert f"the text says 77, but the table gives {blocks}." in page.one("#tip").text
     page.point("h1")
     assert not page.texts(".lit") and not page.one("#tip").is_displayed()
 
@@ -195,9 +195,9 @@ def odd_page(league, tmp_path_factory):
         return Claim(text.index(words), text.index(words) + len(words), *fields)
 
     claims = [
-        claim("led with 99", "<script>", "PLAYER-LED", "PTS", "supported", None),
+        claim("led with 99", "<script>", "PLAYER-ROLE", "starter", "supported", None),
         claim("99", "<script>", "PLAYER-PTS", 99, "contradicted", player.stats["PLAYER-PTS"]),
-        claim("Friday", None, "GAME-WEEKDAY", "Friday", "contradicted", "Monday"),
+        claim("Friday", None, "GAME-DAY", "Friday", "contradicted", "Monday"),
     ]
     path = tmp_path_factory.mktemp("browser") / "odd.html"
     write_check_page(path, [game], [text], [claims])

@@ -1,0 +1,30 @@
+"""`flap` as the manual's tests run it: downloads are local copies, and jobs are tiny."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from flap.cli.main import main
+
+TINY_MODEL = "model={{name: {}, max_length: 256}}".format(os.environ["TINY_MODEL"])
+GENERATOR = [
+    "model={width: 32, decoder_layers: 1}",
+    "train={epochs: 1, validation: {max_length: 40}}",
+    "decode.max_length=60",
+    "resources.workers=1",
+]
+SHRINK = {
+    "rotowire-cpu": GENERATOR,
+    "numhg-ranker": ["ranker.rounds=3"],
+    "numhg-headline-cpu": [TINY_MODEL, "data.limit={train: 4, mine: 4, valid: 2, test: 2}"],
+    "selector": ["trials=1"],
+}
+
+match sys.argv[1:]:
+    case ["data", "fetch", name, folder]:
+        shutil.copytree(Path(os.environ["STAND_INS"], name), folder)
+        sys.exit()
+    case ["run" | "sweep", name, *_]:
+        sys.argv += SHRINK.get(name, [])
+main()
