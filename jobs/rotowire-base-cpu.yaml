@@ -8,6 +8,7 @@ model: {pretrained: facebook/bart-base}
 pretrain: {epochs: 0}
 train:
   epochs: 2
+  max_steps: 300
   batch_tokens: 2048
   learning_rate: 1.5e-4
   warmup_steps: 25

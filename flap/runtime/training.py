@@ -12,6 +12,7 @@ from typing import Any
 import ray.train
 from ray.train.v2._internal.execution.context import get_train_context
 from ray.train.v2.api.callback import UserCallback
+from ray.train.v2.api.config import RunConfig
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from ray.util.queue import Empty, Queue
 
@@ -24,8 +25,9 @@ from flap.store import mirror
 _SECONDS_TO_WIND_DOWN = 15
 
 # glibc hands each large tensor back to the kernel, and the next one faults its pages in again.
-# These make a CPU worker keep what it frees, in huge pages.
-_MALLOC = {"mmap_max": 0, "trim_threshold": 2**40, "arena_max": 1, "hugetlb": 1}
+# So a CPU worker keeps freed blocks of up to 32 MiB, and takes huge pages for all. Keeping the
+# larger ones too would double its memory, through fragmentation.
+_MALLOC = {"mmap_threshold": 2**25, "trim_threshold": 2**40, "arena_max": 1, "hugetlb": 1}
 CPU_WORKER_ENVIRONMENT = {
     "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())
 }
@@ -53,7 +55,7 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
             use_gpu=stage.placement.gpu,
             resources_per_worker={"CPU": stage.placement.threads, "GPU": int(stage.placement.gpu)},
         ),
-        run_config=ray.train.RunConfig(
+        run_config=RunConfig(
             # A fresh name, as resuming is ours: Train would resume any run of the same name.
             name=f"train-{uuid.uuid4().hex[:12]}",
             storage_path=bucket.key if bucket else str(stage.scratch),

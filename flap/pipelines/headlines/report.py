@@ -22,6 +22,8 @@ HEADINGS = {
     "rouge1": "ROUGE-1",
     "rouge2": "ROUGE-2",
     "rougeL": "ROUGE-L",
+    "bertscore_precision": "BERTScore P",
+    "bertscore_recall": "BERTScore R",
     "bertscore_f1": "BERTScore F1",
     "moverscore": "MoverScore",
     "flagged": "Flagged",

@@ -8,10 +8,10 @@ from statistics import fmean
 
 from flap.config.papers import FlapPaperJob
 from flap.config.settings import Settings
+from flap.facts.claims import CHECKER_VERSION
 from flap.games.inspection import oddities
 from flap.games.reading import read_games
 from flap.pipelines.counts import COUNTS, read_counts
-from flap.facts.claims import CHECKER_VERSION
 from flap.pipelines.graph import recipe
 from flap.pipelines.papers import published
 from flap.pipelines.papers.cases import case_study

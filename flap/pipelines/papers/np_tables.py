@@ -7,6 +7,7 @@ from flap.config.papers import NpPaperJob
 from flap.headlines.scores import SCORER_VERSION
 from flap.pipelines.counts import COUNTS, read_counts
 from flap.pipelines.graph import recipe
+from flap.pipelines.headlines.report import HEADINGS as RUN_HEADINGS
 from flap.pipelines.headlines.report import NAMES
 from flap.pipelines.papers import published
 from flap.pipelines.papers.content import save_content
@@ -17,18 +18,7 @@ from flap.report.statistics import Estimate
 from flap.runtime.stage import Stage
 from flap.store.cache import Slot
 
-HEADINGS = {
-    "accuracy": "Accuracy",
-    "copy_accuracy": "Copy",
-    "reasoning_accuracy": "Reasoning",
-    "rouge1": "ROUGE-1",
-    "rouge2": "ROUGE-2",
-    "rougeL": "ROUGE-L",
-    "bertscore_precision": "BERTScore P",
-    "bertscore_recall": "BERTScore R",
-    "bertscore_f1": "BERTScore F1",
-    "moverscore": "MoverScore",
-}
+HEADINGS = {name: heading for name, heading in RUN_HEADINGS.items() if name != "flagged"}
 _OTHER_ROWS = "The paper's figures are from SemEval's evaluation, on other rows than ours."
 
 Estimates = Mapping[str, Mapping[str, Estimate]]

@@ -70,7 +70,8 @@ def score_names(job: Job, experiment: Experiment) -> list[str]:
     # Without data, as in a dry run, the folder may yet turn out to have tuples.
     has_tuples = "tuples/valid" in experiment.data or experiment.missing
     official = [f"tuples_{name}" for name in HEADINGS if has_tuples and name.startswith("cs_")]
-    return [*HEADINGS, *official, *SELECTOR_HEADINGS]
+    verified = [f"verified_{name}" for name in HEADINGS]
+    return [*HEADINGS, CONTRADICTED, *official, *verified, *SELECTOR_HEADINGS]
 
 
 def _headline_scores(job: HeadlineJob) -> list[str]:

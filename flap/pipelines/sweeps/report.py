@@ -11,7 +11,7 @@ from typing import Any
 from flap.config.space_files import space_yaml
 from flap.config.spaces import Space, as_overrides, value_text
 from flap.pipelines.progress import duration
-from flap.pipelines.sweeps.objectives import signal_of
+from flap.pipelines.sweeps.objectives import sign_of, signal_of
 from flap.pipelines.sweeps.planning import SweepPlan
 from flap.pipelines.sweeps.study import front, importances, ranked
 from flap.report.content import Curve
@@ -121,7 +121,8 @@ def _history(results: _Results) -> Section:
         dots = results.dots(lambda trial: trial.number, metric)
         numbers, scores = zip(*sorted((dot.x, dot.y) for dot in dots), strict=True)
         ends = [*numbers[1:], results.trials[-1].number]
-        stairs = zip(numbers, ends, accumulate(scores, max), strict=True)
+        better = max if sign_of(metric) > 0 else min
+        stairs = zip(numbers, ends, accumulate(scores, better), strict=True)
         line = [(x, best) for start, end, best in stairs for x in (start, end)]
         return DotPlot(metric, "trial", dots, line)
 

@@ -13,6 +13,7 @@ from flap.config.settings import Job
 from flap.config.space_files import job_at, own_value
 from flap.config.spaces import Dimension, Point, Space
 from flap.errors import InputError
+from flap.pipelines.sweeps.objectives import sign_of
 from flap.store.sweeps import Trial
 
 if TYPE_CHECKING:
@@ -47,14 +48,14 @@ def choose_point(space: Space, job: Job, trials: Sequence[Trial], number: int) -
 def ranked(trials: Sequence[Trial], metrics: Sequence[str]) -> list[Trial]:
     """The finished trials, best first: by the first metric, then the next, then the earliest."""
     finished = [trial for trial in trials if trial.state == "finished"]
-    return sorted(finished, key=lambda each: ([-each.scores[m] for m in metrics], each.number))
+    return sorted(finished, key=lambda each: ([-_merit(each, m) for m in metrics], each.number))
 
 
 def front(trials: Sequence[Trial], metrics: Sequence[str]) -> list[Trial]:
     """The finished trials that no other beats on one metric without losing on another."""
     kept: list[Trial] = []
     for trial in ranked(trials, metrics):  # Only an earlier one can beat it.
-        gaps = ([other.scores[name] - trial.scores[name] for name in metrics] for other in kept)
+        gaps = ([_merit(other, name) - _merit(trial, name) for name in metrics] for other in kept)
         if not any(min(each) >= 0 and max(each) > 0 for each in gaps):
             kept.append(trial)
     return kept
@@ -72,6 +73,10 @@ def importances(space: Space, trials: Sequence[Trial], metric: str) -> dict[str,
         evaluator = FanovaImportanceEvaluator(seed=0)
         found = get_param_importances(study, evaluator=evaluator, target=lambda t: t.values[index])
     return {key: float(share) for key, share in found.items()}
+
+
+def _merit(trial: Trial, metric: str) -> float:
+    return sign_of(metric) * trial.scores[metric]
 
 
 def _draw(space: Space, trials: Sequence[Trial], given: Point, seed: int) -> Point:
@@ -107,7 +112,7 @@ def _study(space: Space, trials: Sequence[Trial], seed: int) -> Iterator["Study"
         study.add_trials(
             create_trial(
                 state=states[trial.state],
-                values=[trial.scores[name] for name in space.metric] if trial.scores else None,
+                values=[_merit(trial, name) for name in space.metric] if trial.scores else None,
                 params=_parameters(space, trial.values),
                 distributions=distributions,
                 intermediate_values={

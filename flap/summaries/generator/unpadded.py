@@ -68,12 +68,15 @@ class _Sight:
         keys = by_example(attention.k_proj(other), self.keys)
         values = by_example(attention.v_proj(other), self.keys)
         rate, kept = attention.dropout * attention.training, None
-        if rate and hidden.device.type == "cpu":
+        on_cpu = hidden.device.type == "cpu"
+        if rate and on_cpu:
             shape = len(queries), attention.num_heads, self.queries.parts.shape[1]
             kept = hidden.new_empty(*shape, self.keys.parts.shape[1], dtype=torch.uint8)
             kept.bernoulli_(1 - rate)
+        # The CPU's fused kernel has no dropout, and takes twice as long in bf16.
+        plain = on_cpu and (rate or hidden.dtype == torch.bfloat16)
         outputs = [
-            self._fused(row, *each, rate) if kept is None else self._plain(row, *each, rate, kept)
+            self._plain(row, *each, rate, kept) if plain else self._fused(row, *each, rate)
             for row, each in enumerate(zip(queries, keys, values, strict=True))
         ]
         return attention.out_proj(
@@ -86,13 +89,14 @@ class _Sight:
         return scaled_dot_product_attention(query, key, value, None, rate, self.causal)
 
     def _plain(
-        self, row: int, query: Tensor, key: Tensor, value: Tensor, rate: float, kept: Tensor
+        self, row: int, query: Tensor, key: Tensor, value: Tensor, rate: float, kept: Tensor | None
     ) -> Tensor:
-        """The CPU's fused kernel has no dropout."""
         scores = (query * query.shape[-1] ** -0.5) @ key.mT
         if self.causal or self.keys.divided:
             scores = scores + torch.where(self._seen[row], 0, -torch.inf).to(scores.dtype)
-        weights = scores.softmax(dim=-1) * kept[row, :, : query.shape[2], : key.shape[2]]
+        weights = scores.softmax(dim=-1)
+        if kept is not None:
+            weights = weights * kept[row, :, : query.shape[2], : key.shape[2]]
         return weights @ value / (1 - rate)
 
 

@@ -167,6 +167,16 @@ def report_of(found, trials):
     return (found.folder.path / "report.html").read_text()
 
 
+def test_fewer_contradictions_are_better():
+    scores = [(2.0, 15), (0.5, 14), (1.0, 13)]
+    trials = [
+        Trial(number=n, values={}, state="finished", scores={"contradicted": wrong, "bleu": bleu})
+        for n, (wrong, bleu) in enumerate(scores, 1)
+    ]
+    assert [trial.number for trial in ranked(trials, ["contradicted"])] == [2, 3, 1]
+    assert [trial.number for trial in front(trials, ["bleu", "contradicted"])] == [1, 2]
+
+
 def test_the_report_has_the_history_the_importance_and_the_front(search):
     page = report_of(*search("trials=6", "metric=[bleu, cs_f1]"))
     for part in "<h2>History", "Each key&#39;s share", "<h2>Pareto front", "<td>6.79</td>":

@@ -35,6 +35,17 @@ def test_skipping_padding_keeps_the_loss_and_gradients(tiny_base, league, dropou
     torch.testing.assert_close(outcome(model), outcome(padded), atol=1e-4, rtol=1e-4)
 
 
+def test_bf16_gives_about_the_same_loss(tiny_base, league):
+    from flap.summaries.generator.finetuning import Finetuning
+
+    games = league["train"][:2]
+    texts, settings = training_targets(games, "text").sentences, TrainSettings()
+    task = Finetuning(tiny_base("text"), [(game, []) for game in games], texts, [], settings, 1, 2)
+    batch = task.batch([0, 1], 0)
+    exact = task.model(**batch).item()
+    assert task.model.bfloat16()(**batch).item() == pytest.approx(exact, rel=2e-3)
+
+
 def asking(base, league, **settings):
     from flap.summaries.generator.pretraining import Pretraining
 
