@@ -4,10 +4,6 @@ import sys
 
 import pytest
 
-from tests.headlines import conftest
-
-cli = conftest.cli
-
 
 def test_calc_prints_the_answer_or_the_cause(cli):
     assert cli("calc", "Add(19, Trans(two dozen))").out == "43\n"
