@@ -182,10 +182,20 @@ class Executor:
             with log_file.open("a", encoding="utf-8") as log:
                 traceback.print_exception(error, file=log)
             details = f"The details are in {mirror.shown(log_file)}. "
-        cause = str(error).strip().rpartition("\n")[2] or type(error).__name__
         failure = StageError(
-            f"the stage {node.name} failed: {cause}\n"
+            f"the stage {node.name} failed: {_cause(error)}\n"
             f"{details}Finished stages are kept: run it again to go on."
         )
         failure.__cause__ = error
         return failure
+
+
+def _cause(error: Exception) -> str:
+    text = str(error).strip()
+    # Ray and CUDA end these errors with advice on their own settings.
+    if "node running low on memory" in text or "CUDA out of memory" in text:
+        return (
+            "a worker ran out of memory. Lower resources.micro_batch_tokens, the stage's"
+            " micro_batch_size, resources.decode_batch or resources.workers."
+        )
+    return text.rpartition("\n")[2] or type(error).__name__

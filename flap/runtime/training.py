@@ -25,9 +25,16 @@ from flap.store import mirror
 _SECONDS_TO_WIND_DOWN = 15
 
 # glibc hands each large tensor back to the kernel, and the next one faults its pages in again.
-# So a CPU worker keeps freed blocks of up to 32 MiB, and takes huge pages for all. Keeping the
-# larger ones too would double its memory, through fragmentation.
-_MALLOC = {"mmap_threshold": 2**25, "trim_threshold": 2**40, "arena_max": 1, "hugetlb": 1}
+# So a CPU worker keeps what it frees, in huge pages. Without its caches of small blocks, the free
+# space between tensors can merge again.
+_MALLOC = {
+    "mmap_max": 0,
+    "trim_threshold": 2**40,
+    "arena_max": 1,
+    "hugetlb": 1,
+    "tcache_count": 0,
+    "mxfast": 0,
+}
 CPU_WORKER_ENVIRONMENT = {
     "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())
 }

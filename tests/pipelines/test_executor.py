@@ -93,6 +93,17 @@ def test_a_failure_keeps_the_finished_stages_and_logs_its_traceback(run, source,
     assert "Traceback" in (tmp_path / "run/ray.log").read_text()
 
 
+def test_a_lack_of_memory_is_named(run):
+    @recipe(version=1)
+    def greedy(stage):
+        raise RuntimeError("1 worker(s) were killed due to the node running low on memory.\nSee")
+
+    graph = Graph()
+    graph.add("greedy", greedy)
+    with pytest.raises(StageError, match="greedy failed: a worker ran out of memory"):
+        run(graph)
+
+
 def test_curves_survive_a_restart_and_reach_tensorboard(tmp_path):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
