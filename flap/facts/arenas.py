@@ -47,6 +47,13 @@ _ARENAS: dict[str, dict[str, int]] = {
     "Warriors": {"Oracle Arena": 0, "Chase Center": 2019},
     "Wizards": {"Verizon Center": 0, "Capital One Arena": 2017},
 }
+_NEW_BUILDINGS = (
+    "Chase Center",
+    "Fiserv Forum",
+    "Golden 1 Center",
+    "Intuit Dome",
+    "Little Caesars Arena",
+)
 _SEASONS = range(2014, 2025)
 _FIRST_MONTH = 10
 
@@ -69,12 +76,18 @@ def expected_arena(game: Game, stated: str) -> str | None:
     if given:
         renamed = {arena_key(given), arena_key(stated)} <= own
         return stated if renamed or arena_key(given) == arena_key(stated) else given
-    if arena_key(stated) in own:
+    if arena_key(stated) in own and not (game.day and _had_left(names, stated, game.day)):
         return stated
     if not names or (game.day and _season(game.day) not in _SEASONS):
         return None
     season = _season(game.day) if game.day else 0
     return [name for name, since in names.items() if since <= season][-1]
+
+
+def _had_left(names: dict[str, int], stated: str, day: date) -> bool:
+    """Writers keep an arena's old name, but a building that the team has left is another place."""
+    since = names.get(stated, 0)
+    return any(since < names[new] <= _season(day) for new in _NEW_BUILDINGS if new in names)
 
 
 def _is_in_the_nba(team: Team) -> bool:

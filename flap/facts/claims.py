@@ -1,11 +1,12 @@
 """The checker: all that a text claims about a game, and whether the table agrees."""
 
-from flap.facts import player_claims, team_claims
+from flap.facts import flow_claims, name_claims, player_claims, setting_claims, team_claims
 from flap.facts.hits import hits
 from flap.facts.number_claims import number_claims
 from flap.facts.sentence import Sentence, read_sentences
 from flap.facts.statements import Finding, Statement, judged_statements
 from flap.facts.verdicts import Claim, Verdict
+from flap.facts.wrong_words import with_records_moved
 from flap.games.game import Game
 
 __all__ = [
@@ -23,7 +24,13 @@ __all__ = [
 # Raise it with any change that can move a verdict or a fix.
 CHECKER_VERSION = 1
 
-_JUDGES = team_claims.JUDGES | player_claims.JUDGES
+_JUDGES = {
+    **team_claims.JUDGES,
+    **setting_claims.JUDGES,
+    **flow_claims.JUDGES,
+    **player_claims.JUDGES,
+    **name_claims.JUDGES,
+}
 
 
 def extract_claims(game: Game, text: str) -> list[Claim]:
@@ -43,7 +50,12 @@ def claims_of(sentence: Sentence) -> list[Claim]:
     for hit in hits(sentence.line):
         for claim in _JUDGES[hit.cue.kind](sentence, hit):
             earlier = words.get(claim.start)
-            if claim.start not in settled and (not earlier or earlier.verdict != "contradicted"):
+            if claim.start not in settled and (not earlier or _weight(claim) > _weight(earlier)):
                 words[claim.start] = claim
     claims = [*(claim for claim in numbers if claim.start not in words), *words.values()]
+    claims = with_records_moved(sentence, claims)
     return sorted(claims, key=lambda claim: claim.start)
+
+
+def _weight(claim: Claim) -> int:
+    return ("unverifiable", "supported", "contradicted").index(claim.verdict)

@@ -1,4 +1,4 @@
-"""The form of the checker's rules, which are in `team_cues.py` and `player_cues.py`.
+"""The form of the checker's rules, which are in the `*_cues.py` files.
 
 Patterns read outlines: see `outline.py`. Of one kind, the first cue that fits a word wins.
 """
@@ -41,6 +41,9 @@ PHRASES = {
     # "The only other Hawk" has no name in its outline.
     "of_a_team": r"(?:<team> (?:'s? )?|(?!start|reserve|bench|player)[a-z]+ (?=to |in ))?",
     "the_boards": r"the (?:rebound\w* battle|battle o[fn] the (?:boards|glass)) ",
+    "a_period": r"the (?P<period>first|second|third|fourth|final) (?:quarter|half) (?!of )",
+    "a_result": r"(?:# - # )?(?:road |home )?(?:win|victory|loss|defeat) ",
+    "baskets": r"(?:made )?(?:baskets|field goals(?! attempt)|buckets) ",
     "unit": r"(?:bench|second unit|reserves|subs)",
     "gap": r"(?:points? )?(?![-#]|percent|of |minutes|\w+s from|points? from)",
 }

@@ -14,7 +14,7 @@ from flap.facts.measures import (
     split_part,
     team_named,
 )
-from flap.facts.verdicts import Claim
+from flap.facts.verdicts import SOMEONE_ELSE, Claim
 from flap.games.game import Game
 
 _OF_A_PLAYER = re.compile(
@@ -52,6 +52,11 @@ _STATISTICS = {
     "DOUBLE": "double-double or triple-double",
     "STREAK": "run of games",
     "NEXT_OPPONENT": "next opponent",
+    "SHOT": "kind of shot",
+    "LEAD": "place in the score",
+    "LARGEST_LEAD": "largest lead",
+    "MARGIN": "outcome",
+    "LENGTH": "length",
     "DAY": "day",
     "ARENA": "arena",
     "CITY": "city",
@@ -71,6 +76,12 @@ _PARTS = {
     "BENCH": " from the bench",
     "STARTERS": " from the starters",
 }
+_SETTLED_BY = {
+    "GAME-MARGIN": "TEAM-PTS_MARGIN",
+    **dict.fromkeys(
+        ("GAME-LENGTH", "TEAM-LEAD", "TEAM-LARGEST_LEAD"), "TEAM-PTS_REGULATION_MARGIN"
+    ),
+}
 _FIELDS = {
     "GAME": "in the game",
     "TEAM": "on his team",
@@ -88,6 +99,9 @@ def cells_behind(game: Game, claim: Claim) -> list[Cell]:
     if team and (attribute == "TEAM-RESULT" or attribute.endswith("_EDGE")):
         compared = attribute.replace("RESULT", "PTS").removesuffix("_EDGE")
         return [cell for side in both_sides(game, team, compared) or () for cell in side.cells]
+    if attribute in _SETTLED_BY:
+        found = measure(game, game.home.name, _SETTLED_BY[attribute])
+        return list(found.cells) if found else []
     if player and attribute == "PLAYER-DOUBLE":
         high = [each for each in DOUBLE_COLUMNS if player.stats.get(each, 0) >= DOUBLE_FIGURES]
         columns = dict.fromkeys([*DOUBLE_COLUMNS[:3], *high])
@@ -106,6 +120,8 @@ def cells_behind(game: Game, claim: Claim) -> list[Cell]:
 
 def describe(claim: Claim) -> str:
     """The claim and its verdict, as one sentence."""
+    if claim.expected == SOMEONE_ELSE:
+        return f"The text names {claim.value}, but it must mean someone else."
     if claim.attribute.endswith("-NAME"):
         return f"The text names {claim.value}, but what it says is true of {claim.expected}."
     said = f"{_topic(claim)}: the text says {claim.value}"

@@ -15,6 +15,7 @@ from flap.games.game import Game
 # A correction can bring another mistake to light. After these rounds, sentences only go.
 _CORRECTING_ROUNDS = 4
 
+_NAMED = ("GAME-DAY", "GAME-ARENA", "GAME-CITY")
 _OPPOSITES = {
     **dict.fromkeys(("defeated", "beat", "topped", "edged", "downed", "took down"), "lost to"),
     **dict.fromkeys(("lost to", "fell to"), "defeated"),
@@ -50,7 +51,7 @@ _MODIFIER = re.compile(
 _IN_A_PAIR = re.compile(r"\d[\s-]+(?:(?:of|for)[\s-]+)?$")
 _ARTICLE = re.compile(r"\b(an?)\s+$", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(r"8\d?\b|11\b|18\b|[aei]|o(?!ne)", re.IGNORECASE)
-_HIS_VERB = re.compile(r"\s+(?:followed|was|also|chipped|pitched|led|paced)\b")
+_HIS_VERB = re.compile(r"\s+(?:added|followed|was|also|chipped|pitched|led|paced)\b")
 _ALL = re.compile(r"\ball\s+$", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?<= )(?:he|his|they|their)(?= )")
 
@@ -195,6 +196,8 @@ def _name(game: Game, written: str, claim: Claim) -> str | None:
         }
         is_a_team = mentions and team_named(game, mentions[0].entity)
         words = forms.get(form) if is_a_team else None
+        if claim.attribute == "TEAM-NAME" and not is_a_team:  # A player's name stood for the team.
+            words = team.full_name
     elif player := player_named(game, str(claim.expected)):
         bearers = sum(surname(each.name) == surname(player.name) for each in game.players)
         words = surname(player.name) if form == "surname" and bearers == 1 else player.name
@@ -203,8 +206,10 @@ def _name(game: Game, written: str, claim: Claim) -> str | None:
 
 def _word(game: Game, text: str, claim: Claim) -> str | None:
     written = " ".join(text[claim.start : claim.end].lower().split())
-    if claim.attribute.startswith("GAME-") or (written in ORDINALS and claim.expected in ORDINALS):
+    if claim.attribute in _NAMED or (written in ORDINALS and claim.expected in ORDINALS):
         return str(claim.expected)
+    if claim.attribute.endswith("-SHOT"):
+        return str(claim.expected).replace("-", " - " if _is_tokenised(text) else "-")
     if claim.attribute in ("TEAM-RESULT", "TEAM-VENUE") and claim.expected != "tied":
         is_bound = _NO_OPPOSITE_AFTER.search(text, max(0, claim.start - 20), claim.start)
         is_bound = is_bound or _NO_OPPOSITE_BEFORE.match(text, claim.end)

@@ -6,6 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from flap.facts.cues import PHRASES, Cue
+from flap.facts.flow_cues import FLOW_CUES
+from flap.facts.name_cues import NAME_CUES
 from flap.facts.player_cues import PLAYER_CUES
 from flap.facts.team_cues import TEAM_CUES
 
@@ -62,7 +64,7 @@ def _fit(line: str, start: int, phrase: str, cue: Cue) -> Hit | None:
 @cache
 def _by_first_word() -> dict[str, list[tuple[str, Cue]]]:
     index: dict[str, list[tuple[str, Cue]]] = {}
-    for cue in (*TEAM_CUES, *PLAYER_CUES):
+    for cue in (*TEAM_CUES, *PLAYER_CUES, *FLOW_CUES, *NAME_CUES):
         for phrase in sorted(cue.words.split("|"), key=len, reverse=True):
             index.setdefault(phrase.split()[0], []).append((f"{phrase} ", cue))
     return index

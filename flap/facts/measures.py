@@ -59,6 +59,17 @@ def both_sides(game: Game, team: Team, attribute: str) -> tuple[Measure, Measure
     return (ours, theirs) if ours and theirs else None
 
 
+def leads_at_breaks(game: Game, team: Team) -> list[int]:
+    """A team's lead at the start and after each quarter. Empty if the table lacks a quarter."""
+    leads = [0]
+    for quarter in QUARTERS_OF["REGULATION"]:
+        sides = both_sides(game, team, f"TEAM-PTS_QTR{quarter}")
+        if sides is None:
+            return []
+        leads.append(leads[-1] + sides[0].value - sides[1].value)
+    return leads
+
+
 def split_part(attribute: str) -> tuple[str, str]:
     """`TEAM-PTS_HALF1` gives `TEAM-PTS` and `HALF1`. The part is empty for the whole."""
     whole, _, part = attribute.rpartition("_")

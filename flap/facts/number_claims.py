@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from flap.facts.actors import NOBODY, Actor, Party
+from flap.facts.judging import judged, unsettled
 from flap.facts.measures import player_named, with_part
 from flap.facts.outline import Number
 from flap.facts.owners import owners_of_each
@@ -11,7 +12,7 @@ from flap.facts.pairs import pair_claims
 from flap.facts.periods import period_around, periods
 from flap.facts.readings import Reading
 from flap.facts.scope import ELSEWHERE, GAME, scopes
-from flap.facts.second_readings import Said, best_readings, judged, unsettled
+from flap.facts.second_readings import Said, best_readings
 from flap.facts.sentence import Sentence
 from flap.facts.statements import statement_of
 from flap.facts.verdicts import Claim
@@ -44,6 +45,7 @@ _UNIT_HAD = re.compile(
 _FROM_UNIT = re.compile(
     r" (?:from|out of|off) (?:the|their|its) (?P<BENCH>bench|reserves) (?!from)"
 )
+_ONE_EACH = re.compile(r" (pair|trio) of $")
 _THE_TWO = re.compile(r" (?:the (?:duo|pair|tandem|trio|#)|they) ")
 _COMBINED_WITH = re.compile(r"(?:combined|teamed up) with (?=<player> (?:for|to) )")
 
@@ -59,8 +61,9 @@ def number_claims(sentence: Sentence) -> Iterator[Claim]:
         if reading.kind == "sides":
             yield from pair_claims(sentence, reading, parties)
             continue
-        if parties == (NOBODY,) and sentence.line.endswith(" pair of ", 0, reading.start):
-            lists = (a.parties for a in sentence.cast.actors if len(a.parties) == 2)
+        if parties == (NOBODY,) and (each := _ONE_EACH.search(sentence.line, 0, reading.start)):
+            size = 2 if each[1] == "pair" else 3
+            lists = (a.parties for a in sentence.cast.actors if len(a.parties) == size)
             parties = next(lists, parties)
         for index, (statistic, number) in enumerate(reading.values):
             for party in (parties[index],) if reading.kind == "versus" else parties:

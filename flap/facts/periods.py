@@ -54,6 +54,7 @@ _STRETCHES: Parts = {
     r"(?:final|last) # minutes(?! of (?!play|the game|action|regulation))": {
         12: "QTR4",
         24: "HALF2",
+        36: "QTR2TO4",
     },
     _FIRST: "QTR1",
     _SECOND: "QTR2",

@@ -45,10 +45,6 @@ _IN_A_SERIES = re.compile(
 _TONIGHT = re.compile(r" (?:(?:it|this|that) (?:was|marked|is)|\w+ed|had|\w+ing|for) his $")
 _OF_THEM_ALL = re.compile(r"(?:(?:both|each|all) )?(?:came off the )?")
 _EACH = re.compile(r"> (?:both|each|all) ")
-_TURN = re.compile(
-    r" (?:meanwhile|other (?:side|end|hand)|loss|losing|defeat|win|victory"
-    r"|hosts|visitors|home|road) "
-)
 # "Led the team with 12 rebounds" is about rebounds. With other counts it may be about points.
 _HIS_OWN = (["PTS"], ["REB"], ["AST"], ["STL"], ["BLK"])
 _UNITS = {"starter": "STARTERS", "reserve": "BENCH", "bench player": "BENCH"}
@@ -72,16 +68,6 @@ def _member(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         if player and actor.start <= place < actor.end:
             truth = team_of(sentence.game, player).name
             yield sentence.claim((place, place + 1), player.name, "PLAYER-TEAM", stated, truth)
-
-
-def _teammate(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    names = sentence.outline.names
-    player = player_named(sentence.game, names[hit.start].entity)
-    is_marked = any(name.kind == "team" for name in names.values()) or _TURN.search(sentence.line)
-    if player and sentence.passage and not is_marked:
-        truth = team_of(sentence.game, player).name
-        if truth != sentence.passage:
-            yield sentence.claim(hit.span, player.name, "PLAYER-TEAM", sentence.passage, truth)
 
 
 def _role(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -131,6 +117,20 @@ def _double(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     yield sentence.claim((start, hit.end), player.name, "PLAYER-DOUBLE", hit.cue.value, truth)
 
 
+def _near(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """How near is a matter of taste, but to have it, or to be only halfway, is not near."""
+    players = sentence.players_of(_actor(sentence, hit))
+    if len(players) != 1 or any(each not in players[0].stats for each in DOUBLE_COLUMNS[:3]):
+        return
+    [player], stated = players, f"near {hit.cue.value}"
+    best = sorted((player.stats.get(column, 0) for column in DOUBLE_COLUMNS), reverse=True)
+    weakest = best[1 if hit.cue.value == "double-double" else 2]
+    truth = stated if DOUBLE_FIGURES // 2 < weakest < DOUBLE_FIGURES else None
+    truth = truth or _double_of(player, hit.cue.value)
+    is_here = not sentence.is_elsewhere(*hit.span)
+    yield sentence.claim(hit.span, player.name, "PLAYER-DOUBLE", stated, truth if is_here else None)
+
+
 def _double_of(player: Player, stated: str) -> str | None:
     count = sum(player.stats.get(column, 0) >= DOUBLE_FIGURES for column in DOUBLE_COLUMNS)
     if count >= (2 if stated == "double-double" else 3):
@@ -143,6 +143,8 @@ def _double_of(player: Player, stated: str) -> str | None:
 
 def _figures(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     players = sentence.players_of(_actor(sentence, hit))
+    if name := sentence.outline.names.get(hit.start):
+        players = [each for each in sentence.game.players if each.name == name.entity]
     first = sentence.clause(*hit.span)[0]
     if not players or sentence.is_denied(hit.start) or "#" in sentence.line[first : hit.start]:
         return
@@ -242,13 +244,15 @@ def _behind(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     if ours is not None and theirs is not None:
         truth = "next" if ours <= theirs else "ahead"
         named = {*sentence.named_before, *(n.entity for n in sentence.outline.names.values())}
-        # Writers rank starters and reserves apart.
+        # Writers rank starters without the reserves, but not reserves without the starters.
         peers = [
             p
             for p in game.players
-            if (p.home, bool(p.position)) == (previous.home, bool(players[0].position))
+            if p.home == previous.home and (p.position or not players[0].position)
         ]
-        if any(ours < p.stats.get("PLAYER-PTS", 0) < theirs and p.name not in named for p in peers):
+        if any(
+            ours < p.stats.get("PLAYER-PTS", 0) <= theirs and p.name not in named for p in peers
+        ):
             truth = "further back"
     attribute = f"PLAYER-PTS_ORDER+{previous.name}"
     yield sentence.claim(hit.span, players[0].name, attribute, "next", truth)
@@ -290,10 +294,10 @@ def _actor(sentence: Sentence, hit: Hit) -> Actor | None:
 
 JUDGES: dict[str, Judge] = {
     "member": _member,
-    "teammate": _teammate,
     "role": _role,
     "share": _share,
     "double": _double,
+    "near": _near,
     "figures": _figures,
     "high": _high,
     "led": _led,

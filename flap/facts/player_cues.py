@@ -25,12 +25,6 @@ PLAYER_CUES = (
         r"|double|figures|# \w+|\)|(?:scored|added|had|with) #|play(?:s|ed|ing)) for (?:the )?"),
     Cue("member", "of", "<team>", "(?:only|lone) (?:other )?", "(?:players?|starters?|to|in) "),
 
-    # In a passage about one team, these words make a player its own.
-    Cue("teammate", "of", "<player>", "^", r"(?:followed(?! up (?!with))|was (?:next|right behind)"
-        r"|was the only other (?!<)|(?:led|paced) the {unit} (?!for)|also|chipped in"
-        r"|led the way) ?"),
-    Cue("teammate", "of", "<player>", ", (?:while|and) ", "(?:chipped|pitched) in "),
-
     # Whether he played, and in what role.
     Cue("role", "", "bench", r"(?:after|since) \w+ing off the "),
     Cue("role", "", "was out", "who "),
@@ -63,6 +57,8 @@ PLAYER_CUES = (
         r"of (?:the |his )?(?:<team>|team|teams) (?:'s? )?# points "),
 
     # Double-doubles.
+    Cue("near", "double-double", "near double double"),
+    Cue("near", "triple-double", "near triple double"),
     Cue("double", "", "double double|triple double",
         r"(?:near\w*|almost|shy|short|away|miss\w*|flirt\w*|close|threat\w*|approach\w*|toward"
         r"\w*|without|of (?:a|an|another|his)|to a|from|usual|average\w*|potential) (?:\S+ ){0,5}"),
@@ -72,6 +68,7 @@ PLAYER_CUES = (
     Cue("double", "triple-double", "triple double"),
     Cue("figures", "10", "double figures|double digits",
         r"(?:<player> |he |players? |starters? |<team> |only other \w+ ){reach}"),
+    Cue("figures", "10", "<player>", "{figures}, including (?:<player> (?:, |and |, and ))*"),
 
     # His rank. The value is the field: the game, his team, or one of its units.
     Cue("high", "GAME", "game high|game best"),

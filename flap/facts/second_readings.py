@@ -1,7 +1,6 @@
 """Other ways to read numbers that the table contradicts.
 
-A writer gets the benefit of the doubt where the words allow another owner, shot or period. And
-where a whole line is another player's, the mistake is his name and not each number.
+A writer gets the benefit of the doubt where the words allow another owner, shot or period.
 """
 
 import re
@@ -11,20 +10,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from flap.facts.actors import Actor
-from flap.facts.measures import measure, opponent, player_named, team_named, team_of
-from flap.facts.names import name_key, same_first_name, surname
+from flap.facts.judging import SHOT, count, judged, moved, unsettled
+from flap.facts.measures import opponent, player_named, team_named, team_of
 from flap.facts.periods import periods
 from flap.facts.readings import Reading
 from flap.facts.scope import LOWEST_FINAL_SCORE
 from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
-from flap.games.game import Game, Player
+from flap.facts.wrong_words import misnamed, wrong_first_name, wrong_shot
 
-# A name is the mistake if another row makes two more numbers true, and at least this many in all.
-_FEWEST_THAT_FIT = {"PLAYER": 3, "TEAM": 2}
-_RECORD = ("TEAM-WINS", "TEAM-LOSSES")
-
-_SHOT = re.compile(r"-(FG3|FG|FT)(?=[MA]$|_PCT$)")
 _SHOT_WORDS = {
     "FG3": re.compile(r" (?:three\w*|3pt|arc|deep|downtown|long range|distance|perimeter) "),
     "FT": re.compile(r" (?:free throws?|ft|stripe|(?<!point )line) "),
@@ -44,34 +38,19 @@ class Said(NamedTuple):
     reading: Reading
 
 
-def judged(game: Game, claim: Claim) -> Claim:
-    """A number's claim, with the table's verdict."""
-    if truth := measure(game, claim.entity, claim.attribute):
-        agrees = truth.value == claim.value
-        return replace(
-            claim, verdict="supported" if agrees else "contradicted", expected=truth.value
-        )
-    # A player who didn't play has no cells, and can't have scored.
-    player = player_named(game, claim.entity)
-    if player and not player.played and claim.value:
-        return replace(claim, verdict="contradicted", expected=None)
-    return unsettled(claim)
+def best_readings(sentence: Sentence, said: Sequence[Said]) -> list[Claim]:
+    claims = [each.claim for each in said]
+    if count(claims, "contradicted"):
+        claims = list(_reread(sentence, said))
+    return wrong_first_name(sentence, claims) or claims
 
 
-def unsettled(claim: Claim) -> Claim:
-    return replace(claim, verdict="unverifiable", expected=None)
-
-
-def best_readings(sentence: Sentence, said: Sequence[Said]) -> Iterator[Claim]:
-    if not _count([each.claim for each in said], "contradicted"):
-        claims = [each.claim for each in said]
-        yield from _wrong_first_name(sentence, claims) or claims
-        return
+def _reread(sentence: Sentence, said: Sequence[Said]) -> Iterator[Claim]:
     for (actor, _), line in groupby(said, lambda each: _speaker(sentence, each)):
         claims = []
         for _, chain in groupby(line, lambda each: _nearest(sentence, each.reading)):
             claims += _kindest(sentence, actor, list(chain))
-        yield from _misnamed(sentence, actor, claims) or claims
+        yield from misnamed(sentence, actor, claims) or wrong_shot(sentence, claims)
 
 
 def _speaker(sentence: Sentence, said: Said) -> tuple[Actor | None, str | None]:
@@ -96,19 +75,19 @@ def _kindest(sentence: Sentence, actor: Actor | None, chain: Sequence[Said]) -> 
             claim
             for reading, said in groupby(chain, lambda each: each.reading)
             for claim in _kindest_statistic(
-                sentence, reading, [_moved(game, each.claim, entity) for each in said]
+                sentence, reading, [moved(game, each.claim, entity) for each in said]
             )
         ]
 
     game, first = sentence.game, chain[0]
-    if not _count([each.claim for each in chain], "contradicted"):
+    if not count([each.claim for each in chain], "contradicted"):
         return [each.claim for each in chain]
     claims = as_those_of(first.claim.entity)
-    if not _count(claims, "contradicted") or first.reading.kind == "record":
+    if not count(claims, "contradicted") or first.reading.kind == "record":
         return claims
     for other in _possible_owners(sentence, actor, chain):
         theirs = as_those_of(other)
-        if not _count(theirs, "contradicted") and _count(theirs, "supported"):
+        if not count(theirs, "contradicted") and count(theirs, "supported"):
             return theirs
     return list(map(unsettled, claims)) if _is_no_teams_line(sentence, actor, claims) else claims
 
@@ -151,13 +130,13 @@ def _possible_owners(sentence: Sentence, actor: Actor | None, chain: Sequence[Sa
 
 def _kindest_statistic(sentence: Sentence, reading: Reading, claims: list[Claim]) -> list[Claim]:
     """A shot or a period that the sentence names elsewhere, where none stands beside the number."""
-    if not _count(claims, "contradicted"):
+    if not count(claims, "contradicted"):
         return claims
     line, attributes = sentence.line, [claim.attribute for claim in claims]
     choices = []
     if not any(w.search(line, reading.start, reading.end + 1) for w in _SHOT_WORDS.values()):
         shots = [shot for shot, words in _SHOT_WORDS.items() if shot == "FG" or words.search(line)]
-        choices += [[_SHOT.sub(f"-{shot}", each) for each in attributes] for shot in shots]
+        choices += [[SHOT.sub(f"-{shot}", each) for each in attributes] for shot in shots]
     if attributes[0].startswith("TEAM-PTS"):
         parts = [period.part for period in periods(sentence) if period.part]
         choices += [[f"TEAM-PTS_{part}"] * len(claims) for part in parts]
@@ -166,76 +145,6 @@ def _kindest_statistic(sentence: Sentence, reading: Reading, claims: list[Claim]
             judged(sentence.game, replace(claim, attribute=attribute))
             for claim, attribute in zip(claims, choice, strict=True)
         ]
-        if _count(others, "supported") == len(claims):
+        if count(others, "supported") == len(claims):
             return others
     return claims
-
-
-def _misnamed(sentence: Sentence, actor: Actor | None, claims: Sequence[Claim]) -> list[Claim]:
-    """The name's claim and the numbers' as another's, if his row fits them far better."""
-    game, entity = sentence.game, claims[0].entity
-    wrong = [claim for claim in claims if claim.verdict == "contradicted"]
-    if not actor or not entity or all(claim.attribute in _RECORD for claim in wrong):
-        return []
-    if any(claim.entity != actor.parties[0].entity or "+" in claim.attribute for claim in claims):
-        return []
-    team = team_named(game, entity)
-    level = "TEAM" if team else "PLAYER"
-    rows = [opponent(game, team)] if team else _likely_players(game, wrong)
-    for row in rows:
-        theirs = [_moved(game, claim, row.name) for claim in claims]
-        fitting, left = _count(theirs, "supported"), _count(theirs, "contradicted")
-        if fitting >= _FEWEST_THAT_FIT[level] and len(wrong) - left >= 2 + 3 * left:
-            span = actor.start, actor.start + 1
-            return [sentence.claim(span, row.name, f"{level}-NAME", entity, row.name), *theirs]
-    return []
-
-
-def _likely_players(game: Game, wrong: Sequence[Claim]) -> list[Player]:
-    """Those who have two of the numbers. Judging every row would take several times as long."""
-    return [
-        player
-        for player in game.players
-        if sum(player.stats.get(claim.attribute) == claim.value for claim in wrong) >= 2
-    ]
-
-
-def _wrong_first_name(sentence: Sentence, claims: Sequence[Claim]) -> list[Claim]:
-    """The same for a stranger who has a player's surname, and all of his numbers."""
-    game, line = sentence.game, [claim for claim in claims if claim.entity is None]
-    if len(line) < _FEWEST_THAT_FIT["PLAYER"]:
-        return []
-    for place, name in sentence.outline.names.items():
-        written = sentence.written(place, place + 1)
-        if name.entity or name.kind != "player" or " " not in written:
-            continue
-        for player in (each for each in game.players if _is_a_namesake(written, each.name)):
-            theirs = [judged(game, replace(claim, entity=player.name)) for claim in line]
-            if _count(theirs, "supported") == len(line):
-                span, others = (place, place + 1), [claim for claim in claims if claim.entity]
-                wrong = sentence.claim(span, player.name, "PLAYER-NAME", written, player.name)
-                return [wrong, *theirs, *others]
-    return []
-
-
-def _is_a_namesake(written: str, name: str) -> bool:
-    """The same surname, after neither his own first name nor a nickname's title."""
-    first, own = (name_key(each.split()[0]) for each in (written, name))
-    is_his = first in ("king", "big", "sir") or same_first_name(first, own)
-    return surname(written) == surname(name) and not is_his
-
-
-def _moved(game: Game, claim: Claim, entity: str | None) -> Claim:
-    if entity == claim.entity:
-        return claim
-    statistic = claim.attribute.partition("-")[2]
-    if team_named(game, entity):
-        attribute = f"TEAM-{'TOV' if statistic == 'TO' else statistic}"
-    else:
-        attribute = f"PLAYER-{'TO' if statistic == 'TOV' else statistic}"
-    moved = replace(claim, entity=entity, attribute=attribute)
-    return moved if claim.verdict == "unverifiable" else judged(game, moved)
-
-
-def _count(claims: Sequence[Claim], verdict: str) -> int:
-    return sum(claim.verdict == verdict for claim in claims)

@@ -50,6 +50,7 @@ _DENIAL = re.compile(
 _COMES_FROM = re.compile(r"(?:[^ ,<]+ ){1,6}from (?:[a-z]+ ){0,2}")
 _OPENING = re.compile(r" (?!the )[^,<]+ , ")
 _A_SIDE = re.compile(r" (?:visitors|hosts|home team) ")
+_ITS_PLAYERS = re.compile(r" (?:# (?:players|starters)|their (?:bench|starters|reserves)) ")
 _HE = re.compile(r" (?:he|his) ")
 _OWNER_MARKS = (" from ", " by ", " was ", " were ")
 
@@ -239,6 +240,8 @@ def _passage_after(game: Game, outline: Outline, passage: str | None) -> str | N
     teams = {name.entity for name in names if name.kind == "team"}
     players = [player for name in names if (player := player_named(game, name.entity))]
     theirs = {team_of(game, player).name for player in players}
+    if not players and len(teams) == 1 and _ITS_PLAYERS.search(outline.line):
+        return teams.pop()
     if not players:
         return passage if teams == {passage} or (not teams and _HE.search(outline.line)) else None
     is_open = passage or teams or _A_SIDE.search(outline.line)

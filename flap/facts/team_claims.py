@@ -1,10 +1,9 @@
-"""Judges what words claim of the teams and the game. `team_cues.py` has the words."""
+"""Judges what words claim of the teams. `team_cues.py` has the words."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from flap.facts.actors import Actor
-from flap.facts.arenas import arena_key, expected_arena, known_arenas
 from flap.facts.hits import Hit
 from flap.facts.measures import (
     Measure,
@@ -12,13 +11,10 @@ from flap.facts.measures import (
     measure,
     opponent,
     team_named,
-    venue_of,
     with_part,
 )
-from flap.facts.names import NBA_TEAMS
 from flap.facts.pairs import pair_part, unit_before
 from flap.facts.periods import period_around, period_of
-from flap.facts.scope import WEEKDAYS
 from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
@@ -29,15 +25,15 @@ _OBJECT = re.compile(r" (?:by )?(?:the )?(?:host |visiting )?(?=<team> )")
 _AFTER_THE_VERB = re.compile(r"(?: by)?(?: the)?(?: <team>| them)?(?: \( # - # \))?")
 _ANOTHER_SHOT = re.compile(r" (?:three|arc|deep|range|line|stripe|free) ")
 _SCORED = re.compile(r"(?:scored|managed|had|put up|mustered|posted) (?:just |only )?")
-_LONGEST_ARENA = 5
+_SCORE_TO = re.compile(r" # - # (?:in the \w+ \w+ )?to $")
 
 
 def _result(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    team = _team(sentence, hit)
+    team = team_meant(sentence, hit)
     if team is None or sentence.is_denied(hit.start):
         return
-    truth = None if _is_elsewhere(sentence, hit) else _outcome(sentence, team)
-    if truth == hit.cue.value or not _is_loosely_tied(sentence, hit):
+    truth = None if is_elsewhere(sentence, hit) else _outcome(sentence, team)
+    if truth == hit.cue.value or not is_loosely_tied(sentence, hit):
         yield from _between_teams(sentence, hit, team, "TEAM-RESULT", hit.cue.value, truth)
 
 
@@ -46,10 +42,13 @@ def _outcome(sentence: Sentence, team: Team) -> str | None:
     return _compare(sides[0].value, sides[1].value, ("won", "tied", "lost")) if sides else None
 
 
-def _is_loosely_tied(sentence: Sentence, hit: Hit) -> bool:
+def is_loosely_tied(sentence: Sentence, hit: Hit) -> bool:
     """Whether a word could be about a team that is named between the subject and it."""
     subject = sentence.subject_before(hit.start)
     if subject is None or "team" in hit.groups or hit.cue.words in ("at home", "on the road"):
+        return False
+    # In "outscored the Magic 30-20 to pull away" it is the subject that does.
+    if _SCORE_TO.search(sentence.line, 0, hit.start):
         return False
     team = sentence.cast.team_of(subject.parties[0]).entity
     return any(
@@ -63,7 +62,7 @@ def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     subject, team = sentence.subject_before(hit.start), sentence.team_at(hit.start)
     if team is None or subject is None or not subject.is_team or sentence.is_denied(hit.start):
         return
-    part = None if _is_elsewhere(sentence, hit) else _compared_part(sentence, hit, statistic)
+    part = None if is_elsewhere(sentence, hit) else _compared_part(sentence, hit, statistic)
     attribute = with_part(f"TEAM-{statistic}", part or "")
     sides = None if part is None else both_sides(sentence.game, team, attribute)
     truth = sides and _compare(sides[0].value, sides[1].value, ("more", "level", "less"))
@@ -72,7 +71,7 @@ def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     is_reversed = sides and part and truth != side and _states(sentence, sides)
     if is_reversed and (swapped := _swapped_names(sentence, hit, subject)):
         yield from swapped
-    elif truth == side or not _is_loosely_tied(sentence, hit):
+    elif truth == side or not is_loosely_tied(sentence, hit):
         yield from _between_teams(sentence, hit, team, f"{attribute}_EDGE", side, truth)
 
 
@@ -105,7 +104,7 @@ def _compared_part(sentence: Sentence, hit: Hit, statistic: str) -> str | None:
     after = _AFTER_THE_VERB.match(sentence.line, hit.end)
     gap = sentence.line.find(" by # ", hit.end, last)
     end = gap + len(" by #") if gap >= 0 else after.end() if after else hit.end
-    period = period_around(sentence, hit.start, end)
+    period = period_around(sentence, hit.start, hit.end if "period" in hit.groups else end)
     if hit.cue.kind == "lead":
         return period.part if period and period.so_far else None
     if unit_before(sentence, hit.start) or _ANOTHER_SHOT.search(sentence.line, hit.end, last):
@@ -146,7 +145,7 @@ def _margin(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         part = period.part if period else None if statistic == "PTS" else ""
         part = None if unit_before(sentence, hit.start) else part
     subject = sentence.subject_before(hit.start)
-    if _is_elsewhere(sentence, hit) or (kind == "stretch" and subject and not subject.is_team):
+    if is_elsewhere(sentence, hit) or (kind == "stretch" and subject and not subject.is_team):
         part = None
     team = sentence.team_at(hit.start) or sentence.game.home
     attribute = with_part(f"TEAM-{statistic}", part or "") + "_MARGIN"
@@ -159,66 +158,18 @@ def _scorers(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     if value is None:
         return
     attribute = with_part("TEAM-DOUBLE_FIGURES", hit.cue.value.replace("all", ""))
-    named = _team(sentence, hit)
+    named = team_meant(sentence, hit)
     teams = [named] if named else [game.home, game.visitor]
     is_partial = re.search(r" (?:bench|reserves?|half|both|combined|other) ", sentence.line)
     truths = {
         team.name: found.value
         for team in teams
-        if not (is_partial or _is_elsewhere(sentence, hit))
+        if not (is_partial or is_elsewhere(sentence, hit))
         and (found := measure(game, team.name, attribute))
     }
     fitting = next((name for name, truth in truths.items() if truth == value), None)
     entity = named.name if named else fitting or sentence.cast.team.entity
     yield sentence.claim(hit.span, entity, attribute, value, truths.get(entity or ""))
-
-
-def _venue(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    team = _team(sentence, hit)
-    if team is None or sentence.is_denied(hit.start):
-        return
-    truth = None if _is_elsewhere(sentence, hit) else venue_of(sentence.game, team)
-    if truth == hit.cue.value or not _is_loosely_tied(sentence, hit):
-        yield sentence.claim(hit.span, team.name, "TEAM-VENUE", hit.cue.value, truth)
-
-
-def _city(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    name, home = sentence.outline.names[hit.start], sentence.game.home
-    team = team_named(sentence.game, name.entity)
-    if team and name.form == "city" and sentence.is_opening and not _is_elsewhere(sentence, hit):
-        truth = home.city if home.city and venue_of(sentence.game, home) else None
-        truth = team.city if truth and _is_same_city(team, home) else truth
-        yield sentence.claim(hit.span, home.name, "GAME-CITY", team.city, truth)
-
-
-def _is_same_city(one: Team, other: Team) -> bool:
-    return one.city == other.city or one.city in NBA_TEAMS.get(other.name, [()])[0]
-
-
-def _arena(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    line = sentence.line
-    start = hit.end + (len(" the ") if line.startswith(" the ", hit.end) else 1)
-    key, end = "", start - 1
-    for word in line[start:].split(" ", _LONGEST_ARENA)[:_LONGEST_ARENA]:
-        number = sentence.outline.numbers.get(end + 1)
-        key += arena_key(str(number.value) if number else word)
-        end += len(word) + 1
-        if stated := known_arenas().get(key):
-            is_here = not _is_elsewhere(sentence, hit)
-            truth = expected_arena(sentence.game, stated) if is_here else None
-            yield sentence.claim((start, end), sentence.game.home.name, "GAME-ARENA", stated, truth)
-            return
-
-
-def _day(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
-    """A later weekday is the game's if it is the true one, or repeats the opening's."""
-    stated, day = sentence.line[hit.start : hit.end], sentence.game.day
-    true = WEEKDAYS[day.weekday()] if day else None
-    is_here = hit.cue.value == "game" or (
-        stated in (true, sentence.stated_day) and not _is_elsewhere(sentence, hit)
-    )
-    truth = true.title() if true and is_here and not sentence.is_future(hit.start) else None
-    yield sentence.claim(hit.span, None, "GAME-DAY", stated.title(), truth)
 
 
 def _opponent(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -238,12 +189,31 @@ def _mood(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         )
 
 
+def _fate(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """An effort that "wasn't enough" is the loser's, if the sentence is about one team."""
+    teams = {sentence.cast.team_of(a.parties[0]).entity for a in sentence.cast.actors}
+    team = sentence.team_at(hit.start)
+    if team and len(teams) == 1 and not is_elsewhere(sentence, hit):
+        truth = _outcome(sentence, team)
+        yield sentence.claim(hit.span, team.name, "TEAM-RESULT", hit.cue.value, truth)
+
+
+def _key(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """A statistic that was the key for the winner is one that it led in."""
+    team, attribute = team_meant(sentence, hit), f"TEAM-{hit.cue.value}"
+    sides = team and both_sides(sentence.game, team, attribute)
+    if team and sides and _outcome(sentence, team) == "won" and not is_elsewhere(sentence, hit):
+        truth = _compare(sides[0].value, sides[1].value, ("more", "level", "less"))
+        yield sentence.claim(hit.span, team.name, f"{attribute}_EDGE", "more", truth)
+
+
 def _own(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     value, team = sentence.outline.numbers[hit.start].value, sentence.team_at(hit.start)
     subject = sentence.subject_before(hit.start)
     if team and value is not None and subject and subject.is_team:
-        truth = None if _is_elsewhere(sentence, hit) else team.stats.get(hit.cue.value)
-        yield sentence.claim(hit.span, team.name, hit.cue.value, value, truth)
+        is_whole = not (is_elsewhere(sentence, hit) or period_around(sentence, *hit.span))
+        truth = measure(sentence.game, team.name, hit.cue.value) if is_whole else None
+        yield sentence.claim(hit.span, team.name, hit.cue.value, value, truth and truth.value)
 
 
 def _half(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -252,7 +222,7 @@ def _half(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     if value is not None and subject and subject.is_team and period and period.part:
         team, attribute = subject.parties[0].entity, f"TEAM-PTS_{period.part}"
         is_ours = _SCORED.fullmatch(sentence.line, subject.end, hit.start)
-        is_settled = is_ours and not _is_elsewhere(sentence, hit)
+        is_settled = is_ours and not is_elsewhere(sentence, hit)
         truth = measure(sentence.game, team, attribute) if is_settled else None
         yield sentence.claim(hit.span, team, attribute, value, truth and truth.value)
 
@@ -265,7 +235,7 @@ def _streak(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         yield sentence.claim(hit.span, party.entity, attribute, value, None)
 
 
-def _team(sentence: Sentence, hit: Hit) -> Team | None:
+def team_meant(sentence: Sentence, hit: Hit) -> Team | None:
     if "team" in hit.groups:
         return team_named(sentence.game, sentence.outline.names[hit.groups["team"][0]].entity)
     later = (actor for actor in sentence.cast.actors if actor.is_subject and actor.is_team)
@@ -274,7 +244,7 @@ def _team(sentence: Sentence, hit: Hit) -> Team | None:
     return sentence.team_at(hit.start)
 
 
-def _is_elsewhere(sentence: Sentence, hit: Hit) -> bool:
+def is_elsewhere(sentence: Sentence, hit: Hit) -> bool:
     """An opening that names both teams is about their game, whatever else it mentions."""
     teams = {name.entity for name in sentence.outline.names.values() if name.kind == "team"}
     if sentence.is_opening and len(teams) == 2 and hit.cue.kind in ("result", "day", "arena"):
@@ -292,12 +262,10 @@ JUDGES: dict[str, Judge] = {
     "lead": _edge,
     "margin": _margin,
     "scorers": _scorers,
-    "venue": _venue,
-    "city": _city,
-    "arena": _arena,
-    "day": _day,
     "opponent": _opponent,
     "mood": _mood,
+    "fate": _fate,
+    "key": _key,
     "half": _half,
     "own": _own,
     "streak": _streak,

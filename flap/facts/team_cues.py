@@ -1,4 +1,7 @@
-"""The words that make a claim about a team or the game. `team_claims.py` judges each kind."""
+"""The words that make a claim about a team or the game.
+
+`setting_claims.py` judges the place and the day, and `team_claims.py` the other kinds.
+"""
 
 from flap.facts.cues import Cue
 from flap.facts.scope import WEEKDAYS
@@ -14,7 +17,8 @@ _DAYS = "|".join(WEEKDAYS)
 TEAM_CUES = (
     # Who won.
     Cue("result", "won", f"{_BEAT}|defeat|top|edge|take down|hold off", "{subject}",
-        r"{the}<team> (?!'|{record}(?:on the (?:b|g)|in the |from |at the (?:\w+ ){0,2}line))"),
+        r"{the}<team> (?!'|{record}(?:on the (?:b|g)|in the |from |at the (?:\w+ ){0,2}line"
+        r"|# - # in {a_period}))"),
     Cue("result", "won", "defeating|beating", after=r"{the}<team> {record}(?:, )?# - # "),
     Cue("result", "lost", "defeated|beaten|routed|blown out|edged|downed|upset|topped",
         "{subject}(?:were|was|got) ", r"(?:by {the}<team>|# - #) "),
@@ -48,6 +52,8 @@ TEAM_CUES = (
     Cue("result", "lost", "loss|defeat", "in their ", "[.,] "),
     Cue("result", "won", "win|victory", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
     Cue("result", "lost", "loss|defeat", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
+    Cue("fate", "lost", "was n't enough|was not enough", "but (?:it|that) ",
+        r"(?:\.|(?:to (?:get|secure|earn|pull out)|for) (?:the|a) (?:win|victory)) "),
     Cue("mood", "lost", "bounce back|get back on track", r"(?:look|looking|hope|try) to "),
     Cue("mood", "won", "win|victory", r"build (?:off|on|off of) this "),
     Cue("mood", "won", "keep rolling|keep it rolling|continue their winning ways",
@@ -111,6 +117,14 @@ TEAM_CUES = (
     Cue("edge", "REB more", "advantage|edge", r"{subject}\w+ (?:a|an|the) (?:# - # )?",
         "(?:on the (?:boards|glass)|in rebound(?:s|ing)) "),
     Cue("edge", "PTS more", "pull away|pulled away", after="in the second half "),
+    Cue("edge", "PTS more", "won|dominated", "{subject}", "{a_period}"),
+    Cue("edge", "PTS less", "lost", "{subject}", "{a_period}"),
+    Cue("edge", "REB more", "dominated|controlled|owned", "{subject}",
+        "(?:on )?the (?:boards|glass) "),
+    Cue("key", "REB", "rebounding", "^",
+        r"was (?:\w+ ){0,3}(?:key|factor|difference) for (?:the )?{team}"),
+    Cue("key", "REB", "key|difference",
+        after=r"for (?:the )?{team}was (?:the |their )?rebounding "),
     Cue("lead", "PTS more", "led|up|ahead", "{subject}(?:were |was )?",
         r"(?:{the}<team> )?(?:# - #|by #|at|after) "),
     Cue("lead", "PTS more", "lead|advantage",
@@ -133,11 +147,14 @@ TEAM_CUES = (
         r"|rebound\w* battle )by (?:just |only )?", "{gap}"),
     Cue("margin", "PTS so_far", "#", r"(?:led|leading|trail\w+|up|down|ahead) (?:{the}<team> )?"
         "(?:by )?(?:just |only )?", "{gap}"),
-    Cue("margin", "PTS so_far", "#", after=r"point (?:halftime )?(?:lead|deficit|advantage) "),
+    Cue("margin", "PTS so_far", "#",after=r"point (?:halftime )?(?:lead|deficit|advantage) "),
 
     Cue("half", "PTS", "#", after="(?:first|second) half points "),
     Cue("own", "TEAM-TOV", "#", r"turnovers (?:, )?while (?:only )?committing (?:just |only )?",
         r"(?:of (?:their|its) own|themselves|[.,]) "),
+    Cue("own", "TEAM-FGM", "#", r"(?:# assists on (?:their )?|assist\w+ on # of (?:their|its) )",
+        "{baskets}"),
+    Cue("own", "TEAM-AST", "#", r"assist\w+ on ", "of (?:their|its) # {baskets}"),
 
     # How many reached double figures.
     Cue("scorers", "", "#", r"(?:least|than|other|of|of the|of their|of its|of the \w+ 's) "),

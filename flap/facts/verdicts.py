@@ -6,6 +6,9 @@ from typing import Literal
 Verdict = Literal["supported", "contradicted", "unverifiable"]
 Value = int | str
 
+SOMEONE_ELSE = "someone else"
+"""Expected of a name that can't be right, where the table doesn't say which is."""
+
 
 @dataclass(frozen=True)
 class Claim:

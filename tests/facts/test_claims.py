@@ -1,5 +1,6 @@
 import dataclasses
 import re
+from datetime import date
 from random import Random
 
 import pytest
@@ -122,6 +123,29 @@ Ames had a [team-high|game-high] 28 points.
 Bexley was [second|third] on the team with 21 points.
 Dunmore had 31 points[ and Ekwall had 22|]. Orme was the only other Magic player in double figures.
 [Dunmore|Lunt] had a fine game. Ekwall was next with a quiet night.
+The Hawks [won|lost] the fourth quarter.
+The [Hawks|Magic] controlled the boards.
+The Magic outscored the Hawks 26-19 in the third, and the [Hawks|Magic] won the second half.
+The Magic beat the Hawks 26-19 in the third quarter to [stay close|pull away] in the second half.
+The Hawks outscored the Magic [71|75]-67 over the final 36 minutes.
+The Hawks had 24 assists on [40|44] made baskets.
+The Hawks assisted on [24|27] of their 40 field goals.
+The [Magic|Hawks] tried hard, but it wasn't enough.
+The [Hawks|Magic] did not relax in front of their home fans.
+The [Magic|Hawks] fought back in the second quarter.
+The Hawks beat the Magic 101-89 [on Friday|in overtime].
+The Hawks had four players in double figures, including [Crane|Hale].
+[Crane|Bexley] had a near double-double.
+[Crane|Farrow] had a near double-double.
+Bexley went 4-of-4 from the [free-throw|three-point] line.
+The Hawks were led by Ames and [Bexley|Ames].
+The Hawks were led by [Tom Ames|Tom Bexley].
+Farrow matched [Marsh|Farrow] with eight points.
+The Hawks forced 17 turnovers from the [Magic|Hawks].
+The Hawks beat the [Magic|Leo Ekwall] (11-18) on Friday.
+Ames had 28 points. [Bexley|Ekwall] followed with a fine game.
+Ames led the Hawks. [Innes added 18|Orme added 12] points.
+The Hawks had four players in double figures. [Ames|Dunmore] led the way.
 """.strip().splitlines()
 
 UNVERIFIABLE = [
@@ -142,6 +166,12 @@ UNVERIFIABLE = [
     "Ames made two free throws with 9 seconds left.",
     "Crane was one rebound shy of a double-double.",
     "Walt Zane scored 30 points off the bench.",
+    "The Hawks never trailed.",
+    "Neither team led by more than five points until the end.",
+    "Neither team led by more than 15 points.",
+    "The Hawks led by as many as five in the third quarter.",
+    "The Hawks had a narrow win last week.",
+    "The Hawks will face the Hawks on Sunday.",
 ]
 
 _CHOICE = re.compile(r"\[([^|\]]*)(?:\|([^\]]*))?\]")
@@ -181,6 +211,11 @@ def test_offsets_cover_the_claimed_word(game):
     ]
 
 
+def test_the_record_after_a_wrong_name_is_that_of_the_team_meant(game):
+    assert contradicted(game, "The Hawks beat the Hawks (11-18).") == ["Hawks"]
+    assert contradicted(game, "The Hawks beat the Hawks (20-9).") == ["Hawks", "20", "9"]
+
+
 def test_the_next_opponent_and_a_streak_are_listed_as_unverifiable(game):
     text = "The Hawks have won five straight, and they host the Celtics next."
     claims = extract_claims(game, text)
@@ -194,6 +229,59 @@ def test_numbers_that_change_places_are_not_forgiven(game):
     assert contradicted(game, "Ames had 21 points, while Bexley had 28.") == ["21", "28"]
     assert contradicted(game, "Ames and Bexley had 21 and 28 points, respectively.") == ["21", "28"]
     assert contradicted(game, "The Hawks held the Magic to 54 percent shooting.") == ["54"]
+
+
+def rescored(game, *home_quarters):
+    stats = {f"TEAM-PTS_QTR{n}": points for n, points in enumerate(home_quarters, 1)}
+    stats = {**game.home.stats, **stats, "TEAM-PTS": sum(home_quarters)}
+    return dataclasses.replace(game, home=dataclasses.replace(game.home, stats=stats))
+
+
+@pytest.mark.parametrize(
+    ("text", "quarters", "wrong"),
+    [
+        ("The Hawks never trailed.", (20, 34, 19, 28), "never trailed"),
+        ("The Hawks led from start to finish.", (20, 34, 19, 28), "start to finish"),
+        ("The Hawks led for the whole second half.", (30, 24, 10, 37), "whole"),
+        ("Neither team led by more than 12 points.", (40, 14, 19, 28), "12"),
+        ("The Hawks led by as many as 14.", (40, 14, 19, 28), "14"),
+        ("The Hawks escaped with a win.", (30, 24, 39, 28), "escaped"),
+        ("The Hawks routed the Magic.", (30, 24, 19, 18), "routed"),
+        ("The Hawks earned a double-digit victory.", (30, 24, 19, 25), "double-digit"),
+    ],
+)
+def test_the_score_at_the_breaks_can_refute_the_course_of_a_game(game, text, quarters, wrong):
+    other = rescored(game, *quarters)
+    assert contradicted(game, text) == []
+    assert contradicted(other, text) == [wrong]
+    assert fix_text(other, text) == ""
+
+
+def test_the_winner_led_in_the_statistic_that_was_the_key(game):
+    home = dataclasses.replace(game.home, stats={**game.home.stats, "TEAM-REB": 30})
+    for text in "Rebounding was the key for the Hawks.", "The key for Atlanta was rebounding.":
+        assert contradicted(game, text) == []
+        assert len(contradicted(dataclasses.replace(game, home=home), text)) == 1
+
+
+def test_who_came_next_counts_ties_and_starters_ahead_of_a_reserve(game):
+    assert contradicted(game, "Bexley had a fine game. Innes was next with 18 points.") == []
+    assert contradicted(game, "Bexley had a fine game. Jory was next with 9 points.") == ["next"]
+
+
+def test_a_trio_of_efforts_is_said_of_each(game):
+    text = "The Hawks got a trio of 28-point efforts from Ames, Bexley and Crane."
+    assert contradicted(game, text) == ["28", "28"]
+
+
+def test_a_building_that_the_team_has_left_is_wrong_but_an_old_name_is_not(make_game):
+    def played(home, year):
+        return dataclasses.replace(make_game(home=home), day=date(year, 12, 1))
+
+    kings, text = ("Sacramento", "Kings"), "It was loud at Sleep Train Arena."
+    assert contradicted(played(kings, 2015), text) == []
+    assert contradicted(played(kings, 2016), text) == ["Sleep Train Arena"]
+    assert contradicted(played(("Atlanta", "Hawks"), 2019), "It was loud at Philips Arena.") == []
 
 
 def without(game, *columns):

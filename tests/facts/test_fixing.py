@@ -37,6 +37,12 @@ FIXES = {
     "Ames led the Hawks. Orme chipped in 12 points.": (
         "Ames led the Hawks. Orme of the Magic chipped in 12 points."
     ),
+    "Bexley went 4-of-4 from the field.": "Bexley went 4-of-4 from the free-throw line.",
+    "The Hawks beat the Leo Ekwall (11-18).": "The Hawks beat the Orlando Magic (11-18).",
+    "The Hawks beat the Hawks (20-9).": "The Hawks beat the Magic (11-18).",
+    "Walt Bexley had 21 points, 12 rebounds and 3 assists, while Ames had 30 points.": (
+        "Raul Bexley had 21 points, 12 rebounds and 3 assists, while Ames had 28 points."
+    ),
     # The table has no one answer to these.
     "Ames had 28 points. Crane had a double-double. Hale had 6 points.": (
         "Ames had 28 points. Hale had 6 points."
