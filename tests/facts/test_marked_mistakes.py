@@ -12,6 +12,6 @@ def test_the_development_texts_stay_at_their_targets(real_data):
     cases = list(benchmark["read_cases"](real_data / "errors", "development"))
     shares = {name: part / whole for name, (part, whole) in benchmark["evaluate"](cases).items()}
     assert shares["precision"] >= 0.85
-    assert shares["recall"] >= 0.55
+    assert shares["recall"] >= 0.58
     assert shares["recall, NUMBER"] >= 0.7
     assert shares["NUMBER fixes as the annotators'"] >= 0.9
