@@ -83,15 +83,21 @@ def _board_folder(run_folder: Path, stage: str, key: str) -> Path:
 
 
 def _new_board(folder: Path, points: Points) -> Any:
-    from tensorboardX import SummaryWriter
+    # Not `SummaryWriter`: a full disk ends its thread, and its caller then waits for ever.
+    from tensorboardX.event_file_writer import EventsWriter
 
     mirror.remove(folder)
-    board = SummaryWriter(str(folder), flush_secs=10)
+    folder.mkdir(parents=True, exist_ok=True)
+    board = EventsWriter(str(folder / "events"))
     _write(board, points)
     return board
 
 
 def _write(board: Any, points: Mapping[str, Iterable[tuple[int, float]]]) -> None:
+    from tensorboardX.proto.event_pb2 import Event
+    from tensorboardX.summary import scalar
+
     for name, curve in points.items():
         for step, value in curve:
-            board.add_scalar(name, value, step)
+            board.write_event(Event(wall_time=time.time(), step=step, summary=scalar(name, value)))
+    board.flush()

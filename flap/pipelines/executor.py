@@ -131,7 +131,7 @@ class Executor:
         self, node: Node, slot: Slot, results: Mapping[str, Result], placement: Placement
     ) -> Result:
         with slot.turn(lambda: self.progress.say(node.name, "waiting for another run of it")):
-            result = None if node.name in self.force else slot.load()
+            result = None if node.name in self.force else slot.load(quiet=True)
             result = result or self._make(node, slot, results, placement)
         self.progress.finish(node.name, result)
         return result

@@ -14,13 +14,13 @@ from ray.train.v2._internal.execution.context import get_train_context
 from ray.train.v2.api.callback import UserCallback
 from ray.train.v2.api.config import RunConfig
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
-from ray.util.queue import Empty, Queue
 
 from flap.errors import InputError, StageError
-from flap.runtime.cluster import on_this_node
+from flap.runtime.mailbox import Mailbox
 from flap.runtime.process_group import process_group_config
 from flap.runtime.stage import Stage, StoppedEarlyError, Worker, prepare_worker
 from flap.store import mirror
+from flap.store.files import is_full
 
 _SECONDS_TO_WIND_DOWN = 15
 
@@ -45,8 +45,8 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
 
     If a worker dies, all are started again, so `function` should resume from `stage.scratch`.
     """
-    mailbox = Queue(actor_options=on_this_node())
-    replies = Queue(actor_options=on_this_node()) if stage.stoppable else None
+    mailbox = Mailbox()
+    replies = Mailbox() if stage.stoppable else None
     bucket = mirror.remote_of(stage.scratch)
     posting = replace(
         stage,
@@ -79,16 +79,19 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
             trainer.fit()
         except Exception as error:
             failures.append(error)
+        finally:
+            with suppress(Exception):  # After a worker's error, the mailbox is gone.
+                mailbox.put(None)
 
     thread = threading.Thread(target=fit, daemon=True)
     thread.start()
     try:
-        while thread.is_alive() or not mailbox.empty():
-            _deliver(mailbox, replies, stage, thread)
+        while message := mailbox.get():
+            _deliver(message, replies, stage, thread)
     finally:
         for queue in mailbox, replies:
             if queue is not None:
-                queue.shutdown(force=True)
+                queue.close()
     if failures:
         raise failures[0]
     mirror.pull(stage.out)
@@ -97,7 +100,7 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
 class _Watcher(UserCallback):
     """Without a word from it, a stage that waits for a lost node would seem to hang."""
 
-    def __init__(self, mailbox: Queue, restarts: int) -> None:
+    def __init__(self, mailbox: Mailbox, restarts: int) -> None:
         self._mailbox, self._restarts = mailbox, restarts
 
     def after_exception(self, run_context: Any, worker_exceptions: dict[int, Exception]) -> None:
@@ -107,11 +110,10 @@ class _Watcher(UserCallback):
             self._mailbox.put(("notice", (text,)))
 
 
-def _deliver(mailbox: Queue, replies: Queue | None, stage: Stage, fit: threading.Thread) -> None:
-    try:
-        kind, arguments = mailbox.get(timeout=0.25)
-    except Empty:
-        return
+def _deliver(
+    message: tuple[str, Any], replies: Mailbox | None, stage: Stage, fit: threading.Thread
+) -> None:
+    kind, arguments = message
     if kind == "error":
         error, controller = arguments
         # Train frees the cores once every worker has returned. One may be waiting for another.
@@ -129,7 +131,7 @@ def _deliver(mailbox: Queue, replies: Queue | None, stage: Stage, fit: threading
         replies.put(stop)
 
 
-def _report(mailbox: Queue, replies: Queue | None, *arguments: Any) -> None:
+def _report(mailbox: Mailbox, replies: Mailbox | None, *arguments: Any) -> None:
     """The workers leave their loop together, as a killed Train run keeps its placement group."""
     _post(mailbox, "report", *arguments)
     if replies is not None:
@@ -141,12 +143,12 @@ def _report(mailbox: Queue, replies: Queue | None, *arguments: Any) -> None:
             raise StoppedEarlyError
 
 
-def _post(mailbox: Queue, kind: str, *arguments: Any) -> None:
+def _post(mailbox: Mailbox, kind: str, *arguments: Any) -> None:
     if ray.train.get_context().get_world_rank() == 0:
         mailbox.put((kind, arguments))
 
 
-def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> None:
+def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Mailbox) -> None:
     try:
         prepare_worker(stage.inputs)
         worker = _take_place(stage)
@@ -154,8 +156,16 @@ def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Queue) -> N
         if worker.rank == 0:
             mirror.push(stage.out)
     except (InputError, StageError, StoppedEarlyError) as error:
-        # Starting again would only meet the same error.
-        mailbox.put(("error", (error, get_train_context().controller_actor)))
+        _give_up(mailbox, error)
+    except Exception:
+        if not is_full(stage.scratch):
+            raise
+        _give_up(mailbox, StageError(f"the disk is full, at {stage.scratch}"))
+
+
+def _give_up(mailbox: Mailbox, error: Exception) -> None:
+    """For an error that starting again would only meet again."""
+    mailbox.put(("error", (error, get_train_context().controller_actor)))
 
 
 def _take_place(stage: Stage) -> Worker:

@@ -55,7 +55,7 @@ class Slot:
         """Survives a crash, for mid-stage checkpoints. Removed when the stage finishes."""
         return self.folder / "scratch"
 
-    def load(self) -> Result | None:
+    def load(self, quiet: bool = False) -> Result | None:
         path = self.folder / "manifest.json"
         if not mirror.pull_file(path):
             return None
@@ -67,8 +67,9 @@ class Slot:
             with suppress(InputError):
                 if folder_digests(result.folder) == result.files:
                     return result
-        place = mirror.shown(self.folder)
-        log.warning("%s doesn't match its manifest, so that stage runs again.", place)
+        if not quiet:
+            place = mirror.shown(self.folder)
+            log.warning("%s doesn't match its manifest, so that stage runs again.", place)
         return None
 
     @contextmanager

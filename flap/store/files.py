@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,11 @@ from flap.textfiles import read_text
 
 def user_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "flap"
+
+
+def is_full(folder: Path) -> bool:
+    """Whether its disk is. Torch's errors for a failed write don't say so."""
+    return folder.exists() and shutil.disk_usage(folder).free < 2**16
 
 
 def write_atomically(path: Path, text: str) -> None:
