@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -12,6 +12,9 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest.mock import patch
+
+from flap.runtime.stage import CPU_WORKER_ENVIRONMENT
 
 
 @dataclass(frozen=True)
@@ -47,15 +50,25 @@ Side = Callable[[Options, Turn], None]
 Turns = Mapping[str, Sequence[Turn]]
 
 
-def take_turns(sides: Mapping[str, Side], options: Options, fresh: bool = False) -> Turns:
-    """The order turns round at each round, so that a drift in the machine's load favours none."""
+def take_turns(
+    sides: Mapping[str, Side],
+    options: Options,
+    fresh: bool = False,
+    as_worker: Collection[str] = ("ours",),
+) -> Turns:
+    """The order turns round at each round, so that a drift in the machine's load favours none.
+
+    The sides in `as_worker` get the environment that flap gives its CPU workers.
+    """
     turns: dict[str, list[Turn]] = {name: [] for name in sides}
     with ExitStack() as stack:
         reuse = {"mp_context": get_context("spawn"), "max_tasks_per_child": 1 if fresh else None}
         processes = {name: stack.enter_context(ProcessPoolExecutor(1, **reuse)) for name in sides}
         for number in range(options.rounds):
             for name in reversed(list(sides)) if number % 2 else sides:
-                turn = processes[name].submit(_take_turn, sides[name], options).result()
+                tuned = name in as_worker and options.device == "cpu"
+                with patch.dict(os.environ, CPU_WORKER_ENVIRONMENT if tuned else {}):
+                    turn = processes[name].submit(_take_turn, sides[name], options).result()
                 turns[name].append(turn)
                 print(
                     f"{name}: {turn.seconds:.2f} s, {turn.cpu_seconds:.2f} of CPU", file=sys.stderr

@@ -14,6 +14,21 @@ from flap.store import mirror
 Report = Callable[[int, int, Mapping[str, float]], None]
 """Takes the steps done, the steps in all, and any new points of the stage's curves."""
 
+# glibc hands each large tensor back to the kernel, and the next one faults its pages in again.
+# So a CPU worker keeps what it frees, in huge pages. Without its caches of small blocks, the free
+# space between tensors can merge again.
+_MALLOC = {
+    "mmap_max": 0,
+    "trim_threshold": 2**40,
+    "arena_max": 1,
+    "hugetlb": 1,
+    "tcache_count": 0,
+    "mxfast": 0,
+}
+CPU_WORKER_ENVIRONMENT = {
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())
+}
+
 
 class StoppedEarlyError(Exception):
     """Raised by a stoppable stage's `report`, to end the stage without a result."""

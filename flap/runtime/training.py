@@ -18,26 +18,17 @@ from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from flap.errors import InputError, StageError
 from flap.runtime.mailbox import Mailbox
 from flap.runtime.process_group import process_group_config
-from flap.runtime.stage import Stage, StoppedEarlyError, Worker, prepare_worker
+from flap.runtime.stage import (
+    CPU_WORKER_ENVIRONMENT,
+    Stage,
+    StoppedEarlyError,
+    Worker,
+    prepare_worker,
+)
 from flap.store import mirror
 from flap.store.files import is_full
 
 _SECONDS_TO_WIND_DOWN = 15
-
-# glibc hands each large tensor back to the kernel, and the next one faults its pages in again.
-# So a CPU worker keeps what it frees, in huge pages. Without its caches of small blocks, the free
-# space between tensors can merge again.
-_MALLOC = {
-    "mmap_max": 0,
-    "trim_threshold": 2**40,
-    "arena_max": 1,
-    "hugetlb": 1,
-    "tcache_count": 0,
-    "mxfast": 0,
-}
-CPU_WORKER_ENVIRONMENT = {
-    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())
-}
 
 
 def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
