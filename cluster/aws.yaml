@@ -1,5 +1,5 @@
 # For Ray's cluster launcher: an on-demand head, and 8 spot GPUs on two workers. Storage is S3.
-# Set the image, the AMI and the workers' instance profile. cluster/README.md has the commands.
+# Set the image, the AMI and both instance profiles. cluster/README.md has the commands.
 cluster_name: flap
 # `ray up` copies this machine's token to every node.
 auth_mode: token
@@ -26,6 +26,8 @@ available_node_types:
     resources: {CPU: 0} # The head's cores are for the driver, which prepares data and scores.
     node_config:
       InstanceType: m6i.2xlarge
+      # Ray's default role lacks iam:PassRole on the workers' role, so it couldn't launch them.
+      IamInstanceProfile: {Name: flap-head}
       # Ubuntu with Docker, NVIDIA's container toolkit and a driver for CUDA 12.6.
       ImageId: &ami ami-REPLACE
       BlockDeviceMappings: &disk
@@ -39,7 +41,7 @@ available_node_types:
     node_config:
       InstanceType: g5.12xlarge
       InstanceMarketOptions: {MarketType: spot}
-      # Ray gives only the head a role. This one must read and write the storage bucket.
+      # This role must read and write the storage bucket.
       IamInstanceProfile: {Name: flap-worker}
       ImageId: *ami
       BlockDeviceMappings: *disk

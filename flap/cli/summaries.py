@@ -75,6 +75,8 @@ def check(
     """Check what texts claim against their games."""
     from flap.pipelines.summaries.commands import texts_of
 
+    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--html would overwrite {html}. Give it a page's name, as check.html.")
     read = flap.read_games(games)
     lines = texts_of(read, texts)
     found = flap.check(read, lines)

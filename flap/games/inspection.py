@@ -8,9 +8,15 @@ from itertools import combinations
 from typing import Literal
 
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game
+from flap.games.totals import QUARTERS
 
 OddityKind = Literal[
-    "swapped_line_scores", "placeholder_summary", "missing_summary", "repeated_game", "shared_game"
+    "swapped_line_scores",
+    "wrong_sum",
+    "placeholder_summary",
+    "missing_summary",
+    "repeated_game",
+    "shared_game",
 ]
 
 _NUMBERS_SHOWN = 6
@@ -56,6 +62,9 @@ def oddities(splits: Mapping[str, Sequence[Game]]) -> list[Oddity]:
         swapped = _numbers_where(games, _has_swapped_line_scores)
         problem = "each team's players' points add up to the other team's score"
         note("swapped_line_scores", split, swapped, problem)
+
+        for is_wrong, problem in _SUMS:
+            note("wrong_sum", split, _numbers_where(games, is_wrong), problem)
 
         placeholders = _numbers_where(games, _has_placeholder_summary)
         problem = "the summary is filler, or names no team or player of the game"
@@ -109,16 +118,48 @@ def _has_swapped_line_scores(game: Game) -> bool:
     return totals != scores and totals == scores[::-1]
 
 
+def _has_points_unlike_shots(game: Game) -> bool:
+    def differ(points: int, goals: int, threes: int, free_throws: int) -> bool:
+        return points != 2 * goals + threes + free_throws
+
+    columns = [f"PLAYER-{name}" for name in ("PTS", "FGM", "FG3M", "FTM")]
+    lines = [p.stats for p in game.players if all(column in p.stats for column in columns)]
+    return any(differ(*(line[column] for column in columns)) for line in lines)
+
+
+def _has_parts_above_the_score(game: Game) -> bool:
+    """They may be below it, as a table can leave out players and overtime."""
+    return not _has_swapped_line_scores(game) and any(
+        sum(parts) > team.stats["TEAM-PTS"]
+        for team in game.teams
+        for parts in (
+            [player.stats.get("PLAYER-PTS", 0) for player in game.roster(team)],
+            [team.stats.get(f"TEAM-{quarter}", 0) for quarter in QUARTERS],
+        )
+    )
+
+
+_SUMS = (
+    (_has_points_unlike_shots, "a player's points aren't those of his shots"),
+    (_has_parts_above_the_score, "a team's players or quarters add up to more than its score"),
+)
+
+
 def _has_placeholder_summary(game: Game) -> bool:
     if not game.summary:
         return False
-    words = _WORD.findall(game.summary.casefold())
+    words = " ".join(_WORD.findall(game.summary.casefold()))
+    return not names_someone(game, game.summary) or "lorem ipsum" in words
+
+
+def names_someone(game: Game, text: str) -> bool:
+    """Whether the text has a word from the name of any team, city or player of the game."""
+    words = _WORD.findall(text.casefold())
     names = [f"{team.city} {team.name}" for team in game.teams]
     names += [player.name for player in game.players]
     name_words = _WORD.findall(" ".join(names).casefold())
     # An initial would match the "a" of "N/A".
-    names_someone = any(len(word) >= _SHORTEST_NAME for word in set(name_words) & set(words))
-    return not names_someone or "lorem ipsum" in " ".join(words)
+    return any(len(word) >= _SHORTEST_NAME for word in set(name_words) & set(words))
 
 
 def copies(

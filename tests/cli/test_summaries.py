@@ -78,6 +78,12 @@ def test_strict_fails_until_the_texts_are_fixed(flap, games, tmp_path):
     assert [json.loads(line)["contradicted"] for line in output.splitlines()] == [1 / 3, 0]
 
 
+def test_a_text_about_another_game_is_pointed_out(flap, games, tmp_path):
+    (tmp_path / "raw.txt").write_text(f"{games[0].summary}\nZyx had 40 points.\n\n")
+    assert "can't be checked: 1, first text 2" in flap("check", "test.json", "raw.txt")[2]
+    assert not flap("check", "test.json")[2]
+
+
 def test_the_page_is_written_even_when_strict_fails(flap, games, tmp_path):
     star = games[0].roster(games[0].home)[0]
     (tmp_path / "raw.txt").write_text(f"{star.name} had 99 points.\n\n\n")
@@ -90,6 +96,7 @@ def test_the_page_is_written_even_when_strict_fails(flap, games, tmp_path):
     [
         ("score summaries test.json one.txt", "one.txt: 1 lines for 3 games"),
         ("check absent.json", "absent.json"),
+        ("check test.json --html one.txt", "--html would overwrite one.txt"),
         ("summarize absent test.json", "absent: no such folder"),
         ("select . test.json", "not the folder of a run on games"),
         ("run quickstart --force finetun", "Did you mean finetune?"),

@@ -23,6 +23,15 @@ def test_swapped_line_scores():
     assert found(train=[GAMES[0], swapped(GAMES[1])]) == [("swapped_line_scores", "train", (2,))]
 
 
+def test_numbers_that_dont_add_up():
+    game = GAMES[0]
+    star, *others = game.players
+    typo = replace(star, stats=star.stats | {"PLAYER-FTM": star.stats["PLAYER-FTM"] + 1})
+    low = replace(game.home, stats=game.home.stats | {"TEAM-PTS": 10})
+    for odd in replace(game, players=(typo, *others)), replace(game, home=low):
+        assert found(train=[GAMES[1], odd]) == [("wrong_sum", "train", (2,))]
+
+
 def test_a_missing_row_is_not_a_swap():
     assert found(train=[replace(GAMES[0], players=GAMES[0].players[1:])]) == []
 

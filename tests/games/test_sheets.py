@@ -340,6 +340,30 @@ def test_summaries_come_from_a_second_file(tmp_path):
     assert texts == ["Won.", "Second; lost."]
 
 
+TWO_DAYS = "Date,Player,Team,PTS\n" + "".join(
+    f"2021-11-0{day},Omar Vellowe,Port Alder Herons,20\n2021-11-0{day},Kofi Ashowe,Foxes,19\n"
+    for day in (2, 5)
+)
+
+
+def test_dated_summaries_find_their_games(tmp_path):
+    games, texts = tmp_path / "box.csv", tmp_path / "box.summaries.csv"
+    games.write_text(TWO_DAYS)
+    texts.write_text("Date,Summary\n5 Nov 2021,Later.\n2 Nov 2021,Earlier.\n")
+    assert [game.summary for game in read_games(games)] == ["Earlier.", "Later."]
+    for day, message in (3, "no game was played on 2021-11-03"), (5, "several games or summaries"):
+        texts.write_text(f"Date,Summary\n5 Nov 2021,A.\n{day} Nov 2021,B.\n")
+        with pytest.raises(InputError, match=f"line 3: .*{message}"):
+            read_games(games)
+
+
+def test_a_guess_at_a_long_team_name_is_pointed_out(read, caplog):
+    read(TWO_DAYS.replace("Port Alder Herons", "Golden State Warriors"))
+    assert "last word" not in caplog.text
+    read(TWO_DAYS)
+    assert "in 2 of 2 games, a team's last word is taken for its name" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

@@ -54,7 +54,7 @@ def games_from_sheet(text: str, source: str) -> tuple[list[Game], list[str | Non
         games = [_game(group, habits, day_first) for group in groups]
     except FieldError as error:
         raise InputError(f"{source}, {error}") from None
-    _warn_of_gaps(games, source)
+    _warn_of_gaps(games, source, any("TEAM_CITY" in row.cells for row in rows))
     return games, [game_id(group[0].cells.get("GAME_ID", "")) or None for group in groups]
 
 
@@ -254,7 +254,7 @@ def _agreed(rows: Sequence[Row], column: str, read: Callable[[Row], Value]) -> V
     return found[0][1] if found else None
 
 
-def _warn_of_gaps(games: Sequence[Game], source: str) -> None:
+def _warn_of_gaps(games: Sequence[Game], source: str, cities_given: bool) -> None:
     def is_short(game: Game) -> bool:
         rosters = ([p for p in game.roster(team) if p.played] for team in game.teams)
         return any(
@@ -269,6 +269,9 @@ def _warn_of_gaps(games: Sequence[Game], source: str) -> None:
         ),
         "a team's totals are those of under five players. If others played, add a row Totals.": sum(
             map(is_short, games)
+        ),
+        "a team's last word is taken for its name. If it isn't, add TEAM_CITY and TEAM_NAME.": (
+            0 if cities_given else sum(any(map(teams.is_guessed, game.teams)) for game in games)
         ),
     }
     for problem, count in gaps.items():

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from flap.games.fields import NO, YES, FieldError, as_name, shown
+from flap.games.game import Team
 from flap.games.sheets.columns import plain
 from flap.games.sheets.rows import MAX_TITLE_ROWS, TEAM_COLUMNS, Row
 
@@ -177,6 +178,11 @@ def arena(row: Row) -> str | None:
         if cell and cell.casefold() not in _HOME | _AWAY | _NEUTRAL:
             return as_name(cell, row.place(column))
     return None
+
+
+def is_guessed(team: Team) -> bool:
+    """Whether a name of three words or more, outside the NBA, could have been split elsewhere."""
+    return " " in team.city and plain(f"{team.city} {team.name}") not in _BY_FULL_NAME
 
 
 def _is_alias(label: str) -> bool:

@@ -8,6 +8,7 @@ from flap.errors import InputError
 from flap.facts.claims import Claim, extract_claims
 from flap.facts.fixing import fix_text
 from flap.games.game import Game, Record
+from flap.games.inspection import names_someone
 from flap.games.reading import read_games
 from flap.store.runs import model_folder
 from flap.textfiles import read_lines
@@ -50,7 +51,20 @@ def check(
 ) -> list[list[Claim]]:
     """The claims of each game's text. Without texts, those of the games' own summaries."""
     read = _games(games)
-    return list(map(extract_claims, read, texts_of(read, texts)))
+    lines = texts_of(read, texts)
+    strangers = [
+        number
+        for number, (game, text) in enumerate(zip(read, lines, strict=True), 1)
+        if text.strip() and not names_someone(game, text)
+    ]
+    if strangers:
+        log.warning(
+            "Texts that name no team or player of their game, and so can't be checked: %d,"
+            " first text %d. They must be in the games' order.",
+            len(strangers),
+            strangers[0],
+        )
+    return list(map(extract_claims, read, lines))
 
 
 def fix(games: File | Sequence[Game], texts: File | Sequence[str] | None = None) -> list[str]:
@@ -103,7 +117,8 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
     # Editors leave empty lines at the end. Those before it stand for empty texts.
     if len(texts) < len(games) or any(text.strip() for text in texts[len(games) :]):
         raise InputError(
-            f"{source}: {len(texts)} lines for {len(games)} games. Each needs one line."
+            f"{source}: {len(texts)} lines for {len(games)} games. Each needs one line,"
+            " so join a text's paragraphs."
         )
     return texts[: len(games)]
 

@@ -5,7 +5,14 @@ from functools import lru_cache
 
 from flap.facts.claims import Claim, extract_claims
 from flap.facts.explaining import cells_behind, describe
-from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Team
+from flap.games.game import (
+    EXTRA_TEAM_ATTRIBUTES,
+    PLAYER_ATTRIBUTES,
+    TEAM_ATTRIBUTES,
+    Game,
+    Player,
+    Team,
+)
 from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span
 
 Selection = Mapping[tuple[str, str], float]
@@ -29,6 +36,8 @@ _HEADINGS = {
     "WINS": "W",
     "LOSSES": "L",
     **{f"PTS_QTR{n}": f"Q{n}" for n in range(1, 5)},
+    "PTS_HALF-FIRST": "H1",
+    "PTS_HALF-SECOND": "H2",
 }
 
 
@@ -97,7 +106,7 @@ def _layout(game: Game) -> Layout:
     columns = attributes(game.players, PLAYER_ATTRIBUTES)
     rosters = [(f"{team.city} {team.name}".strip(), game.roster(team)) for team in teams]
     return [
-        ("Line scores", teams, attributes(teams, TEAM_ATTRIBUTES)),
+        ("Line scores", teams, attributes(teams, TEAM_ATTRIBUTES + EXTRA_TEAM_ATTRIBUTES)),
         *((caption, players, columns) for caption, players in rosters if players),
     ]
 
