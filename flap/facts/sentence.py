@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flap.facts.actors import Actor, Cast
+from flap.facts.final_scores import checked_readings
 from flap.facts.measures import player_named, team_named, team_of
 from flap.facts.outline import Outline, outlines
-from flap.facts.readings import Reading, readings
+from flap.facts.readings import Reading
 from flap.facts.scope import WEEKDAY, WEEKDAYS, other_games
 from flap.facts.tokens import split_words, word_offsets
 from flap.facts.verdicts import Claim, Value, Verdict
@@ -81,7 +82,7 @@ class Sentence:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        return readings(self.outline)
+        return checked_readings(self.game, self.outline)
 
     @cached_property
     def weekday(self) -> str | None:

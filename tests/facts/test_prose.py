@@ -1,0 +1,62 @@
+"""Sentences as people write them, where a careless reading spoils a true text."""
+
+import dataclasses
+
+import pytest
+
+from flap.facts.claims import extract_claims
+from flap.facts.fixing import fix_text
+from flap.facts.statements import stated_claims
+
+
+def contradicted(game, text):
+    claims = extract_claims(game, text)
+    return [text[claim.start : claim.end] for claim in claims if claim.verdict == "contradicted"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ames had 28 points and four rebounds to lead the Hawks to a {}-89 victory over the Magic.",
+        "Bexley grabbed 12 rebounds as the Hawks beat the Magic {}-89.",
+        "Lunt had 13 boards, but the Magic lost {}-89.",
+        "Ames dealt 11 assists in a {}-89 win.",
+        "Ames had 11 assists and the Hawks won, {}-89.",
+        "Bexley had five offensive rebounds as the Hawks beat the Magic {}-89.",
+        "The Hawks owned the glass and beat the Magic {} to 89.",
+        "The Hawks out-rebounded the Magic and won {}-89.",
+        "The Hawks won {}-89 behind strong rebounding.",
+    ],
+)
+def test_a_score_beside_another_statistic_is_the_score(game, text):
+    true, false = text.format(101), text.format(107)
+    assert contradicted(game, true) == []
+    assert fix_text(game, false) == true
+
+
+@pytest.mark.parametrize(
+    ("text", "true"),
+    [
+        ("Bexley had 12 rebounds as the Hawks out-rebounded the Magic {}-36.", 41),
+        ("The Hawks beat the Magic {}-36 on the boards.", 41),
+        ("The Hawks won the rebounding battle, {}-36.", 41),
+        ("Ames had 11 assists, and the Hawks led {}-47 at halftime.", 54),
+    ],
+)
+def test_other_pairs_keep_their_meaning(game, text, true):
+    assert fix_text(game, text.format(true + 3)) == text.format(true)
+
+
+def test_a_low_score_is_a_score_too(game):
+    home, visitor = (
+        dataclasses.replace(team, stats={"TEAM-PTS": points, "TEAM-REB": points - 20})
+        for team, points in ((game.home, 48), (game.visitor, 42))
+    )
+    youth = dataclasses.replace(game, home=home, visitor=visitor)
+    text = "The Hawks owned the boards and beat the Magic {}-42."
+    assert fix_text(youth, text.format(50)) == text.format(48)
+
+
+def test_the_statements_keep_their_released_reading_of_a_pair(game):
+    claims = stated_claims(game, "Bexley had 12 rebounds as the Hawks won 101-89.")
+    assert [claim.attribute for claim in claims] == ["PLAYER-REB", "TEAM-REB", "TEAM-REB"]
