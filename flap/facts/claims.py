@@ -2,7 +2,9 @@
 
 from flap.facts import flow_claims, name_claims, player_claims, setting_claims, team_claims
 from flap.facts.hits import hits
+from flap.facts.judging import unsettled
 from flap.facts.number_claims import number_claims
+from flap.facts.quotations import is_quoted
 from flap.facts.sentence import Sentence, read_sentences
 from flap.facts.statements import Finding, Statement, judged_statements
 from flap.facts.verdicts import Claim, Verdict
@@ -53,7 +55,12 @@ def claims_of(sentence: Sentence) -> list[Claim]:
             if claim.start not in settled and (not earlier or _weight(claim) > _weight(earlier)):
                 words[claim.start] = claim
     claims = [*(claim for claim in numbers if claim.start not in words), *words.values()]
-    claims = with_records_moved(sentence, claims)
+    claims = [
+        unsettled(claim)
+        if claim.verdict == "contradicted" and is_quoted(sentence.text, claim.start)
+        else claim
+        for claim in with_records_moved(sentence, claims)
+    ]
     return sorted(claims, key=lambda claim: claim.start)
 
 

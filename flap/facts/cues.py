@@ -43,6 +43,7 @@ PHRASES = {
     "the_boards": r"the (?:rebound\w* battle|battle o[fn] the (?:boards|glass)) ",
     "a_period": r"the (?P<period>first|second|third|fourth|final) (?:quarter|half) (?!of )",
     "a_result": r"(?:# - # )?(?:road |home )?(?:win|victory|loss|defeat) ",
+    "new_record": r"(?:<team>|they|to|and|# ,) ",
     "baskets": r"(?:made )?(?:baskets|field goals(?! attempt)|buckets) ",
     "unit": r"(?:bench|second unit|reserves|subs)",
     "gap": r"(?:points? )?(?![-#]|percent|of |minutes|\w+s from|points? from)",

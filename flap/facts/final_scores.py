@@ -1,6 +1,6 @@
-"""Tells a score from a pair of another statistic, where the sentence mentions both.
+"""Scores that the statements misread or pass over.
 
-The statements give "12 rebounds in a 99-90 win" to the rebounds. The checker reads it again.
+They give the pair in "12 rebounds in a 99-90 win" to the rebounds, and skip "Hawks 99, Magic 90".
 """
 
 import re
@@ -12,6 +12,7 @@ from flap.facts.scope import LOWEST_FINAL_SCORE
 from flap.games.game import Game
 
 _PAIR = re.compile(r"# - #|(?:(?<=<team> )|(?<=score of ))# to #")
+_SCORE_LINE = re.compile(r" (?:final (?:score )?: )?<team> (#) , <team> (#) (?=[.:;(]|--|$)")
 _STATISTIC = r"(?:\w*rebound\w*|boards|glass|\w*assist\w*|paint|fast ?break|off turnovers?)"
 _MENTION = re.compile(rf" (?P<count># (?:\w+ )?)?{_STATISTIC}(?= )")
 _THEM = r"(?:(?:the )?(?:\w+ )?<team> (?:\( [^()]* \) )?|them )?(?:, )?"
@@ -37,6 +38,9 @@ _EDGE_AFTER = re.compile(r" (?:\w+ )?(?:edge|advantage|margin) ")
 def checked_readings(game: Game, outline: Outline) -> list[Reading]:
     """The statements' readings, but with each score read as points."""
     found = readings(outline)
+    if score_line := _SCORE_LINE.match(outline.line):
+        places = {score_line.start(1), score_line.start(2)} - {each.start for each in found}
+        found += [Reading(at, at + 1, [("PTS", outline.numbers[at])], "plain") for at in places]
     for pair in _PAIR.finditer(outline.line):
         start, end = pair.span()
         old = next((each for each in found if each.start < end and start < each.end), None)

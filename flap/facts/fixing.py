@@ -33,6 +33,9 @@ _OPPOSITES = {
     "at home": "on the road",
     "on the road": "at home",
 }
+_RECORD_VERBS = {"improved": "fell", "improve": "fall", "improves": "falls", "improving": "falling"}
+_RECORD_VERBS |= {worse: better for better, worse in _RECORD_VERBS.items()}
+_NEW_RECORD = re.compile(r"\s+to\s+\d")
 # After these words, or before these, the opposite would not be English or not be true.
 _NO_OPPOSITE_AFTER = re.compile(r"\b(?:to|were|was|got|their|its)\s+$", re.IGNORECASE)
 _NO_OPPOSITE_BEFORE = re.compile(r"\s+(?:over|to|against|with)\b")
@@ -211,6 +214,8 @@ def _word(game: Game, text: str, claim: Claim) -> str | None:
     if claim.attribute.endswith("-SHOT"):
         return str(claim.expected).replace("-", " - " if _is_tokenised(text) else "-")
     if claim.attribute in ("TEAM-RESULT", "TEAM-VENUE") and claim.expected != "tied":
+        if written in _RECORD_VERBS and _NEW_RECORD.match(text, claim.end):
+            return _RECORD_VERBS[written]
         is_bound = _NO_OPPOSITE_AFTER.search(text, max(0, claim.start - 20), claim.start)
         is_bound = is_bound or _NO_OPPOSITE_BEFORE.match(text, claim.end)
         return None if is_bound and " " not in written else _OPPOSITES.get(written)

@@ -112,7 +112,7 @@ class NameFinder:
             return self._misspelt_surname(words, start)
         if stop < len(words) and _is_place(words[stop]):
             return None
-        if aliases[0].form == "first_name" and _is_common_word(words[start]):
+        if aliases[0].form == "first_name" and is_common_word(words[start]):
             return None
         alias, certain = self._choose(aliases)
         entity = alias.entity if certain and alias.kind != "other" else None
@@ -132,7 +132,7 @@ class NameFinder:
     def _person_at(self, words: Sequence[str], start: int) -> Name | None:
         """Two capitalised words that the roster doesn't spell so: a variant, or a stranger."""
         pair = words[start : start + 2]
-        if not pair[1][0].isupper() or any(map(_is_common_word, pair)):
+        if not pair[1][0].isupper() or any(map(is_common_word, pair)):
             return None
         if start == 0 and _SENTENCE_OPENER.fullmatch(pair[0]):
             return None
@@ -162,7 +162,7 @@ class NameFinder:
 
     def _misspelt_surname(self, words: Sequence[str], start: int) -> Name | None:
         key = name_key(words[start])
-        if len(key) < 5 or _is_common_word(words[start]):
+        if len(key) < 5 or is_common_word(words[start]):
             return None
         fits = [
             name
@@ -202,7 +202,7 @@ def _may_start_name(word: str) -> bool:
 
 
 @lru_cache(maxsize=2**12)
-def _is_common_word(word: str) -> bool:
+def is_common_word(word: str) -> bool:
     return _is_place(word) or bool(_NOT_A_NAME.fullmatch(name_key(word)))
 
 

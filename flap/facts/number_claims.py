@@ -22,6 +22,7 @@ _NO_TOTAL_AFTER = re.compile(
     r" (?:(?:lead|deficit|gap|margin|advantage)(?: \w+){0,3} to(?: as \w+ as)?|(?:up|down) by"
     r"|(?<=^ )(?:down|up)|tied?(?: the game)? at|crack\w+|reach\w*|surpass\w+|eclips\w+|topp\w+"
     r"|(?:first|only) \w+ to \w+|assist\w+ on(?: \w+)?|started out \w+"
+    r"|pass(?:ed|es|ing)|(?:sat|sit\w*|rest\w*|benched|scoreless|delayed)(?: out)?(?: for)?"
     r"|played over|nba leading)(?: just| only)? $"
 )
 _NO_TOTAL_BEFORE = re.compile(

@@ -64,8 +64,10 @@ class Outline(NamedTuple):
     """The first word's place among the text's words."""
 
 
-def outlines(game: Game, words: Sequence[str]) -> Iterator[Outline]:
-    finder = NameFinder(game)
+def outlines(
+    game: Game, words: Sequence[str], finder_type: type[NameFinder] = NameFinder
+) -> Iterator[Outline]:
+    finder = finder_type(game)
     for first, last in sentence_spans(words):
         for start in range(first, last, MAX_SENTENCE_TOKENS):
             sentence = words[start : min(last, start + MAX_SENTENCE_TOKENS)]

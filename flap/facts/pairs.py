@@ -71,8 +71,8 @@ def _likeliest_part(sentence: Sentence, reading: Reading, outscored: bool) -> st
     line = sentence.line
     is_points = reading.values[0][0] == "PTS"
     if is_points and _RESULT.search(line, 0, reading.start):
-        is_here = sentence.is_opening or not sentence.is_elsewhere(reading.start, reading.end)
-        return "" if is_here else None
+        is_elsewhere = sentence.is_elsewhere(reading.start, reading.end)
+        return "" if sentence.is_the_news(reading.start) or not is_elsewhere else None
     if _OF_A_POSITION.search(line, 0, reading.start) and (outscored or not is_points):
         return None
     if outscored and (found := _UNIT.search(line)):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from flap.facts.actors import Actor
 from flap.facts.hits import Hit
+from flap.facts.judges import Judge
 from flap.facts.measures import (
     DOUBLE_COLUMNS,
     DOUBLE_FIGURES,
@@ -18,7 +19,6 @@ from flap.facts.measures import (
 from flap.facts.numbers import ORDINALS
 from flap.facts.periods import period_after, periods
 from flap.facts.sentence import Sentence
-from flap.facts.team_claims import Judge
 from flap.facts.verdicts import Claim
 from flap.games.game import Player
 
@@ -36,6 +36,7 @@ _IN_A_STATISTIC = re.compile(
     + "|".join(f"(?P<{name}>{words})" for name, words in _STATISTICS.items())
     + ") "
 )
+_WITH_THEIR_POINTS = re.compile(r"(?:<player> \( [^()]* \) (?:, )?(?:and )?){2,}$")
 _NOT_A_COUNT = re.compile(r" (?:defensive\w*|defense|plus|efficiency|shooting|early|attempts) ")
 _NUMBER_FOLLOWS = re.compile(r" (?:(?:of|with|tying|total of|\w+ing) )?(?=#)")
 _NUMBER_IN_BRACKETS = re.compile(r" (?:,|\(|which was|good for|was|were)(?: an?)? $")
@@ -184,6 +185,9 @@ def _led(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     stop = min(last, following[0].start) if following else last
     if _NOT_A_COUNT.search(line, hit.end, stop):
         return
+    if listed := _WITH_THEIR_POINTS.search(line, 0, hit.start):
+        actors = [each for each in sentence.cast.actors if listed.start() <= each.start < hit.start]
+        players = [player for each in actors for player in sentence.players_of(each)]
     earlier = [reading for reading in sentence.readings if actor.start < reading.start < hit.start]
     statistics = [reading.values[0][0] for reading in earlier[:1] or following[:1]]
     if named := _IN_A_STATISTIC.search(line, hit.end, stop):

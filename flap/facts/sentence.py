@@ -8,6 +8,7 @@ from functools import cached_property
 
 from flap.facts.actors import Actor, Cast
 from flap.facts.final_scores import checked_readings
+from flap.facts.lone_names import LoneNameFinder
 from flap.facts.measures import player_named, team_named, team_of
 from flap.facts.outline import Outline, outlines
 from flap.facts.readings import Reading
@@ -40,6 +41,8 @@ _OTHER_GAMES = re.compile(
     r"|(?:oct|nov|dec|jan|feb)\.|games? (?:#|prior)(?! of)|earlier in"
     r"|aveng\w+|revenge|since|if)(?= )"
 )
+_DAYS_AFTER = re.compile(r" (?:day|night|week|game)s? (?:after|removed from) [^,]*$")
+_ASIDE = re.compile(r" , (?:who|which) [^,]*$")
 _CLAUSE_BREAK = re.compile(
     r" (?:;|--|but|while|(?:al)?though|however|as(?! well| a )|after|before|which|who|when"
     r"|, (?!#|and #|<other>)(?=\S)|and (?:he|they|is|has|have|was|now))(?: |(?<= ))"
@@ -122,7 +125,12 @@ class Sentence:
 
     def counts_other_games(self, start: int, end: int) -> bool:
         """Whether a number is from other games."""
-        return self._other_games(start, end) or self.is_future(start)
+        is_earlier = bool(_DAYS_AFTER.search(self.line, 0, start))
+        return is_earlier or self._other_games(start, end) or self.is_future(start)
+
+    def is_the_news(self, place: int) -> bool:
+        """Whether a place is in the opening, and not in an aside such as "who beat them in May"."""
+        return self.is_opening and not _ASIDE.search(self.line, 0, place)
 
     def is_elsewhere(self, start: int, end: int) -> bool:
         """Whether a word may be about other games. Words drift there more easily than numbers."""
@@ -221,7 +229,7 @@ def read_sentences(game: Game, text: str) -> Iterator[Sentence]:
     cast, offsets = Cast(game), word_offsets(text)
     named: list[str] = []
     day = passage = None
-    for index, outline in enumerate(outlines(game, split_words(text))):
+    for index, outline in enumerate(outlines(game, split_words(text), LoneNameFinder)):
         found = None if day else WEEKDAY.search(outline.line)
         teams = {name.entity for name in outline.names.values() if name.kind != "player"}
         has_both = teams == {game.home.name, game.visitor.name}

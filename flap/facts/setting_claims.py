@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from flap.facts.arenas import arena_key, expected_arena, known_arenas
 from flap.facts.hits import Hit
+from flap.facts.judges import Judge, is_elsewhere, is_loosely_tied, team_meant
 from flap.facts.measures import (
     team_named,
     venue_of,
@@ -11,7 +12,6 @@ from flap.facts.measures import (
 from flap.facts.names import NBA_TEAMS
 from flap.facts.scope import WEEKDAYS
 from flap.facts.sentence import Sentence
-from flap.facts.team_claims import Judge, is_elsewhere, is_loosely_tied, team_meant
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
 

@@ -1,16 +1,16 @@
 """Judges what words claim of the teams. `team_cues.py` has the words."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from flap.facts.actors import Actor
 from flap.facts.hits import Hit
+from flap.facts.judges import Judge, is_elsewhere, is_loosely_tied, team_meant
 from flap.facts.measures import (
     Measure,
     both_sides,
     measure,
     opponent,
-    team_named,
     with_part,
 )
 from flap.facts.pairs import pair_part, unit_before
@@ -19,13 +19,10 @@ from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
 
-Judge = Callable[[Sentence, Hit], Iterator[Claim]]
-
 _OBJECT = re.compile(r" (?:by )?(?:the )?(?:host |visiting )?(?=<team> )")
 _AFTER_THE_VERB = re.compile(r"(?: by)?(?: the)?(?: <team>| them)?(?: \( # - # \))?")
 _ANOTHER_SHOT = re.compile(r" (?:three|arc|deep|range|line|stripe|free) ")
 _SCORED = re.compile(r"(?:scored|managed|had|put up|mustered|posted) (?:just |only )?")
-_SCORE_TO = re.compile(r" # - # (?:in the \w+ \w+ )?to $")
 
 
 def _result(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -40,21 +37,6 @@ def _result(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 def _outcome(sentence: Sentence, team: Team) -> str | None:
     sides = both_sides(sentence.game, team, "TEAM-PTS")
     return _compare(sides[0].value, sides[1].value, ("won", "tied", "lost")) if sides else None
-
-
-def is_loosely_tied(sentence: Sentence, hit: Hit) -> bool:
-    """Whether a word could be about a team that is named between the subject and it."""
-    subject = sentence.subject_before(hit.start)
-    if subject is None or "team" in hit.groups or hit.cue.words in ("at home", "on the road"):
-        return False
-    # In "outscored the Magic 30-20 to pull away" it is the subject that does.
-    if _SCORE_TO.search(sentence.line, 0, hit.start):
-        return False
-    team = sentence.cast.team_of(subject.parties[0]).entity
-    return any(
-        name.kind == "team" and name.entity != team and subject.start < place < hit.start
-        for place, name in sentence.outline.names.items()
-    )
 
 
 def _edge(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -189,6 +171,14 @@ def _mood(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         )
 
 
+def _record(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
+    """A record improves only with a win."""
+    team = sentence.team_at(hit.start)
+    if team and not is_elsewhere(sentence, hit):
+        truth = _outcome(sentence, team)
+        yield sentence.claim(hit.span, team.name, "TEAM-RESULT", hit.cue.value, truth)
+
+
 def _fate(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     """An effort that "wasn't enough" is the loser's, if the sentence is about one team."""
     teams = {sentence.cast.team_of(a.parties[0]).entity for a in sentence.cast.actors}
@@ -235,23 +225,6 @@ def _streak(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         yield sentence.claim(hit.span, party.entity, attribute, value, None)
 
 
-def team_meant(sentence: Sentence, hit: Hit) -> Team | None:
-    if "team" in hit.groups:
-        return team_named(sentence.game, sentence.outline.names[hit.groups["team"][0]].entity)
-    later = (actor for actor in sentence.cast.actors if actor.is_subject and actor.is_team)
-    if sentence.line.startswith(" playing ") and (subject := next(later, None)):
-        return team_named(sentence.game, subject.parties[0].entity)
-    return sentence.team_at(hit.start)
-
-
-def is_elsewhere(sentence: Sentence, hit: Hit) -> bool:
-    """An opening that names both teams is about their game, whatever else it mentions."""
-    teams = {name.entity for name in sentence.outline.names.values() if name.kind == "team"}
-    if sentence.is_opening and len(teams) == 2 and hit.cue.kind in ("result", "day", "arena"):
-        return sentence.counts_other_games(*hit.span)
-    return sentence.is_elsewhere(*hit.span)
-
-
 def _compare(ours: int, theirs: int, words: tuple[str, str, str]) -> str:
     return words[0 if ours > theirs else 1 if ours == theirs else 2]
 
@@ -264,6 +237,7 @@ JUDGES: dict[str, Judge] = {
     "scorers": _scorers,
     "opponent": _opponent,
     "mood": _mood,
+    "record": _record,
     "fate": _fate,
     "key": _key,
     "half": _half,

@@ -10,6 +10,7 @@ _BEAT = (
     "defeated|beat|topped|edged|downed|routed|outlasted|took down|blew out|held off|knocked off"
     "|crushed|upset|bested|trounced|dispatched|overcame|got past|throttled|demolished|stunned"
     "|dismantled|thrashed|toppled|cruised past|rolled past|edged out|destroyed|dominated"
+    "|rallied past|edged past|slipped past|pushed past|ran past|blew past|squeaked past|nipped"
 )
 _DAYS = "|".join(WEEKDAYS)
 
@@ -19,6 +20,9 @@ TEAM_CUES = (
     Cue("result", "won", f"{_BEAT}|defeat|top|edge|take down|hold off", "{subject}",
         r"{the}<team> (?!'|{record}(?:on the (?:b|g)|in the |from |at the (?:\w+ ){0,2}line"
         r"|# - # in {a_period}))"),
+    Cue("result", "won", "past|over",
+        r"(?:led|leads?|leading|(?:lift|power|push|propel|carr|spark)\w*) (?:the )?{team}{record}",
+        "{the}<team> (?!')"),
     Cue("result", "won", "defeating|beating", after=r"{the}<team> {record}(?:, )?# - # "),
     Cue("result", "lost", "defeated|beaten|routed|blown out|edged|downed|upset|topped",
         "{subject}(?:were|was|got) ", r"(?:by {the}<team>|# - #) "),
@@ -52,6 +56,8 @@ TEAM_CUES = (
     Cue("result", "lost", "loss|defeat", "in their ", "[.,] "),
     Cue("result", "won", "win|victory", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
     Cue("result", "lost", "loss|defeat", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
+    Cue("record", "won", "improved|improve|improves|improving", "{new_record}", "to # - # "),
+    Cue("record", "lost", "fell|fall|falls|falling", "{new_record}", "to # - # "),
     Cue("fate", "lost", "was n't enough|was not enough", "but (?:it|that) ",
         r"(?:\.|(?:to (?:get|secure|earn|pull out)|for) (?:the|a) (?:win|victory)) "),
     Cue("mood", "lost", "bounce back|get back on track", r"(?:look|looking|hope|try) to "),

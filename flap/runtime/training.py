@@ -12,7 +12,7 @@ from typing import Any
 import ray.train
 from ray.train.v2._internal.execution.context import get_train_context
 from ray.train.v2.api.callback import UserCallback
-from ray.train.v2.api.config import RunConfig
+from ray.train.v2.api.config import FailureConfig, RunConfig
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
 from flap.errors import InputError, StageError
@@ -53,12 +53,12 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
             use_gpu=stage.placement.gpu,
             resources_per_worker={"CPU": stage.placement.threads, "GPU": int(stage.placement.gpu)},
         ),
-        run_config=RunConfig(
+        run_config=RunConfig(  # type: ignore[arg-type]  # Ray annotates the old API's class.
             # A fresh name, as resuming is ours: Train would resume any run of the same name.
             name=f"train-{uuid.uuid4().hex[:12]}",
             storage_path=bucket.key if bucket else str(stage.scratch),
             storage_filesystem=bucket.file_system if bucket else None,
-            failure_config=ray.train.FailureConfig(max_failures=stage.resources.restarts),
+            failure_config=FailureConfig(max_failures=stage.resources.restarts),
             callbacks=[_Watcher(mailbox, stage.resources.restarts)],
             worker_runtime_env={"env_vars": {} if stage.placement.gpu else CPU_WORKER_ENVIRONMENT},
         ),

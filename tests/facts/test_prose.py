@@ -60,3 +60,56 @@ def test_a_low_score_is_a_score_too(game):
 def test_the_statements_keep_their_released_reading_of_a_pair(game):
     claims = stated_claims(game, "Bexley had 12 rebounds as the Hawks won 101-89.")
     assert [claim.attribute for claim in claims] == ["PLAYER-REB", "TEAM-REB", "TEAM-REB"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ames had 28 points. Kowalski added 12 points and nine rebounds.",
+        "Ames had 28 points. Bexly added 21 points.",
+        "Ames (28), Bexley (21) and Innes (18) led the Hawks.",
+        "Ames had 28 points, two days after scoring 12 points with nine rebounds.",
+        "Ames passed 1,000 points for his career.",
+        "Ames sat for 10 minutes with foul trouble.",
+        "The Hawks took revenge on the Magic, who beat the Hawks 110-99 in October.",
+        '"We were tired. Ames had 40 points on us," Dunmore said.',
+        "Ames led the Hawks past the Magic.",
+        "Hawks 101, Magic 89",
+    ],
+)
+def test_true_prose_is_left_alone(game, text):
+    assert contradicted(game, text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        ("Ames had 28 points. Bexly added 28 points.", ["28"]),
+        ("The Magic rallied past the Hawks.", ["rallied past"]),
+        ("Dunmore lifted the Magic over the Hawks.", ["over"]),
+        ("Final: Hawks 110, Magic 89.", ["110"]),
+        ("Crane (11) and Jory (9) led the Hawks.", ["led"]),
+        ('"Ames had 40 points."', ["40"]),
+        ('"We were tired," said Dunmore, who had 40 points.', ["40"]),
+        ("The Hawks, who played at home, beat the Magic 110-89 this December.", ["110"]),
+    ],
+)
+def test_false_prose_is_caught(game, text, wrong):
+    assert contradicted(game, text) == wrong
+
+
+@pytest.mark.parametrize(
+    ("text", "fixed"),
+    [
+        (
+            "The Magic beat the Hawks 101-89 to improve to 11-18.",
+            "The Magic lost to the Hawks 101-89 to fall to 11-18.",
+        ),
+        (
+            "The Hawks lost to the Magic and fell to 20-9.",
+            "The Hawks defeated the Magic and improved to 20-9.",
+        ),
+    ],
+)
+def test_a_corrected_result_takes_the_record_with_it(game, text, fixed):
+    assert fix_text(game, text) == fixed
