@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import ray
 
 from flap.errors import InputError, StageError
-from flap.runtime.stage import Stage, prepare_worker
+from flap.runtime.stage import CPU_WORKER_ENVIRONMENT, Stage, prepare_worker
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -39,6 +39,7 @@ def map_batches(
         max_restarts=stage.resources.restarts,
         max_task_retries=stage.resources.restarts,
         scheduling_strategy="DEFAULT",  # Not in a trial's placement group, which has no cores.
+        runtime_env={"env_vars": {} if placement.gpu else CPU_WORKER_ENVIRONMENT},
     )
     device = "cuda" if placement.gpu else "cpu"
     count = min(placement.workers, len(batches))
