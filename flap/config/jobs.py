@@ -1,7 +1,7 @@
 """Job files: finding them, overriding their keys, and saying all that is wrong at once."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -89,6 +89,15 @@ def job_keys(schema: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, F
         for kind in (field.annotation, *get_args(field.annotation)):
             if isinstance(kind, type) and issubclass(kind, BaseModel):
                 yield from job_keys(kind, f"{prefix}{name}.")
+
+
+def dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested settings, under their keys on the command line."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and value:
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 def suggest(word: str, choices: Sequence[str]) -> str:

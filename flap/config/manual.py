@@ -22,7 +22,7 @@ def settings_page() -> str:
 
 
 def _sections() -> Iterator[str]:
-    described: set[tuple[str, Any]] = set()
+    described: dict[tuple[str, Any], str] = {}
     for task, schema in SCHEMAS.items():
         yield f"## `task: {task}`\n\n| key | default | meaning |\n|---|---|---|"
         defaults: dict[str, Any] = {}
@@ -37,8 +37,8 @@ def _sections() -> Iterator[str]:
                 yield f"| `{key}` | {_shown(defaults[key])} | {_meaning(field)} |"
             elif (name, field.annotation) in described:
                 skipped += (f"{key}.",)
-                yield f"| `{key}.*` | | The same keys as above. |"
-            described.add((name, field.annotation))
+                yield f"| `{key}.*` | | The keys of {described[name, field.annotation]}. |"
+            described.setdefault((name, field.annotation), f"`{key}` under `task: {task}`")
         yield ""
 
 

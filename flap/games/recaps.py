@@ -7,10 +7,10 @@ content selector something to learn.
 import re
 from random import Random
 
+from flap.games.dates import WEEKDAYS
 from flap.games.game import Game, Player, Team
 from flap.games.wording import amount, listed, shooting_line, stat, with_record
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TOKEN = re.compile(r"\w+|\S")
 _ENOUGH_TOKENS = 100
 _NOTABLE_FROM = {"REB": 7, "AST": 5, "STL": 3, "BLK": 3}
@@ -57,7 +57,7 @@ def _result(game: Game, rng: Random) -> str:
     place = rng.choice(["", " at home" if winner.home else " on the road"])
     return (
         f"The {with_record(winner)} {rng.choice(verbs)} the {with_record(loser)} "
-        f"{points}-{conceded}{place} on {_WEEKDAYS[game.day.weekday()]}."
+        f"{points}-{conceded}{place} on {WEEKDAYS[game.day.weekday()]}."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
+from flap.errors import InputError
 from flap.games.dates import spell_day
 from flap.games.fields import (
     MAX_ROSTER,
@@ -51,6 +52,7 @@ def game_from_json(fields: Mapping[str, Any], day_first: bool | None = None) -> 
 
 
 def game_to_json(game: Game) -> dict[str, Any]:
+    _check_attributes(game)
     fields: dict[str, Any] = {"day": spell_day(game.day) if game.day else None}
     for side, team in (("home", game.home), ("vis", game.visitor)):
         line = {name: str(team.stats.get(name, "N/A")) for name in TEAM_ATTRIBUTES}
@@ -72,6 +74,16 @@ def game_to_json(game: Game) -> dict[str, Any]:
     if game.summary is not None:
         fields["summary"] = game.summary.split()
     return fields
+
+
+def _check_attributes(game: Game) -> None:
+    """The file has no place for any other, so it would be lost."""
+    of_a_team = TEAM_ATTRIBUTES + EXTRA_TEAM_ATTRIBUTES
+    owners = [(team.name, team.stats, of_a_team) for team in (game.home, game.visitor)]
+    owners += [(player.name, player.stats, PLAYER_ATTRIBUTES) for player in game.players]
+    for name, stats, known in owners:
+        if unknown := [each for each in stats if each not in known]:
+            raise InputError(f"{name}: the statistic {unknown[0]!r} is none of {', '.join(known)}")
 
 
 def _row_to_json(game: Game, player: Player) -> dict[str, str]:

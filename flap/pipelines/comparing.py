@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from flap.config.headlines import HeadlineScoreSettings, Task
+from flap.config.jobs import dotted
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
 from flap.pipelines.counts import COUNTS, Counts, read_counts
@@ -84,17 +85,9 @@ def _read_runs(folders: Sequence[str | Path]) -> list[_Run]:
         path = run.checked(runs.JOB)
         if not any(name.endswith((COUNTS, "articles.json")) for name in run.manifest["files"]):
             raise InputError(f"{run.folder}: has no scored predictions. Run its job again.")
-        settings = dict(_dotted(parse_yaml(read_text(path, MAX_BYTES), str(path))))
+        settings = dict(dotted(parse_yaml(read_text(path, MAX_BYTES), str(path))))
         read.append(_Run(run.folder.name if distinct else str(run.folder), run, settings))
     return read
-
-
-def _dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _table(file: str, kind: _Kind, read: Sequence[_Run]) -> ScoreTable | None:

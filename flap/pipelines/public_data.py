@@ -9,6 +9,8 @@ J = TypeVar("J", bound=Job)
 
 
 def public_data(job: Any) -> str | None:
+    if not hasattr(getattr(job, "data", None), "fetch"):
+        return None
     has_own = job.data.path or getattr(job.data, "simulate", None)
     return None if has_own else job.data.fetch
 

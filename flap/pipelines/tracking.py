@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
+from flap.config.jobs import dotted
 from flap.errors import InputError
 from flap.store import runs
 from flap.store.cache import Result
@@ -35,7 +36,7 @@ class Tracker:
                 run_name=name,
                 tags={"mlflow.parentRunId": parent} if parent else None,
             ).info.run_id
-            params = [Param(_key(key), str(value)) for key, value in _dotted(settings)]
+            params = [Param(_key(key), str(value)) for key, value in dotted(settings)]
             self._client.log_batch(self.id, params=params)
         except Exception as error:  # MLflow lets its stores' own errors through.
             raise InputError(f"--mlflow: {_cause(error)}") from None
@@ -122,14 +123,6 @@ def _experiment(client: Any) -> str:
     name = os.environ.get("MLFLOW_EXPERIMENT_NAME", "flap")
     found = client.get_experiment_by_name(name)
     return str(found.experiment_id if found else client.create_experiment(name))
-
-
-def _dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping) and value:
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _key(name: str) -> str:

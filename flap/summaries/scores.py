@@ -6,7 +6,6 @@ a bootstrap resamples rows and never extracts twice.
 
 import math
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,13 +15,13 @@ from flap.errors import InputError
 from flap.facts.statements import judged_statements
 from flap.facts.tokens import given_words
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
+from flap.summaries.parallel import map_games
 
 # Raise it with any change to the extractor or the tokeniser that can move a score.
 SCORER_VERSION = 1
 
 _ORIGINAL_ATTRIBUTES = frozenset(PLAYER_ATTRIBUTES + TEAM_ATTRIBUTES)
 _BLEU_ORDER = 4
-_GAMES_A_PROCESS = 100
 _RECORD_COLUMNS = ("games", "stated", "true", "cs_precision", "cs_recall", "co")
 _BLEU_COLUMNS = (
     *("length", "reference_length"),
@@ -67,12 +66,7 @@ def summary_counts(
     summaries = [_reference_summary(game, number) for number, game in enumerate(games, 1)]
     unknown = [None] * len(games)
     columns = games, texts, summaries, stated or unknown, reference or unknown
-    processes = min(processes, len(games) // _GAMES_A_PROCESS)
-    if processes > 1:
-        with ProcessPoolExecutor(processes) as pool:
-            rows = list(pool.map(_game_counts, *columns, chunksize=16))
-    else:
-        rows = list(map(_game_counts, *columns))
+    rows = map_games(_game_counts, *columns, processes=processes)
     return np.array(rows, np.float64).reshape(len(games), len(COLUMNS))
 
 

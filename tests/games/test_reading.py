@@ -290,3 +290,13 @@ def test_real_games_add_up_and_survive_writing(real_data, path):
             assert points == team.stats["TEAM-PTS"]
     write_games(path, games)
     assert read_games(path) == games
+
+
+def test_a_statistic_that_the_file_has_no_place_for_is_refused(tmp_path):
+    game = GAMES[0]
+    player = replace(game.players[0], stats={"PLAYER-PTS": 10, "REB": 3})
+    team = replace(game.home, stats={**game.home.stats, "TEAM-DUNKS": 3})
+    for odd, name in (replace(game, players=(player,)), "REB"), (replace(game, home=team), "DUNKS"):
+        with pytest.raises(InputError, match=f"{name}' is none of"):
+            write_games(tmp_path / "games.json", [odd])
+    assert not (tmp_path / "games.json").exists()

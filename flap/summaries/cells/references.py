@@ -7,6 +7,7 @@ names its team, as in `<W:PTS>`. A player's cell, such as `<PTS>`, belongs to th
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from flap.games.dates import WEEKDAYS
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Player, Record, Team
 from flap.games.rotowire import MAX_ROSTER
 
@@ -21,7 +22,6 @@ TRAITS = {
 BEST_POINTS = {"<team-high>": "team - high", "<game-high>": "game - high"}
 """Other ways to state `<PTS>`, for the players of whom they are true."""
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _COUNTS = tuple(f"PLAYER-{column}" for column in ("PTS", "REB", "AST", "STL", "BLK"))
 # A zero is worth stating only as part of a shooting line with attempts.
 _ATTEMPTS = {
@@ -72,7 +72,7 @@ class Cast:
 def cast_of(game: Game) -> Cast:
     cast = Cast({}, {}, {}, {})
     if game.day:
-        cast.names[DAY] = _WEEKDAYS[game.day.weekday()]
+        cast.names[DAY] = WEEKDAYS[game.day.weekday()]
     cities = {team.city.replace("LA", "Los Angeles") for team in game.teams}
     for side, team in zip(SIDES, game.teams, strict=True):
         cast.names[f"<{side}>"] = team.full_name

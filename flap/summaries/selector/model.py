@@ -1,14 +1,12 @@
-"""A trained selector: its folder, its scores for a game's cells, and its threshold."""
+"""A trained selector: its scores for a game's cells, and its threshold."""
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.summaries.selector.classifiers import Forest, Svm, load_classifier
+from flap.summaries.selector.files import DESCRIPTION, Kind, read_files, write_files
+from flap.summaries.selector.files import FORMAT_VERSION as FORMAT_VERSION
 from flap.summaries.selector.record_features import (
     FEATURE_NAMES,
     Floats,
@@ -28,20 +28,13 @@ from flap.summaries.selector.table_features import (
     filled_slots,
     table_features,
 )
-from flap.textfiles import read_text
 
 if TYPE_CHECKING:
     from xgboost import Booster
 
-FORMAT_VERSION = 1
 DEFAULT_THRESHOLD = 0.5
 
-_DESCRIPTION = "selector.json"
-_MAX_DESCRIPTION_BYTES = 2**20
-_MAX_BOOSTER_BYTES = 2**31
 _GAMES_AT_ONCE = 512
-
-Kind = Literal["record", "table", "svm", "forest"]
 
 
 @dataclass(frozen=True)
@@ -75,7 +68,7 @@ def table_selector(
 
 def save_record_selector(folder: Path, booster: Booster, threshold: float) -> None:
     description = {"kind": "record", "threshold": threshold, "feature_names": FEATURE_NAMES}
-    _save(folder, description, [bytes(booster.save_raw("ubj"))])
+    write_files(folder, description, [bytes(booster.save_raw("ubj"))])
 
 
 def save_table_selector(
@@ -85,16 +78,12 @@ def save_table_selector(
     threshold: float,
     kind: Kind = "table",
 ) -> None:
-    _save(folder, {"kind": kind, "threshold": threshold, "blocks": blocks}, fitted)
+    write_files(folder, {"kind": kind, "threshold": threshold, "blocks": blocks}, fitted)
 
 
 def load_selector(folder: Path) -> Selector:
-    description = _read_description(folder / _DESCRIPTION)
+    description, boosters = read_files(folder)
     kind, threshold = description["kind"], description["threshold"]
-    boosters = [
-        _read_booster(_booster_path(folder, kind, number), checksum)
-        for number, checksum in enumerate(description["booster_sha256"])
-    ]
     try:
         if kind == "record":
             selector = record_selector(_booster(boosters[0]), threshold)
@@ -103,7 +92,7 @@ def load_selector(folder: Path) -> Selector:
     except ValueError:
         raise InputError(f"{folder}: holds a {kind} model that can't be read") from None
     if not _fits_its_features(selector):
-        raise InputError(f"{folder}: its boosters don't match {_DESCRIPTION}. Train it again.")
+        raise InputError(f"{folder}: its boosters don't match {DESCRIPTION}. Train it again.")
     return selector
 
 
@@ -194,70 +183,6 @@ def _booster(content: bytes) -> Booster:
     from xgboost import Booster
 
     return Booster(model_file=bytearray(content))
-
-
-def _booster_path(folder: Path, kind: Kind, number: int) -> Path:
-    if kind in ("svm", "forest"):
-        return folder / f"{kind}-{number}.safetensors"
-    return folder / f"booster-{number}.ubj"
-
-
-def _save(folder: Path, description: dict[str, Any], boosters: Sequence[bytes]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, content in enumerate(boosters):
-        _booster_path(folder, description["kind"], number).write_bytes(content)
-    checksums = [hashlib.sha256(content).hexdigest() for content in boosters]
-    description = {"format_version": FORMAT_VERSION, **description, "booster_sha256": checksums}
-    (folder / _DESCRIPTION).write_text(json.dumps(description) + "\n", encoding="utf-8")
-
-
-def _read_description(path: Path) -> dict[str, Any]:
-    try:
-        description = json.loads(read_text(path, _MAX_DESCRIPTION_BYTES))
-    except (ValueError, RecursionError):
-        raise InputError(f"{path}: not valid JSON, so the selector is damaged") from None
-    fields = description if isinstance(description, dict) else {}
-    version = fields.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: has format version {version}, and this flap reads {FORMAT_VERSION}. "
-            "Upgrade flap."
-        )
-    for field, is_sound in _field_checks(fields).items():
-        if not is_sound:
-            raise InputError(f"{path}, {field}: missing or damaged. Train the selector again.")
-    return fields
-
-
-def _field_checks(fields: dict[str, Any]) -> dict[str, bool]:
-    kind, threshold = fields.get("kind"), fields.get("threshold")
-    blocks, checksums = fields.get("blocks"), fields.get("booster_sha256")
-    booster_count = len(blocks) if kind != "record" and isinstance(blocks, list) else 1
-    return {
-        "format_version": fields.get("format_version") == FORMAT_VERSION,
-        "kind": kind in get_args(Kind),
-        "threshold": isinstance(threshold, int | float) and 0 <= threshold <= 1,
-        "feature_names": kind != "record" or fields.get("feature_names") == list(FEATURE_NAMES),
-        "blocks": kind == "record" or (isinstance(blocks, list) and all(map(_is_block, blocks))),
-        "booster_sha256": isinstance(checksums, list) and len(checksums) == booster_count,
-    }
-
-
-def _is_block(block: object) -> bool:
-    return isinstance(block, list) and all(
-        type(label) is int and 0 <= label < LABEL_COUNT for label in block
-    )
-
-
-def _read_booster(path: Path, checksum: object) -> bytes:
-    """XGBoost's parser can crash the process on a damaged file, so the checksum comes first."""
-    try:
-        content = path.read_bytes() if path.stat().st_size <= _MAX_BOOSTER_BYTES else b""
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
-    if not content or hashlib.sha256(content).hexdigest() != checksum:
-        raise InputError(f"{path}: differs from its checksum in {_DESCRIPTION}, so it is damaged")
-    return content
 
 
 def _fits_its_features(selector: Selector) -> bool:

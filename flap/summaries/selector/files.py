@@ -1,0 +1,92 @@
+"""A selector's folder: `selector.json`, and the models whose checksums it holds."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from flap.errors import InputError
+from flap.summaries.selector.record_features import FEATURE_NAMES
+from flap.summaries.selector.table_features import LABEL_COUNT
+from flap.textfiles import read_text
+
+FORMAT_VERSION = 1
+DESCRIPTION = "selector.json"
+
+_MAX_DESCRIPTION_BYTES = 2**20
+_MAX_BOOSTER_BYTES = 2**31
+
+Kind = Literal["record", "table", "svm", "forest"]
+
+
+def write_files(folder: Path, description: dict[str, Any], boosters: Sequence[bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, content in enumerate(boosters):
+        _booster_path(folder, description["kind"], number).write_bytes(content)
+    checksums = [hashlib.sha256(content).hexdigest() for content in boosters]
+    description = {"format_version": FORMAT_VERSION, **description, "booster_sha256": checksums}
+    (folder / DESCRIPTION).write_text(json.dumps(description) + "\n", encoding="utf-8")
+
+
+def read_files(folder: Path) -> tuple[dict[str, Any], list[bytes]]:
+    description = _read_description(folder / DESCRIPTION)
+    return description, [
+        _read_booster(_booster_path(folder, description["kind"], number), checksum)
+        for number, checksum in enumerate(description["booster_sha256"])
+    ]
+
+
+def _booster_path(folder: Path, kind: Kind, number: int) -> Path:
+    if kind in ("svm", "forest"):
+        return folder / f"{kind}-{number}.safetensors"
+    return folder / f"booster-{number}.ubj"
+
+
+def _read_description(path: Path) -> dict[str, Any]:
+    try:
+        description = json.loads(read_text(path, _MAX_DESCRIPTION_BYTES))
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: not valid JSON, so the selector is damaged") from None
+    fields = description if isinstance(description, dict) else {}
+    version = fields.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: has format version {version}, and this flap reads {FORMAT_VERSION}. "
+            "Upgrade flap."
+        )
+    for field, is_sound in _field_checks(fields).items():
+        if not is_sound:
+            raise InputError(f"{path}, {field}: missing or damaged. Train the selector again.")
+    return fields
+
+
+def _field_checks(fields: dict[str, Any]) -> dict[str, bool]:
+    kind, threshold = fields.get("kind"), fields.get("threshold")
+    blocks, checksums = fields.get("blocks"), fields.get("booster_sha256")
+    booster_count = len(blocks) if kind != "record" and isinstance(blocks, list) else 1
+    return {
+        "format_version": fields.get("format_version") == FORMAT_VERSION,
+        "kind": kind in get_args(Kind),
+        "threshold": isinstance(threshold, int | float) and 0 <= threshold <= 1,
+        "feature_names": kind != "record" or fields.get("feature_names") == list(FEATURE_NAMES),
+        "blocks": kind == "record" or (isinstance(blocks, list) and all(map(_is_block, blocks))),
+        "booster_sha256": isinstance(checksums, list) and len(checksums) == booster_count,
+    }
+
+
+def _is_block(block: object) -> bool:
+    return isinstance(block, list) and all(
+        type(label) is int and 0 <= label < LABEL_COUNT for label in block
+    )
+
+
+def _read_booster(path: Path, checksum: object) -> bytes:
+    """XGBoost's parser can crash the process on a damaged file, so the checksum comes first."""
+    try:
+        content = path.read_bytes() if path.stat().st_size <= _MAX_BOOSTER_BYTES else b""
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    if not content or hashlib.sha256(content).hexdigest() != checksum:
+        raise InputError(f"{path}: differs from its checksum in {DESCRIPTION}, so it is damaged")
+    return content
