@@ -74,6 +74,7 @@ def peer(options: Options, turn: Turn) -> None:
             max_new_tokens=tokens,
             no_repeat_ngram_size=SEARCH.block_ngrams,
             suppress_tokens=unwritable_ids(codec.tokenizer),
+            renormalize_logits=True,  # As CTranslate2 does, after it bans tokens.
         )[:, 1:].tolist()
 
     generate(batches[0][:1], 1)

@@ -1,12 +1,10 @@
 """Running the sides of a benchmark in turn, each in its own process, and comparing their times."""
 
-import gc
 import os
 import sys
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
@@ -51,28 +49,24 @@ Turns = Mapping[str, Sequence[Turn]]
 
 
 def take_turns(
-    sides: Mapping[str, Side],
-    options: Options,
-    fresh: bool = False,
-    as_worker: Collection[str] = ("ours",),
+    sides: Mapping[str, Side], options: Options, as_worker: Collection[str] = ("ours",)
 ) -> Turns:
     """The order turns round at each round, so that a drift in the machine's load favours none.
 
+    A turn's process ends before the next starts, since two sides may not fit in memory together.
     The sides in `as_worker` get the environment that flap gives its CPU workers.
     """
     turns: dict[str, list[Turn]] = {name: [] for name in sides}
-    with ExitStack() as stack:
-        reuse = {"mp_context": get_context("spawn"), "max_tasks_per_child": 1 if fresh else None}
-        processes = {name: stack.enter_context(ProcessPoolExecutor(1, **reuse)) for name in sides}
-        for number in range(options.rounds):
-            for name in reversed(list(sides)) if number % 2 else sides:
-                tuned = name in as_worker and options.device == "cpu"
-                with patch.dict(os.environ, CPU_WORKER_ENVIRONMENT if tuned else {}):
-                    turn = processes[name].submit(_take_turn, sides[name], options).result()
-                turns[name].append(turn)
-                print(
-                    f"{name}: {turn.seconds:.2f} s, {turn.cpu_seconds:.2f} of CPU", file=sys.stderr
-                )
+    for number in range(options.rounds):
+        for name in reversed(list(sides)) if number % 2 else sides:
+            tuned = name in as_worker and options.device == "cpu"
+            with (
+                patch.dict(os.environ, CPU_WORKER_ENVIRONMENT if tuned else {}),
+                ProcessPoolExecutor(1, get_context("spawn")) as process,
+            ):
+                turn = process.submit(_take_turn, sides[name], options).result()
+            turns[name].append(turn)
+            print(f"{name}: {turn.seconds:.2f} s, {turn.cpu_seconds:.2f} of CPU", file=sys.stderr)
     return turns
 
 
@@ -121,15 +115,12 @@ def losses_agree(turns: Turns, tolerance: float) -> dict[str, Any]:
 
 
 def _take_turn(side: Side, options: Options) -> Turn:
-    os.dup2(2, 1)  # Libraries print, and standard output is for the result.
     side(options, turn := Turn())
-    gc.collect()
     # Not `getrusage`, whose peak starts at the parent's.
     peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
     turn.peak_mib = max(turn.peak_mib, int(peak) // 1024)
     if cuda := _cuda():
         turn.peak_gpu_mib = cuda.max_memory_allocated() // 2**20
-        cuda.empty_cache()
     return turn
 
 

@@ -67,10 +67,13 @@ def main() -> None:
     gpus = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")
     os.environ["CUDA_VISIBLE_DEVICES"] = gpus[0] if arguments["device"] == "cuda" else ""
     os.environ["OMP_NUM_THREADS"] = str(arguments["threads"])
+    # Libraries print, and standard output is for the result.
+    result = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
     with tempfile.TemporaryDirectory(prefix="flap-benchmark-") as folder:
         figures = importlib.import_module(name).measure(Options(Path(folder), **arguments))
     data = "FLAP_TEST_DATA" if os.environ.get("FLAP_TEST_DATA") else "simulated"
-    print(json.dumps({"name": name, **figures, **arguments, "data": data}))
+    print(json.dumps({"name": name, **figures, **arguments, "data": data}), file=result, flush=True)
     sys.exit(not figures["agree"])
 
 
