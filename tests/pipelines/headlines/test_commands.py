@@ -49,7 +49,7 @@ def test_the_ranker_explains_its_answer_and_keeps_a_row_without_one(cli, ranked,
         ({"text": "5 nets.", "masked": "Nets Tear"}, "masked_headline needs one blank"),
         ({"text": "nets " * 50_000, "masked": "____"}, "limit of 200,000 characters"),
         ({"text": "5, " * 2001, "masked": "____"}, "limit of 2,000 numbers"),
-        ({"text": "5.", "masked": "____", "calculation": "Divide(5, 0)"}, "by zero"),
+        ({"text": "5.", "headline": "5 Nets", "calculation": "Divide(5, 0)"}, "by zero"),
     ],
 )
 def test_a_bad_row_is_named(cli, ranked, tmp_path, row, message):
