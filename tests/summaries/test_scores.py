@@ -151,7 +151,7 @@ def test_bleu_of_released_outputs(real_data, real_games, system, expected):
 
 
 def test_several_processes_give_the_same_rows_in_order(league, monkeypatch):
-    monkeypatch.setattr("flap.summaries.scores._GAMES_A_PROCESS", 2)
+    monkeypatch.setattr("flap.summaries.parallel._GAMES_A_PROCESS", 2)
     games = league["train"]
     texts = [game.summary[: 20 * number] for number, game in enumerate(games)]
     assert (summary_counts(games, texts, processes=2) == summary_counts(games, texts)).all()
