@@ -106,9 +106,10 @@ from ray.scripts.scripts import main
 ray_constants.ENABLE_RAY_CLUSTER = True
 services.get_node_ip_address = lambda address=None: "127.0.0.1"
 main()'
+# Nodes that share a --temp-dir each delete and unpack a job's folder, while its driver runs in it.
 for number in $(seq "$workers"); do
     start_node "worker-$number" python -c "$ray_on_loopback" start \
-        --address="$address" --num-cpus="$cpus"
+        --address="$address" --num-cpus="$cpus" --temp-dir="$folder/$number"
 done
 
 cat <<TEXT
