@@ -20,6 +20,9 @@ _DAY_FIRST = ("%d %m %Y", "%d %m %y")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _TIME = re.compile(r"[t ]\d{1,2}:\d\d.*")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=\bsep)t\b")
+_EARLY_IN_UTC = re.compile(r"(?i)[t ]0[0-7]:\d\d[\d:.]* ?(?:z|utc|gmt|\+00(?::?00)?)$")
+_MIDNIGHT = re.compile(r"(?i)[t ]00:00(?::00[.0]*)?(?![:\d])")
+_SHORT_YEAR = re.compile(r"\d\d-\d\d-\d\d")
 _LONGEST_SPELLING = 64
 
 
@@ -38,6 +41,17 @@ def day_comes_first(spellings: Iterable[str]) -> bool | None:
             if bool(month_first) != bool(day_first):
                 orders.add(bool(day_first))
     return orders.pop() if len(orders) == 1 else None
+
+
+def doubt_about(spellings: Iterable[str]) -> str | None:
+    """Why a file's dates, though readable, may not be the days of its games."""
+    dates = sorted({each.strip() for each in spellings if len(each) <= _LONGEST_SPELLING})
+    for each in dates:
+        if _EARLY_IN_UTC.search(each) and not _MIDNIGHT.search(each):
+            return f"{each} is in UTC, and is the day before in America. Give the local date."
+    if dates and all(_SHORT_YEAR.fullmatch(each) and _parse(each, ["%y-%m-%d"]) for each in dates):
+        return f"{dates[0]} is read with the year last. If it comes first, write YYYY-MM-DD."
+    return None
 
 
 def parse_day(spelling: str, day_first: bool | None = None) -> date:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from flap.errors import InputError
 from flap.games.archives import is_archive, unpacked
-from flap.games.dates import day_comes_first
+from flap.games.dates import day_comes_first, doubt_about
 from flap.games.fields import FieldError
 from flap.games.game import Game
 from flap.games.json_text import json_objects
@@ -86,8 +86,10 @@ def _parse(text: str, source: str) -> tuple[list[Game], Sequence[str | None]]:
     objects = json_objects(text, source)
     if not objects:
         raise InputError(f"{source}: holds no games")
-    days = (fields.get("day") for fields in objects)
-    day_first = day_comes_first(day for day in days if isinstance(day, str))
+    days = [day for fields in objects if isinstance(day := fields.get("day"), str)]
+    day_first = day_comes_first(days)
+    if doubt := doubt_about(days):
+        log.warning("%s: %s", source, doubt)
     games: list[Game] = []
     several = 0
     try:

@@ -379,3 +379,56 @@ def test_summaries_that_do_not_fit_the_games(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         read_games(tmp_path / "box.csv", tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["Alderport Herons", "Herons", "ALDERPORT", "TOTAL (Herons)"])
+def test_a_row_of_totals_under_another_name(read, name):
+    totals = "{},Alderport Herons,home,240,27,9,6,19\n"
+    assert read(PLAIN + totals.format(name)) == read(PLAIN + totals.format("Totals"))
+
+
+def test_a_player_may_share_his_teams_name(read):
+    [game] = read(PLAIN.replace("Lars Doveby", "Alderport"))
+    assert [player.name for player in game.roster(game.home)] == ["Omar Vellowe", "Alderport"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Surname,Team,PTS\nOmar,Vellowe,Alder Herons,24\nKofi,Ashowe,Esk Foxes,19",
+        "Name,Surname,Team,PTS\nOmar Vellowe,Vellowe,Alder Herons,24\nKofi,Ashowe,Esk Foxes,19",
+        "Player,Team,Team Name,PTS\nOmar Vellowe,Alder,Herons,24\nKofi Ashowe,Esk,Foxes,19",
+        "Name,Team,Team Name,PTS\nOmar Vellowe,Alder Herons,Herons,24\nKofi Ashowe,2,Esk Foxes,19",
+    ],
+)
+def test_a_name_over_two_columns_stays_whole(read, text):
+    clean = "Player,Team,PTS\nOmar Vellowe,Alder Herons,24\nKofi Ashowe,Esk Foxes,19"
+    assert read(text) == read(clean)
+
+
+def test_a_rematch_is_another_game(read):
+    rows = "{0},Foxes at Herons,Omar Vellowe,Herons,24\n{0},Foxes at Herons,Kofi Ashowe,Foxes,19\n"
+    games = read("Date,Game,Player,Team,PTS\n" + "".join(map(rows.format, (20211105, 20211203))))
+    assert [(game.day.month, game.home.name) for game in games] == [(11, "Herons"), (12, "Herons")]
+
+
+@pytest.mark.parametrize(
+    ("column", "fine", "odd", "warning"),
+    [
+        ("Date", "2021-11-06T00:00:00Z", "2021-11-06T00:30:00Z", "is in UTC"),
+        ("Date", "21-11-2005", "21-11-05", "read with the year last"),
+        ("Q1", "9", "30", "quarters add up to more"),
+    ],
+)
+def test_a_doubtful_value_is_pointed_out(read, caplog, column, fine, odd, warning):
+    text = "Player,Team,PTS,{0}\nOmar Vellowe,Herons,24,{1}\nKofi Ashowe,Foxes,19,{1}\n"
+    read(text.format(column, fine))
+    assert warning not in caplog.text
+    read(text.format(column, odd))
+    assert warning in caplog.text
+
+
+def test_a_row_of_sums_under_an_unknown_name_is_pointed_out(read, caplog):
+    rows = "".join(f"Omar {name},Herons,10\n" for name in ("Ax", "Bex", "Cox", "Dix", "Eux"))
+    read(f"Player,Team,PTS\n{rows}Summe,Herons,50\nKofi Ashowe,Foxes,19\n")
+    assert "If the row is the team's, name it Totals" in caplog.text

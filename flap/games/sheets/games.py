@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from flap.errors import InputError
-from flap.games.dates import day_comes_first
+from flap.games.dates import day_comes_first, doubt_about
 from flap.games.fields import (
     MAX_VALUE,
     POSITIONS,
@@ -24,11 +24,11 @@ from flap.games.fields import (
 from flap.games.game import STARTER, Game, Player, Team
 from flap.games.sheets import teams
 from flap.games.sheets.columns import game_id, plain
+from flap.games.sheets.gaps import ON_COURT, warn_of_gaps
 from flap.games.sheets.numbers import Habits, habits_of, own_numbers, team_numbers
 from flap.games.sheets.rows import TEAM_COLUMNS, Row, read_rows
 from flap.games.totals import player_stats, team_stats
 
-_ON_COURT = 5
 _ROLES = {"starter": True, "starters": True, "bench": False, "reserve": False, "reserves": False}
 # Basketball-Reference's older exports put the player's id after a backslash.
 _SITES_ID = re.compile(r"(?<=\S)\\\w+$")
@@ -47,14 +47,18 @@ def games_from_sheet(text: str, source: str) -> tuple[list[Game], list[str | Non
             raise InputError(f"{source}: holds no games")
         for row in rows:
             teams.read_title(row)
+        teams.read_rematches(rows)
         _tidy_names([row for row in rows if not row.is_totals])
         habits = habits_of(rows)
-        day_first = day_comes_first(row.cells["DATE"] for row in rows if "DATE" in row.cells)
+        days = [row.cells["DATE"] for row in rows if "DATE" in row.cells]
+        day_first = day_comes_first(days)
         groups = _by_game(rows)
         games = [_game(group, habits, day_first) for group in groups]
     except FieldError as error:
         raise InputError(f"{source}, {error}") from None
-    _warn_of_gaps(games, source, any("TEAM_CITY" in row.cells for row in rows))
+    if doubt := doubt_about(days):
+        log.warning("%s: %s", source, doubt)
+    warn_of_gaps(games, source, any("TEAM_CITY" in row.cells for row in rows))
     return games, [game_id(group[0].cells.get("GAME_ID", "")) or None for group in groups]
 
 
@@ -136,7 +140,7 @@ def _without_half_known_starters(players: Sequence[Player]) -> tuple[Player, ...
     """If only one team's starters are marked, the other's would all pass for reserves."""
     for home in (True, False):
         played = [player for player in players if player.home == home and player.played]
-        if len(played) >= _ON_COURT and not any(player.position for player in played):
+        if len(played) >= ON_COURT and not any(player.position for player in played):
             return tuple(replace(player, position=None) for player in players)
     return tuple(players)
 
@@ -159,6 +163,7 @@ def _first_at_home(sides: Sequence[Sequence[Row]], who: Sequence[teams.Identity]
 def _side(
     rows: Sequence[Row], who: teams.Identity, home: bool, habits: Habits
 ) -> tuple[Team, list[tuple[Row, Player]]]:
+    _mark_totals_named_as_the_team(rows, who, habits)
     own = [row for row in rows if not row.is_totals]
     lines = [own_numbers(row, habits) for row in own]
     players = [
@@ -188,6 +193,17 @@ def _side(
     if max(stats.values()) > MAX_VALUE:
         raise rows[0].error("TEAM", f"a total of the {who.name} is over the limit of {MAX_VALUE}")
     return Team(who.name, who.city, home, stats, who.alias), pairs
+
+
+def _mark_totals_named_as_the_team(
+    rows: Sequence[Row], who: teams.Identity, habits: Habits
+) -> None:
+    """A player may be called Washington too, so the row must also hold the others' points."""
+    for row in rows:
+        if not row.is_totals and who.is_called(row.cells["PLAYER"]):
+            others = [each for each in rows if each is not row and not each.is_totals]
+            own, *rest = (own_numbers(each, habits).get("PTS", 0) for each in (row, *others))
+            row.is_totals = bool(rest) and own >= sum(rest)
 
 
 def _tidy_names(rows: Sequence[Row]) -> None:
@@ -224,7 +240,7 @@ def _positions(rows: Sequence[Row]) -> list[str | None]:
         started = [bool(row.section) for row in rows]
     else:
         # A column of positions shows the starters only if it is blank for all the others.
-        shows = sum(map(bool, named)) == _ON_COURT < len(rows)
+        shows = sum(map(bool, named)) == ON_COURT < len(rows)
         started = [shows and bool(position) for position in named]
     return [
         POSITIONS.get((position or "").upper(), STARTER) if starts else None
@@ -252,28 +268,3 @@ def _agreed(rows: Sequence[Row], column: str, read: Callable[[Row], Value]) -> V
         if value != found[0][1]:
             raise row.error(column, f"differs from line {found[0][0].line}, of the same game")
     return found[0][1] if found else None
-
-
-def _warn_of_gaps(games: Sequence[Game], source: str, cities_given: bool) -> None:
-    def is_short(game: Game) -> bool:
-        rosters = ([p for p in game.roster(team) if p.played] for team in game.teams)
-        return any(
-            len(played) < _ON_COURT
-            and team.stats["TEAM-PTS"] == sum(player.stats["PLAYER-PTS"] for player in played)
-            for team, played in zip(game.teams, rosters, strict=True)
-        )
-
-    gaps = {
-        "nothing says who was at home. To say it, add a column HOME with home or away.": sum(
-            not game.home_known for game in games
-        ),
-        "a team's totals are those of under five players. If others played, add a row Totals.": sum(
-            map(is_short, games)
-        ),
-        "a team's last word is taken for its name. If it isn't, add TEAM_CITY and TEAM_NAME.": (
-            0 if cities_given else sum(any(map(teams.is_guessed, game.teams)) for game in games)
-        ),
-    }
-    for problem, count in gaps.items():
-        if count:
-            log.warning("%s: in %d of %d games, %s", source, count, len(games), problem)

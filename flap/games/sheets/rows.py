@@ -23,6 +23,8 @@ _SITES_NOTE = re.compile(
     r"(?i)^(?:(?:basic|advanced) box score stats$|-additional$|sep="
     r"|-* ?(?:provided by|when using sr))"
 )
+_OTHER_NAMES = ("PLAYER", "FIRST_NAME")
+_NAMES_TOTALS = re.compile(r"(?i)\btotals?\b")
 # A second choice of each: read only if the table lacks the first.
 _STAND_INS = {"NAME": "PLAYER", "GAME": "GAME_ID", "DAY": "DATE"}
 
@@ -143,6 +145,8 @@ def _header(names: list[str], line: int) -> Header:
         if column and places.setdefault(column, place) != place:
             both = f"{shown(names[places[column]])} and {shown(names[place])}"
             raise FieldError(f"line {line}", f"{both} could each be {column}. Rename one.")
+    if "LAST_NAME" in places and "NAME" in places and places.keys().isdisjoint(_OTHER_NAMES):
+        places["FIRST_NAME"] = places.pop("NAME")
     for second, first in _STAND_INS.items():
         if second in places:
             places.setdefault(first, places.pop(second))
@@ -169,15 +173,17 @@ def _row(
     # #DIV/0! is a spreadsheet's percentage of no attempts.
     filled = {key: cell for key, cell in given.items() if not is_blank(cell) and cell != "#DIV/0!"}
     row = Row(line, header, filled, titles)
-    parts = (row.cells.get(column, "") for column in ("FIRST_NAME", "LAST_NAME"))
-    name = row.cells.setdefault("PLAYER", " ".join(parts).strip())
+    first, last = (row.cells.get(column, "") for column in ("FIRST_NAME", "LAST_NAME"))
+    # Beside Surname, a column Name may hold the first name or the whole.
+    is_whole = " " in first and f" {last} " in f" {first.replace(',', ' ')} "
+    name = row.cells.setdefault("PLAYER", first if is_whole else f"{first} {last}".strip())
     stats = [cell for column, cell in row.cells.items() if column in STATS]
     if not name:
         # ESPN puts a row of percentages under the totals.
         if previous and previous.is_totals and all(cell.endswith("%") for cell in stats):
             return None
         raise row.error("PLAYER", "blank. Give the player's name, or Totals for the team's row.")
-    row.is_totals = plain(name) in _TOTALS or name.casefold().endswith((" totals", " total"))
+    row.is_totals = plain(name) in _TOTALS or bool(_NAMES_TOTALS.search(name))
     if row.is_totals and previous and not any(column in row.cells for column in TEAM_COLUMNS):
         same = (*TEAM_COLUMNS, "GAME_ID", "DATE", "OPPONENT", "MATCHUP", "HOME_TEAM", "AWAY_TEAM")
         row.cells = {key: previous.cells[key] for key in same if key in previous.cells} | row.cells

@@ -105,6 +105,15 @@ def pairing(row: Row) -> frozenset[str]:
     return frozenset()
 
 
+def read_rematches(rows: Sequence[Row]) -> None:
+    """A column Game with "Foxes at Herons" on two dates names the teams, and is no id."""
+    named = [row for row in rows if _MATCHUP.fullmatch(row.cells.get("GAME_ID", ""))]
+    meetings = {(row.cells["GAME_ID"], row.cells["DATE"]) for row in named if "DATE" in row.cells}
+    if len(meetings) > len({name for name, _ in meetings}):
+        for row in named:
+            row.cells.setdefault("MATCHUP", row.cells.pop("GAME_ID"))
+
+
 def opponent(row: Row) -> str:
     match = _OPPONENT.fullmatch(row.cells.get("OPPONENT", ""))
     assert match
@@ -126,7 +135,7 @@ def identities(rows: Sequence[Row]) -> list[Identity]:
     in_nba = all(alias and alias.upper() in _BY_ALIAS for alias in aliases)
     found = []
     for cells, label, alias in zip(given, labels, aliases, strict=True):
-        city = cells.get("TEAM_CITY", "")
+        city = cells.get("TEAM_CITY") or _city_beside_name(cells)
         if in_nba and alias and label in (None, alias):
             found.append(
                 Identity(city or _BY_ALIAS[alias.upper()][0], _BY_ALIAS[alias.upper()][1], alias)
@@ -183,6 +192,17 @@ def arena(row: Row) -> str | None:
 def is_guessed(team: Team) -> bool:
     """Whether a name of three words or more, outside the NBA, could have been split elsewhere."""
     return " " in team.city and plain(f"{team.city} {team.name}") not in _BY_FULL_NAME
+
+
+def _city_beside_name(cells: dict[str, str]) -> str:
+    """Beside TEAM_NAME, a column TEAM may hold the city, or the whole name."""
+    team, name = cells.get("TEAM", ""), cells.get("TEAM_NAME", "")
+    if not name or plain(team) in plain(name) or _is_alias(team):
+        return ""
+    if team.endswith(f" {name}"):
+        return team.removesuffix(f" {name}")
+    is_a_label = team.casefold() in _HOME | _AWAY or any(map(str.isdigit, team))
+    return "" if is_a_label or (" " in name and plain(name) not in _WHOLE) else team
 
 
 def _is_alias(label: str) -> bool:
