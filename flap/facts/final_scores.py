@@ -1,6 +1,7 @@
 """Scores that the statements misread or pass over.
 
-They give the pair in "12 rebounds in a 99-90 win" to the rebounds, and skip "Hawks 99, Magic 90".
+They give the pair in "12 rebounds in a 99-90 win" to the rebounds, skip "Hawks 99, Magic 90", and
+take "improved to 20-9 with the win" for a score.
 """
 
 import re
@@ -32,6 +33,10 @@ _RESULT_BEFORE = re.compile(
 _RESULT_AFTER = re.compile(r" (?:\w+ )?(?:win|victory|loss|defeat|rout|triumph|upset) ")
 _PERIOD_AFTER = re.compile(r" (?:[^ #,]+ ){0,4}?(?:half\w*|break|quarters?|period|run|spurt) ")
 _LEAD_BEFORE = re.compile(rf" (?:led|lead\w*|trail\w+|up|down|ahead) {_THEM}$")
+_NEW_RECORD = re.compile(
+    r" (?:improv\w+|mov\w+|f[ae]ll\w*|drop\w*|slip\w*) to (# - #) with (?:the|a|this) (?:\w+ )?"
+    r"(?:win|victory|loss|defeat) "
+)
 _EDGE_AFTER = re.compile(r" (?:\w+ )?(?:edge|advantage|margin) ")
 
 
@@ -50,6 +55,11 @@ def checked_readings(game: Game, outline: Outline) -> list[Reading]:
         score = Reading(start, end, values, "sides")
         if _is_a_score(game, outline.line, score, old):
             found = [*(each for each in found if each is not old), score]
+    for record in _NEW_RECORD.finditer(outline.line):
+        start, end = record.span(1)
+        values = [("WINS", outline.numbers[start]), ("LOSSES", outline.numbers[end - 1])]
+        found = [each for each in found if not start <= each.start < end]
+        found.append(Reading(start, end, values, "record"))
     return sorted(found, key=lambda reading: reading.start)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from flap.facts.claims import claims_of
+from flap.facts.emphasis import BLANK, without_emphasis
 from flap.facts.measures import player_named, rank_of, team_named
 from flap.facts.mentions import find_mentions, surname
 from flap.facts.numbers import ORDINALS, in_words
@@ -38,6 +39,11 @@ _RECORD_VERBS |= {worse: better for better, worse in _RECORD_VERBS.items()}
 _NEW_RECORD = re.compile(r"\s+to\s+\d")
 # After these words, or before these, the opposite would not be English or not be true.
 _NO_OPPOSITE_AFTER = re.compile(r"\b(?:to|were|was|got|their|its)\s+$", re.IGNORECASE)
+_TELLS_THE_RESULT = re.compile(
+    r"\b(?:suffer|coast|cruis|roll|earn|secur|claim|pull|escap|seal|came\s+away)\w*"
+    r"(?:\s+(?:to|with|out))?\s+(?:an?|the)\s+(?:\w+\s+)?$",
+    re.IGNORECASE,
+)
 _NO_OPPOSITE_BEFORE = re.compile(r"\s+(?:over|to|against|with)\b")
 _NOUNS = (
     "point|rebound|board|assist|dime|helper|steal|block|rejection|swat|turnover|giveaway|minute"
@@ -55,7 +61,7 @@ _IN_A_PAIR = re.compile(r"\d[\s-]+(?:(?:of|for)[\s-]+)?$")
 _ARTICLE = re.compile(r"\b(an?)\s+$", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(r"8\d?\b|11\b|18\b|[aei]|o(?!ne)", re.IGNORECASE)
 _HIS_VERB = re.compile(r"\s+(?:added|followed|was|also|chipped|pitched|led|paced)\b")
-_ALL = re.compile(r"\ball\s+$", re.IGNORECASE)
+_ALL = re.compile(r"\b(?:all|perfect(?:\s+\w+[\s-]+(?:of|for))?)[\s-]+$", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?<= )(?:he|his|they|their)(?= )")
 
 
@@ -84,7 +90,7 @@ def correction(game: Game, text: str, claim: Claim) -> str | None:
     written = text[claim.start : claim.end]
     words: str | None
     if isinstance(claim.expected, int):
-        is_all = _ALL.search(text, max(0, claim.start - 20), claim.start)
+        is_all = _ALL.search(text, max(0, claim.start - 30), claim.start)
         words = None if is_all else _number(text, written, claim.expected)
     elif claim.attribute.endswith("-NAME") or claim.attribute == "PLAYER-TEAM":
         return _with_his_team(game, text, claim) or _name(game, written, claim)
@@ -98,7 +104,7 @@ def correction(game: Game, text: str, claim: Claim) -> str | None:
 
 
 def _edits(game: Game, text: str, correcting: bool) -> Iterator[_Edit]:
-    follows_a_gap = False
+    text, follows_a_gap = without_emphasis(text), False
     for sentence in read_sentences(game, text):
         claims = claims_of(sentence)
         wrong = [claim for claim in claims if claim.verdict == "contradicted"]
@@ -129,8 +135,12 @@ def _corrections(
 def _removal(sentence: Sentence) -> _Edit:
     first = sentence.outline.offset
     stop = first + len(sentence.outline.symbols)
-    end = sentence.starts[stop] if stop < len(sentence.starts) else sentence.ends[stop - 1]
-    return _Edit(sentence.starts[first], end, "")
+    text = sentence.text
+    # Marks of emphasis go, or stay, with the sentence that they open.
+    start = len(text[: sentence.starts[first]].rstrip(BLANK))
+    if stop < len(sentence.starts):
+        return _Edit(start, len(text[: sentence.starts[stop]].rstrip(BLANK)), "")
+    return _Edit(start, len(text) - len(text[sentence.ends[stop - 1] :].lstrip(BLANK)), "")
 
 
 def _named_again(sentence: Sentence) -> Iterator[_Edit]:
@@ -216,6 +226,10 @@ def _word(game: Game, text: str, claim: Claim) -> str | None:
     if claim.attribute in ("TEAM-RESULT", "TEAM-VENUE") and claim.expected != "tied":
         if written in _RECORD_VERBS and _NEW_RECORD.match(text, claim.end):
             return _RECORD_VERBS[written]
+        if claim.attribute == "TEAM-RESULT" and _TELLS_THE_RESULT.search(
+            text, max(0, claim.start - 50), claim.start
+        ):
+            return None
         is_bound = _NO_OPPOSITE_AFTER.search(text, max(0, claim.start - 20), claim.start)
         is_bound = is_bound or _NO_OPPOSITE_BEFORE.match(text, claim.end)
         return None if is_bound and " " not in written else _OPPOSITES.get(written)

@@ -30,6 +30,12 @@ _NO_TOTAL_BEFORE = re.compile(
     r"|minutes (?:less|more|fewer)|points? allowed"
     r"|(?:\w+ )?of which|percent (?:from inside|on # point)|of his # three)|# point in the "
 )
+# After these words, a number is one that wasn't reached.
+_NOT_REACHED = re.compile(
+    r" (?:(?:shy|short) of|away from|(?:not|n't|never|fail\w+ to|unable to|without)(?: even)?"
+    r" (?:scor|record|reach|get|got|ha[vd]|mak|made|hit|grab|commit|regist|tall|post|manag)\w*)"
+    r"(?: a| even)? $"
+)
 _A_MOMENT = re.compile(
     r" (?:(?:seconds?|minutes?|\d+:\d+) (?:left|remaining|to go(?! along))|to tie the game"
     r"|possession|midway) "
@@ -92,7 +98,7 @@ def _claim(
             is_settled = not sentence.counts_other_games(reading.start, reading.end)
     span = sentence.starts[number.start], sentence.ends[number.stop - 1]
     claim = Claim(*span, entity, attribute, number.value or 0, "unverifiable", None)
-    if not is_settled:
+    if not is_settled or _NOT_REACHED.search(sentence.line, 0, reading.start):
         return claim
     claim = judged(sentence.game, claim)
     is_doubtful = claim.verdict == "contradicted" and _may_be_no_total(sentence, reading, claim)

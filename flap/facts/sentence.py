@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flap.facts.actors import Actor, Cast
+from flap.facts.emphasis import without_emphasis
 from flap.facts.final_scores import checked_readings
 from flap.facts.lone_names import LoneNameFinder
 from flap.facts.measures import player_named, team_named, team_of
@@ -42,6 +43,13 @@ _OTHER_GAMES = re.compile(
     r"|aveng\w+|revenge|since|if)(?= )"
 )
 _DAYS_AFTER = re.compile(r" (?:day|night|week|game)s? (?:after|removed from) [^,]*$")
+# A weekday after these words is that of the game before.
+_GAME_BEFORE = re.compile(
+    r" (?:(?:after|following|coming off|fresh off|aveng\w+) (?:\S+ ){0,4}?"
+    r"(?:los\w+|w[io]n\w*|victory|defeat\w*|beat\w*|fall\w*|play\w*) (?:(?!<team>)[^ ,]+ ){0,6}"
+    r"|(?:after|following|coming off|fresh off|aveng\w+) (?:of |last )?"
+    r"|(?:bounc|rebound|recover)\w* (?:back )?from (?:(?!<team>|with |to beat )[^ ,]+ ){0,6})$"
+)
 _ASIDE = re.compile(r" , (?:who|which) [^,]*$")
 _CLAUSE_BREAK = re.compile(
     r" (?:;|--|but|while|(?:al)?though|however|as(?! well| a )|after|before|which|who|when"
@@ -226,11 +234,12 @@ class Sentence:
 
 
 def read_sentences(game: Game, text: str) -> Iterator[Sentence]:
+    text = without_emphasis(text)
     cast, offsets = Cast(game), word_offsets(text)
     named: list[str] = []
     day = passage = None
     for index, outline in enumerate(outlines(game, split_words(text), LoneNameFinder)):
-        found = None if day else WEEKDAY.search(outline.line)
+        found = None if day else _own_weekday(outline.line)
         teams = {name.entity for name in outline.names.values() if name.kind != "player"}
         has_both = teams == {game.home.name, game.visitor.name}
         is_opening = index == 0 or bool(found and has_both and index < _OPENING_SENTENCES)
@@ -241,6 +250,11 @@ def read_sentences(game: Game, text: str) -> Iterator[Sentence]:
         passage = _passage_after(game, outline, passage)
         latest = dict.fromkeys(name.entity for name in outline.names.values() if name.entity)
         named = [*(entity for entity in named if entity not in latest), *latest]
+
+
+def _own_weekday(line: str) -> re.Match[str] | None:
+    days = WEEKDAY.finditer(line)
+    return next((day for day in days if not _GAME_BEFORE.search(line, 0, day.start(1))), None)
 
 
 def _passage_after(game: Game, outline: Outline, passage: str | None) -> str | None:

@@ -56,6 +56,8 @@ TEAM_CUES = (
     Cue("result", "lost", "loss|defeat", "in their ", "[.,] "),
     Cue("result", "won", "win|victory", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
     Cue("result", "lost", "loss|defeat", "^(?:with|despite|in) the ", ", (?:the )?{team}"),
+    Cue("result", "won", "win|victory", r"to # - # with (?:the|a|this) (?:\w+ )?"),
+    Cue("result", "lost", "loss|defeat", r"to # - # with (?:the|a|this) (?:\w+ )?"),
     Cue("record", "won", "improved|improve|improves|improving", "{new_record}", "to # - # "),
     Cue("record", "lost", "fell|fall|falls|falling", "{new_record}", "to # - # "),
     Cue("fate", "lost", "was n't enough|was not enough", "but (?:it|that) ",

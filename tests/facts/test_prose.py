@@ -113,3 +113,49 @@ def test_false_prose_is_caught(game, text, wrong):
 )
 def test_a_corrected_result_takes_the_record_with_it(game, text, fixed):
     assert fix_text(game, text) == fixed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Hawks bounced back from Wednesday's loss with a 101-89 win over the Magic on Friday.",
+        "After losing on Wednesday, the Hawks beat the Magic 101-89 on Friday.",
+        "After losing on Wednesday, the Hawks beat the Magic. Crane had 30 points on Wednesday.",
+        "Coming off a 99-90 loss to the Celtics on Wednesday, the Hawks beat the Magic 101-89.",
+        "Crane failed to record a steal.",
+        "Ames did not score 30 points.",
+        "Innes scored 18 points, two shy of 20 points.",
+        "Ames came up just short of 30 points.",
+        "Ames scored 28 points. _Innes_ scored 18 points.",
+        "The Hawks improved to 20-9 with the win.",
+    ],
+)
+def test_a_fix_spares_true_prose(game, text):
+    assert fix_text(game, text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "fixed"),
+    [
+        (
+            "After losing on Wednesday, the Hawks beat the Magic on Sunday.",
+            "After losing on Wednesday, the Hawks beat the Magic on Friday.",
+        ),
+        (
+            "After a slow start, the Hawks beat the Magic on Sunday.",
+            "After a slow start, the Hawks beat the Magic on Friday.",
+        ),
+        ("Ames not only scored 30 points.", "Ames not only scored 28 points."),
+        ("The Hawks improved to 21-9 with the win.", "The Hawks improved to 20-9 with the win."),
+        ("The Magic improved to 11-18 with the win.", "The Magic fell to 11-18 with the loss."),
+        ("Ames had **30** points and *1* steal.", "Ames had **28** points and *2* steals."),
+        ("**Innes** had a __15__-point night.", "**Innes** had an __18__-point night."),
+        ("**Crane came off the bench.** *Ames had 28 points.*", "*Ames had 28 points.*"),
+        ("*Ames had 28 points.* **Crane came off the bench.**", "*Ames had 28 points.*"),
+        ("Ames went a perfect 6-for-6 from the line.", ""),
+        ("Ames went a perfect 5-for-5 from the line.", ""),
+        ("The Hawks suffered a tough loss on Friday.", ""),
+    ],
+)
+def test_a_fix_leaves_sense_or_nothing(game, text, fixed):
+    assert fix_text(game, text) == fixed
