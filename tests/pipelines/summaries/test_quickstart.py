@@ -26,7 +26,10 @@ SMALL = [
 ]
 ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 PROXIED = [sys.executable, str(Path(__file__).with_name("proxy_recorder.py"))]
-TRACED = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,sendto,sendmmsg", "-o"]
+# strace slows every call of a thread until its first traced one, and each starts with this one.
+FIRST_CALL = "set_robust_list"
+CALLS = f"trace=connect,sendto,sendmmsg,{FIRST_CALL}"
+TRACED = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", CALLS, "-o"]
 
 
 def command(*arguments):
