@@ -7,9 +7,11 @@ import secrets
 import site
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -33,6 +35,7 @@ _QUIET = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
 }
+_SECONDS_FOR_CALLS_UNDER_WAY = 0.5
 
 
 class _Log(io.TextIOWrapper):
@@ -65,7 +68,20 @@ def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
 
             # A stage's thread can outlive us, and its next call would start a default Ray.
             auto_init_hook.enable_auto_connect = False
+            if not connected:
+                _refuse_further_calls()
             raise
+
+
+def _refuse_further_calls() -> None:
+    """Ray ends the whole process if another thread calls its core while it shuts down."""
+    from ray._private.worker import disconnect, global_worker
+
+    disconnect()  # The first half of `ray.shutdown`, and the last to need the whole core.
+    worker: Any = global_worker
+    if hasattr(worker, "core_worker"):
+        worker.core_worker = SimpleNamespace(shutdown_driver=worker.core_worker.shutdown_driver)
+        time.sleep(_SECONDS_FOR_CALLS_UNDER_WAY)
 
 
 def on_this_node() -> dict[str, Any]:
