@@ -52,7 +52,17 @@ class SelectorSettings(Settings):
     )
 
 
+class Trim(Settings):
+    """What to keep of a pretrained model, so that a CPU can train it."""
+
+    encoder_layers: int | None = Field(None, ge=1, description="Keep only the first of these.")
+    decoder_layers: int | None = Field(None, ge=1, description="Keep only the first of these.")
+    vocabulary: bool = Field(False, description="Keep only the training games' word pieces.")
+
+
 class ModelSettings(Settings):
+    added: ClassVar[set[str]] = {"primed", "row_names", "trim"}
+
     pretrained: str | None = Field(
         "facebook/bart-base",
         min_length=1,
@@ -64,6 +74,11 @@ class ModelSettings(Settings):
     encoder_layers: int = Field(1, ge=1, le=96, description="A new model's encoder layers.")
     decoder_layers: int = Field(3, ge=1, le=96, description="A new model's decoder layers.")
     vocabulary: int = Field(2000, ge=300, description="A new model's most word pieces.")
+    primed: bool = Field(
+        False, description="A new model starts with numbers in order, and attends to likeness."
+    )
+    row_names: bool = Field(False, description="Each cell carries its row's name.")
+    trim: Trim = Trim()
 
     @model_validator(mode="after")
     def _check_heads(self) -> Self:
@@ -72,8 +87,17 @@ class ModelSettings(Settings):
         return self
 
 
-class PretrainSettings(Optimization):
-    added: ClassVar[set[str]] = {"questions_per_encoding"}
+class TableTraining(Optimization):
+    """What helps a model learn to read a table, in pretraining and in fine-tuning."""
+
+    drill: int = Field(0, ge=0, le=1000, description="Cells to read back from each table too.")
+    growth: float = Field(
+        0, ge=0, le=1, description="Share of the steps in which tables grow from a few cells."
+    )
+
+
+class PretrainSettings(TableTraining):
+    added: ClassVar[set[str]] = {"questions_per_encoding", "drill", "growth"}
 
     epochs: int = Field(1, ge=0, le=100_000, description="Rounds of fresh questions. 0 skips it.")
     questions_per_table: int = Field(
@@ -99,7 +123,9 @@ class SummarySearch(Search):
     )
 
 
-class TrainSettings(Optimization):
+class TrainSettings(TableTraining):
+    added: ClassVar[set[str]] = {"drill", "growth", "backed_only"}
+
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
     indication: bool = Field(True, description="Feature indication: F is part of the input.")
     input: Literal["table", "records"] = Field(
@@ -114,6 +140,9 @@ class TrainSettings(Optimization):
         ge=0,
         le=1,
         description="`cells` only: the chance of each sentence from another game.",
+    )
+    backed_only: bool = Field(
+        False, description="`text`: learn only the sentences whose statistics the table backs."
     )
     validation_games: int | None = Field(
         None, ge=1, description="Games decoded at each validation. Default: all of `valid`."
@@ -181,6 +210,8 @@ class SummaryJob(Job):
         if self.target == "cells":
             if self.decode.engine == "ctranslate2":
                 raise ValueError("decode.engine: CTranslate2 can't apply the rules of target=cells")
+            if self.train.growth:
+                raise ValueError("train.growth: needs target=text, so set it to 0")
             return self
         for_cells = {"train.borrow": self.train.borrow}
         for group, search in ("train.validation", self.train.validation), ("decode", self.decode):

@@ -7,7 +7,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import torch
 import torch.distributed as dist
@@ -55,6 +55,14 @@ class Task(Protocol):
     def save(self, model: Any, folder: Any) -> None: ...
 
 
+@runtime_checkable
+class Paced(Protocol):
+    """A task whose examples change as training goes on."""
+
+    def pace(self, done: float) -> None:
+        """Called before each step's batches, with the share of the steps that are over."""
+
+
 def fit(task: Task, settings: Optimization, seed: int, worker: Worker) -> None:
     """Train, and leave the chosen model in the stage's `model/` and its scores in `chosen.json`."""
     worker = _without_idle_sharding(worker, settings)
@@ -73,6 +81,8 @@ def fit(task: Task, settings: Optimization, seed: int, worker: Worker) -> None:
     saved_at = time.monotonic()
     for number in range(position.step, len(steps)):
         rate = learning_rate(settings, number, len(steps))
+        if isinstance(task, Paced):
+            task.pace(number / len(steps))
         torch.manual_seed(random.Random(f"{seed} {number} {worker.rank}").getrandbits(63))
         metrics = {"loss": _update(engine, task, steps[number], rate, worker), "rate": rate}
         position = replace(position, step=number + 1)

@@ -5,27 +5,44 @@ from pathlib import Path
 from threading import Lock
 
 import torch
+from tokenizers import Tokenizer
 
-from flap.config.summaries import ModelSettings, Target
+from flap.config.summaries import ModelSettings, Target, Trim
+from flap.facts.tokens import split_words
 from flap.games.game import Game
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.folder import Codec, read_tokenizer, save_codec
-from flap.summaries.generator.model import grow_embeddings, load_bart, new_bart
+from flap.summaries.generator.model import load_bart, new_bart
+from flap.summaries.generator.starts import grow_embeddings, prime
 from flap.summaries.generator.table import MAX_POSITIONS, extra_keys_of, table_rows
+from flap.summaries.generator.trimming import keep_layers, keep_pieces
 from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer
 
 # Stages run as threads, which share torch's random generator.
 _SEEDED = Lock()
+_WHOLE = Trim()
 
 
 def save_pretrained_base(
-    source: Path, target: Target, folder: Path, games: Sequence[Game] = ()
+    source: Path,
+    target: Target,
+    folder: Path,
+    games: Sequence[Game] = (),
+    row_names: bool = False,
+    trim: Trim = _WHOLE,
 ) -> None:
-    bart, tokenizer = load_bart(source), read_tokenizer(source)
+    bart, plain = load_bart(source), read_tokenizer(source)
+    keep_layers(bart, "encoder", trim.encoder_layers)
+    keep_layers(bart, "decoder", trim.decoder_layers)
+    if trim.vocabulary:
+        texts = [" ".join(split_words(game.summary or "")) for game in games]
+        plain = keep_pieces(bart, plain, _corpus(games, texts, target))
+    tokenizer = Tokenizer.from_str(plain.to_str())
     add_table_tokens(tokenizer, target, extra_keys_of(games, target))
-    grow_embeddings(bart, read_tokenizer(source), tokenizer)
+    grow_embeddings(bart, plain, tokenizer)
     bart.save_pretrained(folder)
-    save_codec(Codec(tokenizer, target, bart.config.max_position_embeddings, False), folder)
+    positions = bart.config.max_position_embeddings
+    save_codec(Codec(tokenizer, target, positions, False, row_names=row_names), folder)
 
 
 def save_new_base(
@@ -40,8 +57,11 @@ def save_new_base(
     add_table_tokens(tokenizer, target, extra_keys_of(games, target))
     with _SEEDED, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        new_bart(settings, tokenizer.get_vocab_size()).save_pretrained(folder)
-    save_codec(Codec(tokenizer, target, MAX_POSITIONS, False), folder)
+        bart = new_bart(settings, tokenizer.get_vocab_size())
+        if settings.primed:
+            prime(bart, tokenizer)
+        bart.save_pretrained(folder)
+    save_codec(Codec(tokenizer, target, MAX_POSITIONS, False, row_names=settings.row_names), folder)
 
 
 def _corpus(games: Sequence[Game], texts: Sequence[str], target: Target) -> Iterator[str]:

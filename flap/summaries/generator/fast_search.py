@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from flap.config.settings import Search
 from flap.store.files import folder_digests, json_digest, user_cache, write_json
 from flap.summaries.generator.folder import Codec
+from flap.summaries.generator.mixing import stream_weights
 from flap.summaries.generator.table import Streams
 from flap.summaries.generator.vocabulary import BOS, EOS, UNK, unwritable_ids
 
@@ -87,7 +88,7 @@ def _convert(folder: Path, codec: Codec, target: Path) -> None:
     from flap.summaries.generator.model import load_bart
 
     bart = load_bart(folder).requires_grad_(False)
-    streams = 3 if codec.indication else 2
+    streams = codec.stream_count
     spec = TransformerSpec.from_config(
         (bart.config.encoder_layers, bart.config.decoder_layers),
         bart.config.encoder_attention_heads,
@@ -105,10 +106,10 @@ def _convert(folder: Path, codec: Codec, target: Path) -> None:
         SimpleNamespace(weight=bart.lm_head.weight, bias=bart.final_logits_bias[0]),
     )
     # It can only add the streams' embeddings, so each table holds its share of the mean.
-    share = bart.model.shared.weight / streams
-    tokens = [codec.tokenizer.id_to_token(index) for index in range(len(share))]
-    for embeddings in spec.encoder.embeddings:
-        embeddings.weight = share
+    table, weights = bart.model.shared.weight, stream_weights(streams)
+    tokens = [codec.tokenizer.id_to_token(index) for index in range(len(table))]
+    for embeddings, weight in zip(spec.encoder.embeddings, weights, strict=True):
+        embeddings.weight = table * weight
         spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)
     spec.config.bos_token, spec.config.eos_token, spec.config.unk_token = BOS, EOS, UNK

@@ -1,6 +1,6 @@
 """Fine-tuning: (K+V+F)/3 in, with gold F, and the summary out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -12,13 +12,27 @@ from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.summaries.cells.borrow import borrow, sentence_pool
 from flap.summaries.cells.references import cast_of, stated
+from flap.summaries.generator.drill import drill_lines
 from flap.summaries.generator.folder import load_codec, save_codec
-from flap.summaries.generator.model import TableToText, input_tensors, label_tensor, load_bart
-from flap.summaries.generator.table import Streams
+from flap.summaries.generator.growth import grown_at, some_cells
+from flap.summaries.generator.model import TableToText, load_bart
+from flap.summaries.generator.parts import part_tensors, without_parts, written
+from flap.summaries.generator.passages import (
+    Sentence,
+    backed_sentences,
+    read_sentences,
+    records_of,
+    some_sentences,
+    still_stated,
+)
+from flap.summaries.generator.table import Table
 from flap.summaries.generator.targets import target_ids
-from flap.summaries.generator.vocabulary import PAD, token_id
+from flap.summaries.generator.vocabulary import PAD
 from flap.summaries.generator.writing import Request, describe_dropped_rows, write
 from flap.summaries.scores import bleu
+
+_Example = tuple[Table, Collection[Record], Sequence[str]]
+"""A table, what F marks in it, and the sentences to write."""
 
 
 class Finetuning:
@@ -52,6 +66,9 @@ class Finetuning:
             for (game, labels), text in zip(train, targets, strict=True)
             if text
         ]
+        self._sentences: list[list[Sentence]] = []
+        if codec.target == "text" and (settings.backed_only or settings.growth):
+            self._read_sentences()
         if not self._train:
             raise InputError("no training summary has a sentence that its table backs")
         self._valid = valid[: settings.validation_games]
@@ -68,6 +85,7 @@ class Finetuning:
             for table, (ids, _) in zip(self._tables, fitted, strict=True)
         ]
         self.validation_rows = len(self._valid)
+        self._start, self._grown = self.model.bart.config.decoder_start_token_id, 1.0
 
     def notes(self) -> list[str]:
         """What didn't fit the model."""
@@ -78,10 +96,20 @@ class Finetuning:
         )
         return [*([rows] if rows else []), *([sentences] if any(self._cut) else [])]
 
+    def pace(self, done: float) -> None:
+        self._grown = grown_at(done, self._settings.growth)
+
     def batch(self, examples: Sequence[int], epoch: int) -> dict[str, Tensor]:
-        inputs, targets = zip(*(self._example(index, epoch) for index in examples), strict=True)
-        pad = token_id(self._codec.tokenizer, PAD)
-        return {**input_tensors(inputs, pad), "labels": label_tensor(targets)}
+        encoder, filled = self._codec.encoder, []
+        for index in examples:
+            rng = Random(f"{self._seed} {epoch} {index}")
+            for table, labels, text in self._examples(index, rng):
+                shown = self._codec.shown(table, labels)
+                drill = drill_lines(encoder, shown, self._settings.drill, self._start, rng)
+                summary = written(self._start, self._target(text)[0])
+                filled.append((self._codec.streams(table, labels), [summary, *drill]))
+        batch = part_tensors(filled, encoder.token(PAD))
+        return batch if self._settings.drill else without_parts(batch)
 
     def predict(self, model: TableToText, rows: Sequence[int]) -> list[str]:
         requests = [self._valid[row] for row in rows]
@@ -99,12 +127,41 @@ class Finetuning:
         model.bart.save_pretrained(folder)
         save_codec(self._codec, folder)
 
-    def _example(self, index: int, epoch: int) -> tuple[Streams, list[int]]:
+    def _read_sentences(self) -> None:
+        """Note what each sentence states. With `backed_only`, gold F loses what the text loses."""
+        train, self._train = self._train, []
+        for game, labels, text in train:
+            kept = every = read_sentences(game, text)
+            if self._settings.backed_only:
+                kept = backed_sentences(game, every)
+            if kept:
+                gold = self._settings.records == "gold"
+                labels = still_stated(labels, every, kept) if gold else labels
+                self._train.append((game, labels, [each.text for each in kept]))
+                self._sentences.append(kept)
+
+    def _examples(self, index: int, rng: Random) -> Iterator[_Example]:
+        """A game, or passages with small tables that take the same room."""
+        if self._grown < 1:
+            room = min(self.sizes[index], self._settings.batch_tokens)
+            while room > 0:
+                example = self._passage(index, rng)
+                yield example
+                room -= example[0].length
+                index = rng.randrange(len(self._train))
+            return
         game, labels, text = self._train[index]
         if self._codec.target == "cells":
-            text, gold = self._cells_text(game, text, Random(f"{self._seed} {epoch} {index}"))
+            text, gold = self._cells_text(game, text, rng)
             labels = gold if self._settings.records == "gold" else labels
-        return self._codec.streams(self._tables[index], labels), self._target(text)[0]
+        yield self._tables[index], labels, text
+
+    def _passage(self, index: int, rng: Random) -> _Example:
+        every, (_, labels, _) = self._sentences[index], self._train[index]
+        some = some_sentences(every, self._grown, rng)
+        rows = some_cells(self._tables[index].rows, self._grown, rng, records_of(some))
+        table = self._codec.encoder.of_rows(rows)
+        return table, still_stated(labels, every, some), [each.text for each in some]
 
     def _cells_text(
         self, game: Game, text: Sequence[str], rng: Random

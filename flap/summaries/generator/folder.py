@@ -11,9 +11,10 @@ from flap.config.summaries import Target
 from flap.errors import InputError
 from flap.games.game import Record
 from flap.store.files import read_versioned, write_json
+from flap.summaries.generator.mixing import NAME_STREAMS
 from flap.summaries.generator.table import Streams, Table, TableEncoder
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION = "generator.json"
 
 
@@ -30,41 +31,55 @@ class Codec:
     """For `cells`, the training sentences that fit other games too, by subject."""
     records_only: bool = False
     """Whether the input is cut down to the selected records, as for the paper's BART-pipe."""
+    row_names: bool = False
+    """Whether each cell carries its row's name."""
+
+    @property
+    def stream_count(self) -> int:
+        return 2 + self.indication + NAME_STREAMS * self.row_names
 
     @cached_property
     def encoder(self) -> TableEncoder:
-        return TableEncoder(self.tokenizer, self.target, self.positions)
+        return TableEncoder(self.tokenizer, self.target, self.positions, self.row_names)
+
+    def shown(self, table: Table, selected: Collection[Record]) -> Table:
+        """As much of the table as the model reads."""
+        return self.encoder.reduced(table, selected) if self.records_only else table
 
     def streams(self, table: Table, selected: Collection[Record]) -> Streams:
-        if self.records_only:
-            table = self.encoder.reduced(table, selected)
-        return self.encoder.streams(table, selected if self.indication else None)
+        flagged = selected if self.indication else None
+        return self.encoder.streams(self.shown(table, selected), flagged)
 
 
 def save_codec(codec: Codec, folder: Path) -> None:
     description = {
-        "format": FORMAT,
+        "format": 1,
         "target": codec.target,
         "positions": codec.positions,
         "indication": codec.indication,
         "sentences": codec.sentences,
         "records_only": codec.records_only,
     }
+    if codec.row_names:  # Only such a model would be misread by a release that knows format 1.
+        description |= {"format": FORMAT, "row_names": True}
     write_json(folder / DESCRIPTION, description)
     codec.tokenizer.save(str(folder / "tokenizer.json"))
 
 
 def load_codec(folder: Path) -> Codec:
-    match read_versioned(folder / DESCRIPTION, FORMAT):
+    description = read_versioned(folder / DESCRIPTION, FORMAT)
+    match {"row_names": False if description["format"] == 1 else None} | description:
         case {
             "target": "text" | "cells" as target,
             "positions": int(positions),
             "indication": bool(indication),
             "sentences": dict(sentences),
             "records_only": bool(records_only),
+            "row_names": bool(row_names),
         }:
+            tokenizer = read_tokenizer(folder)
             return Codec(
-                read_tokenizer(folder), target, positions, indication, sentences, records_only
+                tokenizer, target, positions, indication, sentences, records_only, row_names
             )
     raise InputError(f"{folder / DESCRIPTION}: a field is missing or damaged")
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import BartConfig, BartForConditionalGeneration, GenerationConfig
 from transformers.utils import logging
@@ -16,8 +15,7 @@ from flap.config.summaries import ModelSettings
 from flap.errors import InputError
 from flap.store.files import read_json
 from flap.summaries.generator.table import MAX_POSITIONS, Streams
-from flap.summaries.generator.unpadded import COMMON, PADDING, Layout, unpadded_logits
-from flap.summaries.generator.vocabulary import pieces
+from flap.summaries.generator.unpadded import COMMON, PADDING, Layout, mixed, unpadded_logits
 
 IGNORED_LABEL = nn.CrossEntropyLoss().ignore_index
 
@@ -33,7 +31,7 @@ class TableToText(nn.Module):
     def encode(self, streams: Tensor, mask: Tensor) -> Any:
         """`streams` is batch by stream by position: (K+V)/2 for two, and (K+V+F)/3 for three."""
         encoder = self.bart.get_encoder()
-        return encoder(inputs_embeds=encoder.embed_tokens(streams).mean(dim=1), attention_mask=mask)
+        return encoder(inputs_embeds=mixed(encoder.embed_tokens(streams)), attention_mask=mask)
 
     def logits(self, streams: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
         return self.bart(
@@ -50,6 +48,7 @@ class TableToText(nn.Module):
         labels: Tensor,
         source_parts: Tensor | None = None,
         target_parts: Tensor | None = None,
+        previous: Tensor | None = None,
     ) -> Tensor:
         """The loss, summed over the labelled tokens. `Layout` says what parts are."""
         config = self.bart.config
@@ -62,8 +61,8 @@ class TableToText(nn.Module):
         if source_parts is None or target_parts is None:
             logits, labels = self.logits(streams, mask, labels).flatten(end_dim=1), labels.flatten()
         else:
-            target = Layout(target_parts)
-            logits = unpadded_logits(self.bart, streams, Layout(source_parts), labels, target)
+            source, target = Layout(source_parts), Layout(target_parts)
+            logits = unpadded_logits(self.bart, streams, source, labels, target, previous)
             labels = labels[target.real]
         return nn.functional.cross_entropy(
             logits.float(), labels, reduction="sum", label_smoothing=self.label_smoothing
@@ -96,16 +95,6 @@ def new_bart(settings: ModelSettings, vocabulary: int) -> Any:
         init_std=max(0.02, 0.5 * settings.width**-0.5),
     )
     return BartForConditionalGeneration(config)
-
-
-def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
-    """Start each added token as the mean of the pieces that spell it."""
-    bart.resize_token_embeddings(new.get_vocab_size(), mean_resizing=False)
-    table = bart.get_input_embeddings().weight
-    with torch.no_grad():
-        for token, index in new.get_vocab().items():
-            if index >= old.get_vocab_size():
-                table[index] = table[pieces(old, token[1:-1])].mean(dim=0)
 
 
 def load_bart(folder: Path, training: Optimization | None = None) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
@@ -35,7 +35,7 @@ MAX_POSITIONS = 1024
 _NAMES = ("NAME", "CITY")
 
 Streams = list[list[int]]
-"""K, V and perhaps F. The encoder's input is the mean of their embeddings."""
+"""K, V, perhaps F, and perhaps the row's name. `mixing` makes one vector of them."""
 
 
 class Field(NamedTuple):
@@ -50,6 +50,10 @@ class Row:
     """What the model calls it: its name for `text`, its reference for `cells`."""
     fields: list[Field]
     player: Player | None = None
+
+    @cached_property
+    def stats(self) -> dict[str, int]:
+        return {field.key: field.record.value for field in self.fields if field.record}
 
 
 @dataclass(frozen=True)
@@ -103,13 +107,18 @@ def extra_keys_of(games: Sequence[Game], target: Target) -> list[str]:
 
 class TableEncoder:
     def __init__(
-        self, tokenizer: Tokenizer, target: Target, positions: int = MAX_POSITIONS
+        self,
+        tokenizer: Tokenizer,
+        target: Target,
+        positions: int = MAX_POSITIONS,
+        row_names: bool = False,
     ) -> None:
+        self.row_names = row_names
         self._target = target
         self._positions = positions
-        self._id = cache(partial(token_id, tokenizer))
+        self.token = cache(partial(token_id, tokenizer))
         self._extra_keys = {key for key in EXTRA_KEYS if tokenizer.token_to_id(key_token(key))}
-        self._pieces = cache(partial(pieces, tokenizer))
+        self.pieces = cache(partial(pieces, tokenizer))
 
     def table(self, game: Game, spare: int = 0) -> Table:
         """The rows that fit beside `spare` more positions. The least played go first."""
@@ -129,6 +138,9 @@ class TableEncoder:
             dropped += 1
         return Table(rows, length, dropped)
 
+    def of_rows(self, rows: list[Row]) -> Table:
+        return Table(rows, sum(map(self._length, rows)), 0)
+
     def reduced(self, table: Table, selected: Collection[Record]) -> Table:
         """Only the selected cells, each row with its name. Both teams are always named."""
         chosen = set(selected)
@@ -144,44 +156,68 @@ class TableEncoder:
         keys: list[int] = []
         values: list[int] = []
         flags: list[int] = []
+        names: list[tuple[int, int]] = []
         chosen = set(selected or ())
         for row in table.rows:
             for stream in (keys, values, flags):
-                stream.append(self._id(ROW))
+                stream.append(self.token(ROW))
             # For `cells`, a selected cell's F also says whose it is, which a small model can't
             # work out from positions.
             mark = row.name if self._target == "cells" else SELECTED
             row_is_chosen = any(field.record in chosen for field in row.fields)
             for field in row.fields:
-                value = self._pieces(field.value)
+                value = self.pieces(field.value)
                 is_chosen = field.record in chosen if field.record else row_is_chosen
-                keys += [self._id(key_token(field.key))] * len(value)
+                keys += [self.token(key_token(field.key))] * len(value)
                 values += value
-                flags += [self._id(mark if is_chosen else UNSELECTED)] * len(value)
-        return [keys, values] if selected is None else [keys, values, flags]
+                flags += [self.token(mark if is_chosen else UNSELECTED)] * len(value)
+            if self.row_names:
+                names += [self._name(row.name)] * (len(keys) - len(names))
+        own = [keys, values] if selected is None else [keys, values, flags]
+        return own + [list(stream) for stream in zip(*names, strict=True)]
 
     def with_question(self, table: Table, question: Question) -> Streams:
-        keys, values = self.streams(table, None)
+        both = zip(self.streams(table, None), self.question(question), strict=True)
+        return [own + more for own, more in both]
+
+    def question(self, question: Question) -> Streams:
+        if self.row_names:
+            return self._as_cells(question)
         query = self.query(
             question.kind, list(question.values), question.attribute, question.threshold
         )
-        return [
-            [*keys, self._id(ROW), *[self._id(QUERY)] * len(query)],
-            [*values, self._id(ROW), *query],
-        ]
+        return [[self.token(ROW), *[self.token(QUERY)] * len(query)], [self.token(ROW), *query]]
 
     def query(
         self, kind: str, names: Sequence[str], attribute: str, threshold: int | None
     ) -> list[int]:
         return [
-            self._id(key_token(kind)),
-            *(piece for name in names for piece in (*self._pieces(name), *self._pieces(","))),
-            self._id(key_token(attribute)),
-            *([] if threshold is None else self._pieces(str(threshold))),
+            self.token(key_token(kind)),
+            *(piece for name in names for piece in (*self.pieces(name), *self.pieces(","))),
+            self.token(key_token(attribute)),
+            *([] if threshold is None else self.pieces(str(threshold))),
         ]
 
+    def _as_cells(self, question: Question) -> Streams:
+        """The cells asked about, with the question's type or threshold in place of their values.
+
+        Each then has the key and the name of the one cell that it has to find.
+        """
+        asked = self.token(key_token(question.kind))
+        threshold = self.pieces("" if question.threshold is None else str(question.threshold))
+        key = self.token(key_token(question.attribute))
+        cells = [(self.token(QUERY), piece, asked, asked) for piece in threshold or [asked]]
+        value = threshold[-1] if threshold else asked
+        cells += [(key, value, *self._name(name)) for name in question.values]
+        return [list(stream) for stream in zip(*cells, strict=True)]
+
+    def _name(self, name: str) -> tuple[int, int]:
+        """The first piece of its first word and of its second, which a text says most often."""
+        starts = [self.pieces(word)[0] for word in name.split()[:2]] or [self.token(ROW)]
+        return starts[0], starts[-1]
+
     def _length(self, row: Row) -> int:
-        return 1 + sum(len(self._pieces(field.value)) for field in row.fields)
+        return 1 + sum(len(self.pieces(field.value)) for field in row.fields)
 
 
 def _team_row(team: Team, name: str, extra: list[Field]) -> Row:

@@ -11,6 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
+from flap.summaries.generator.mixing import has_row_names, stream_weights
+
 PADDING, COMMON = -1, 0
 
 
@@ -31,11 +33,15 @@ class Layout:
         return self.parts.diff(dim=1, prepend=self.parts[:, :1] - 1) != 0
 
     @cached_property
-    def positions(self) -> Tensor:
+    def positions_within(self) -> Tensor:
+        """Each part counts from zero."""
         places = torch.arange(self.parts.shape[1], device=self.parts.device)
-        within = places - (places * self.starts).cummax(dim=1).values
+        return (places - (places * self.starts).cummax(dim=1).values)[self.real]
+
+    @cached_property
+    def positions(self) -> Tensor:
         common = (self.parts == COMMON).sum(dim=1, keepdim=True)
-        return (within + common * (self.parts > COMMON))[self.real]
+        return self.positions_within + (common * (self.parts > COMMON))[self.real]
 
     def dropout(self, hidden: Tensor, rate: float) -> Tensor:
         if not rate:
@@ -100,21 +106,37 @@ class _Sight:
         return weights @ value / (1 - rate)
 
 
+def mixed(embedded: Tensor) -> Tensor:
+    """One vector a position, from embeddings whose second dimension is the stream."""
+    if not has_row_names(embedded.shape[1]):
+        return embedded.mean(dim=1)
+    weights = embedded.new_tensor(stream_weights(embedded.shape[1]))
+    return (embedded * weights.view(-1, *[1] * (embedded.dim() - 2))).sum(dim=1)
+
+
 def unpadded_logits(
-    bart: Any, streams: Tensor, source: Layout, labels: Tensor, target: Layout
+    bart: Any,
+    streams: Tensor,
+    source: Layout,
+    labels: Tensor,
+    target: Layout,
+    previous: Tensor | None = None,
 ) -> Tensor:
-    """One row for each of the target's real tokens."""
+    """One row for each of the target's real tokens. `previous` defaults to the shifted labels."""
     encoder, decoder, config = bart.get_encoder(), bart.get_decoder(), bart.config
-    embedded = encoder.embed_tokens(streams.transpose(1, 2)[source.real]).mean(dim=1)
-    table, sight = _enter(encoder, embedded, source), _Sight(source, source)
+    embedded = mixed(encoder.embed_tokens(streams.transpose(1, 2)[source.real]))
+    # A question in cells has only its positions to show their order, so no table may move them.
+    positions = source.positions_within if has_row_names(streams.shape[1]) else source.positions
+    table, sight = _enter(encoder, embedded, positions, source), _Sight(source, source)
     for layer in encoder.layers:
         seen = sight.attend(layer.self_attn, table, table)
         table = layer.self_attn_layer_norm(table + source.dropout(seen, _rate(layer)))
         table = _feed_forward(layer, table, source)
 
-    previous = labels.masked_fill(labels < 0, config.pad_token_id).roll(1, dims=1)
-    previous = previous.masked_fill(target.starts, config.decoder_start_token_id)
-    text = _enter(decoder, decoder.embed_tokens(previous[target.real]), target)
+    if previous is None:
+        previous = labels.masked_fill(labels < 0, config.pad_token_id).roll(1, dims=1)
+        previous = previous.masked_fill(target.starts, config.decoder_start_token_id)
+    text = _enter(decoder, decoder.embed_tokens(previous[target.real]), target.positions, target)
     back, across = _Sight(target, target, causal=True), _Sight(target, source)
     for layer in decoder.layers:
         seen = back.attend(layer.self_attn, text, text)
@@ -125,8 +147,8 @@ def unpadded_logits(
     return bart.lm_head(text) + bart.final_logits_bias
 
 
-def _enter(stack: Any, embedded: Tensor, layout: Layout) -> Tensor:
-    places = stack.embed_positions(embedded, position_ids=layout.positions)[0]
+def _enter(stack: Any, embedded: Tensor, positions: Tensor, layout: Layout) -> Tensor:
+    places = stack.embed_positions(embedded, position_ids=positions)[0]
     return layout.dropout(stack.layernorm_embedding(embedded + places), _rate(stack))
 
 

@@ -37,7 +37,7 @@ def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: in
         try:
             fast = FastSearch(folder, codec, device, threads, settings.precision)
             # CUDA's libraries load at the first use, so only a use shows whether they are there.
-            fast([[[0]] * (3 if codec.indication else 2)], Search(min_length=0, max_length=1))
+            fast([[[0]] * codec.stream_count], Search(min_length=0, max_length=1))
             return lambda batch: _prose(codec, batch, fast(_inputs(codec, batch), settings))
         except (ImportError, OSError, RuntimeError, ValueError) as error:
             if settings.engine == "ctranslate2":

@@ -1,0 +1,41 @@
+"""The tables that pretraining asks about, and the questions that measure it. It needs no torch."""
+
+from collections.abc import Sequence
+from random import Random
+
+from flap.errors import InputError
+from flap.games.game import Game
+from flap.summaries.generator.table import Table, TableEncoder
+from flap.summaries.questions import (
+    MOST_PLAYERS,
+    QUESTION_TYPES,
+    Question,
+    askable,
+    sample_question,
+)
+
+# A question's row mark, type, attribute and threshold, and a comma after each name.
+_QUERY_BESIDE_NAMES = 8 + 2 * MOST_PLAYERS
+
+
+def question_tables(encoder: TableEncoder, games: Sequence[Game], split: str) -> list[Table]:
+    tables = [encoder.table(game, query_room(encoder, encoder.table(game))) for game in games]
+    tables = [table for table in tables if askable(table.players)]
+    if not tables:
+        raise InputError(f"no game in {split} has two players to ask a question about")
+    return tables
+
+
+def query_room(encoder: TableEncoder, table: Table) -> int:
+    """The most positions that a question about the table can take."""
+    if encoder.row_names:
+        return 1 + MOST_PLAYERS
+    names = sorted(len(encoder.pieces(name)) for name in table.players)
+    return _QUERY_BESIDE_NAMES + sum(names[-MOST_PLAYERS:])
+
+
+def validation_question(tables: Sequence[Table], row: int) -> tuple[Table, Question]:
+    """The types take turns. No seed changes these, so all runs on the same games compare."""
+    number, kind = divmod(row, len(QUESTION_TYPES))
+    table, rng = tables[number % len(tables)], Random(f"validation {row}")
+    return table, sample_question(table.players, QUESTION_TYPES[kind], rng)

@@ -1,0 +1,16 @@
+"""How a position's tokens become one vector. Both engines use these weights."""
+
+NAME_STREAMS = 2
+_NAME_WEIGHT = NAME_STREAMS**-0.5
+
+
+def has_row_names(streams: int) -> bool:
+    """K, V and F are at most three streams. More than that end with the row's name."""
+    return streams > 3
+
+
+def stream_weights(streams: int) -> list[float]:
+    """The mean of K, V and F. The row's name is added as loud as one of them."""
+    names = NAME_STREAMS * has_row_names(streams)
+    own = streams - names
+    return [1 / own] * own + [_NAME_WEIGHT / own] * names

@@ -1,0 +1,61 @@
+"""A summary's sentences with the cells that each states, so that a model can learn from some."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+from random import Random
+from typing import NamedTuple
+
+from flap.facts.statements import stated_claims
+from flap.games.game import Game, Record
+from flap.summaries.generator.growth import grown_count
+
+
+class Sentence(NamedTuple):
+    text: str
+    records: list[Record]
+    """The true ones."""
+    backed: bool
+    """Whether it states a cell, and no statistic that the table lacks or contradicts."""
+
+
+def read_sentences(game: Game, texts: Sequence[str]) -> list[Sentence]:
+    ends = list(accumulate(len(text) + 1 for text in texts))
+    records: list[list[Record]] = [[] for _ in texts]
+    doubted = set()
+    for claim in stated_claims(game, " ".join(texts)):
+        number = bisect_right(ends, claim.start)
+        if claim.verdict == "supported" and claim.entity and isinstance(claim.value, int):
+            records[number].append(Record(claim.entity, claim.attribute, claim.value))
+        else:
+            doubted.add(number)
+    return [
+        Sentence(text, own, bool(own) and number not in doubted)
+        for number, (text, own) in enumerate(zip(texts, records, strict=True))
+    ]
+
+
+def backed_sentences(game: Game, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """What is left is read again, since a "he" may have lost the sentence that named him."""
+    while not all(each.backed for each in sentences):
+        sentences = read_sentences(game, [each.text for each in sentences if each.backed])
+    return list(sentences)
+
+
+def some_sentences(sentences: Sequence[Sentence], grown: float, rng: Random) -> Sequence[Sentence]:
+    """A run of sentences, which is longer the more tables have grown."""
+    count = grown_count(1, len(sentences), grown)
+    first = rng.randint(0, len(sentences) - count)
+    return sentences[first : first + count]
+
+
+def records_of(sentences: Sequence[Sentence]) -> set[Record]:
+    return {record for sentence in sentences for record in sentence.records}
+
+
+def still_stated(
+    labels: Collection[Record], every: Sequence[Sentence], kept: Sequence[Sentence]
+) -> list[Record]:
+    """The labels, less those that only the sentences left out had stated."""
+    lost = records_of(every) - records_of(kept)
+    return [record for record in labels if record not in lost]
