@@ -90,14 +90,19 @@ class ModelSettings(Settings):
 class TableTraining(Optimization):
     """What helps a model learn to read a table, in pretraining and in fine-tuning."""
 
+    added: ClassVar[set[str]] = {"drill", "growth", "freeze_feed_forward"}
+
     drill: int = Field(0, ge=0, le=1000, description="Cells to read back from each table too.")
     growth: float = Field(
         0, ge=0, le=1, description="Share of the steps in which tables grow from a few cells."
     )
+    freeze_feed_forward: bool = Field(
+        False, description="Leave the feed-forward layers as they are, which saves time."
+    )
 
 
 class PretrainSettings(TableTraining):
-    added: ClassVar[set[str]] = {"questions_per_encoding", "drill", "growth"}
+    added: ClassVar[set[str]] = TableTraining.added | {"questions_per_encoding"}
 
     epochs: int = Field(1, ge=0, le=100_000, description="Rounds of fresh questions. 0 skips it.")
     questions_per_table: int = Field(
@@ -124,7 +129,7 @@ class SummarySearch(Search):
 
 
 class TrainSettings(TableTraining):
-    added: ClassVar[set[str]] = {"drill", "growth", "backed_only"}
+    added: ClassVar[set[str]] = TableTraining.added | {"backed_only"}
 
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
     indication: bool = Field(True, description="Feature indication: F is part of the input.")

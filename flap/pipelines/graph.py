@@ -22,13 +22,18 @@ class Recipe:
     needs: Needs
     extends: Version | None = None
     """An earlier version to whose result this one only adds, so that recorded trials stand."""
+    describes: bool = False
+    """It only puts an earlier stage's scores in context, so adding it outdated no trial."""
 
 
 def recipe(
-    version: Version, needs: Needs = "driver", extends: Version | None = None
+    version: Version,
+    needs: Needs = "driver",
+    extends: Version | None = None,
+    describes: bool = False,
 ) -> Callable[[Callable[..., None]], Recipe]:
     """Make a stage of `function(stage, **inputs)`. Raise `version` when its result changes."""
-    return lambda function: Recipe(function, version, needs, extends)
+    return lambda function: Recipe(function, version, needs, extends, describes)
 
 
 @dataclass(frozen=True)

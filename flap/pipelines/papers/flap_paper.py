@@ -60,6 +60,7 @@ def flap_paper(job: FlapPaperJob) -> Experiment:
             for name, changes in systems_of(job).items()
         }
         content["systems"] = {name: _by_split(each, "score") for name, each in systems.items()}
+        content["pretraining"] = [variant / "score-pretrain" for variant in systems["flap"]]
         content["lengths"] = {
             title: [variant / "lengths" for variant in systems[name]]
             for title, name in _IN_FIGURE_7.items()

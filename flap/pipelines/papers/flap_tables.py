@@ -16,6 +16,7 @@ from flap.pipelines.graph import recipe
 from flap.pipelines.papers import published
 from flap.pipelines.papers.cases import case_study
 from flap.pipelines.papers.content import save_content
+from flap.pipelines.summaries.pretraining_table import pretraining_table
 from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS
 from flap.pipelines.summaries.scoring import TUPLE_COUNTS
 from flap.report.comparison import (
@@ -58,6 +59,10 @@ def about(job: FlapPaperJob) -> About:
     traits = []
     if not job.model.pretrained:
         traits.append(f"is of width {job.model.width}, and trained from nothing")
+    if job.model.row_names:
+        traits.append("reads each row's name on its cells")
+    if job.train.backed_only:
+        traits.append("learns only the sentences that the table backs")
     if job.target == "cells":
         traits.append("writes references to cells, so its RG P is high by design")
     if job.decode.phrasebook:
@@ -71,7 +76,7 @@ def about(job: FlapPaperJob) -> About:
     return About(tag=tag, model_notes=notes, labels=labels, folds=job.train.folds, cases=job.cases)
 
 
-@recipe(version=(2, SCORER_VERSION, CHECKER_VERSION))
+@recipe(version=(3, SCORER_VERSION, CHECKER_VERSION))
 def tables(
     stage: Stage,
     about: About,
@@ -82,6 +87,7 @@ def tables(
     lengths: Folders | None = None,
     games: Path | None = None,
     texts: Mapping[str, Path] | None = None,
+    pretraining: Sequence[Path] = (),
 ) -> None:
     report = Report("FLAP's experiments", score_tables=[_selectors(about, selectors)])
     if systems and others and games and texts:
@@ -94,6 +100,9 @@ def tables(
             curves=_figure_7(about, lengths or {}),
             examples=case_study(read_games(games / "test.json")[: about.cases], named),
         )
+    if pretraining:
+        answers = replace(pretraining_table(pretraining), file="pretraining")
+        report = replace(report, score_tables=[*report.score_tables, answers])
     save_content(stage.out, report)
 
 

@@ -1,25 +1,28 @@
 """Stages that train the generator. Torch loads only when one of them runs."""
 
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING
 
-from flap.config.summaries import ModelSettings, PretrainSettings, Target, TrainSettings
+from flap.config.summaries import ModelSettings, PretrainSettings, Target, TrainSettings, Trim
 from flap.games.reading import read_games
 from flap.pipelines.graph import recipe
 from flap.pipelines.summaries.data import TARGETS, read_records
 from flap.runtime.stage import Stage, Worker
-from flap.store.files import read_json
+from flap.store.files import read_json, write_json
 from flap.summaries.scores import SCORER_VERSION
 
 if TYPE_CHECKING:
     from flap.summaries.generator.writing import Request
 
 
-@recipe(version=1)
-def pretrained_base(stage: Stage, source: Path, target: Target, games: Path) -> None:
+@recipe(version=2)
+def pretrained_base(
+    stage: Stage, source: Path, target: Target, games: Path, row_names: bool, trim: Trim
+) -> None:
     from flap.summaries.generator.base import save_pretrained_base
 
-    save_pretrained_base(source, target, stage.out, read_games(games))
+    save_pretrained_base(source, target, stage.out, read_games(games), row_names, trim)
 
 
 @recipe(version=1)
@@ -47,9 +50,25 @@ def pretrain(
         fit(Pretraining(model, train, valid, settings, seed, batch), settings, seed, worker)
 
     train_on_workers(work, stage)
-    accuracy = read_json(stage.out / "chosen.json")["scores"]
-    by_type = ", ".join(f"{kind} {value:.0f}%" for kind, value in accuracy.items())
-    stage.note(f"Exact answers on valid: {by_type}.")
+
+
+@recipe(version=1, describes=True)
+def score_pretraining(stage: Stage, pretrained: Path, games: dict[str, Path], count: int) -> None:
+    """`scores.json` has the means, and `table.json` each type's accuracy beside a guess's."""
+    from flap.summaries.generator.asking import guessed_accuracy
+    from flap.summaries.generator.folder import load_codec
+
+    encoder = load_codec(pretrained / "model").encoder
+    guessed = guessed_accuracy(encoder, *(read_games(games[s]) for s in ("train", "valid")), count)
+    answered = read_json(pretrained / "chosen.json")["scores"]
+    accuracy, chance = fmean(answered.values()), fmean(guessed.values())
+    write_json(stage.out / "scores.json", {"pretrain_accuracy": accuracy, "pretrain_chance": chance})
+    write_json(stage.out / "table.json", {"model": answered, "guess": guessed})
+    by_type = ", ".join(f"{kind} {value:.0f}%" for kind, value in answered.items())
+    stage.note(
+        f"Exact answers on valid: {accuracy:.0f}% ({by_type})."
+        f" The best guess without the table gets {chance:.0f}%."
+    )
 
 
 @recipe(version=(1, SCORER_VERSION), needs="accelerators")

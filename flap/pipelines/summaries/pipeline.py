@@ -69,6 +69,8 @@ def summaries(job: SummaryJob) -> Experiment:
         if job.train.records == "predicted":
             seen_labels = _add_cross_validation(graph, job, chooser, seen_games, labels["train"])
         model = _add_generator(graph, job, seen_games, seen_labels)
+        if job.pretrain.epochs:
+            metrics["valid"].append(Part("score-pretrain", "scores.json"))
         for split in SCORED_SPLITS:
             minimums = sorted(set(job.decode.min_lengths)) if split == "valid" else []
             inputs = {"model": model, "selector": chooser, "games": games[split]}
@@ -138,6 +140,8 @@ def _add_generator(
             source=source,
             target=job.target,
             games=games["train"],
+            row_names=job.model.row_names,
+            trim=job.model.trim,
         )
     else:
         model = graph.add(
@@ -157,6 +161,13 @@ def _add_generator(
             games=games,
             settings=job.pretrain,
             seed=job.seed,
+        )
+        graph.add(
+            "score-pretrain",
+            generator.score_pretraining,
+            pretrained=pretrained,
+            games=games,
+            count=job.pretrain.validation_questions,
         )
         model = pretrained / "model"
     finetuned = graph.add(

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from flap.config.summaries import SummaryJob
 from flap.games.reading import read_games
 from flap.pipelines.summaries.examples import game_example, marked_text
+from flap.pipelines.summaries.pretraining_table import pretraining_table
 from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
 from flap.store.cache import Result
 from flap.store.files import read_json
@@ -45,10 +46,8 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
         if job.decode.phrasebook:
             notes.append("With decode.phrasebook the model chooses among its training sentences.")
     tables.append(_selector_scores(job, results))
-    if "pretrain" in results:
-        accuracy = read_json(results["pretrain"].folder / "chosen.json")["scores"]
-        row = ScoreRow("valid", [Score(value) for value in accuracy.values()])
-        tables.append(ScoreTable("Pretraining: exact answers, in percent", list(accuracy), [row]))
+    if "score-pretrain" in results:
+        tables.append(pretraining_table([results["score-pretrain"].folder]))
     return Report(
         title="game summaries" if "score-test" in results else "content selection",
         notes=notes,

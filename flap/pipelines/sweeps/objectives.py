@@ -71,7 +71,8 @@ def score_names(job: Job, experiment: Experiment) -> list[str]:
     has_tuples = "tuples/valid" in experiment.data or experiment.missing
     official = [f"tuples_{name}" for name in HEADINGS if has_tuples and name.startswith("cs_")]
     verified = [f"verified_{name}" for name in HEADINGS]
-    return [*HEADINGS, CONTRADICTED, *official, *verified, *SELECTOR_HEADINGS]
+    pretraining = ["pretrain_accuracy", "pretrain_chance"] if job.pretrain.epochs else []
+    return [*HEADINGS, CONTRADICTED, *official, *verified, *SELECTOR_HEADINGS, *pretraining]
 
 
 def _headline_scores(job: HeadlineJob) -> list[str]:

@@ -91,12 +91,13 @@ def _summary(probes: Sequence[_Probe], metrics: Sequence[str]) -> Survey:
     nodes = {node.name: node for graph in graphs for node in graph.nodes}
     names = [node.name for node in shared]
     every = dict.fromkeys(node.name for probe in probes for node in probe.experiment.graph.nodes)
+    recipes = [node.recipe for node in nodes.values()]
     return Survey(
         first.experiment,
         Graph(shared),
         {name: node.recipe.needs for name, node in nodes.items() if name not in names},
         [name for name in every if name not in nodes],
-        sorted({_version(node.recipe, metrics) for node in nodes.values()}),
+        sorted({_version(recipe, metrics) for recipe in recipes if not recipe.describes}),
     )
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from random import Random
+from statistics import fmean
 
 from flap.errors import InputError
 from flap.games.game import Game
 from flap.summaries.generator.table import Table, TableEncoder
+from flap.summaries.guessing import guess, history_of
 from flap.summaries.questions import (
     MOST_PLAYERS,
     QUESTION_TYPES,
@@ -28,10 +30,8 @@ def question_tables(encoder: TableEncoder, games: Sequence[Game], split: str) ->
 
 def query_room(encoder: TableEncoder, table: Table) -> int:
     """The most positions that a question about the table can take."""
-    if encoder.row_names:
-        return 1 + MOST_PLAYERS
     names = sorted(len(encoder.pieces(name)) for name in table.players)
-    return _QUERY_BESIDE_NAMES + sum(names[-MOST_PLAYERS:])
+    return (1 if encoder.row_names else _QUERY_BESIDE_NAMES) + sum(names[-MOST_PLAYERS:])
 
 
 def validation_question(tables: Sequence[Table], row: int) -> tuple[Table, Question]:
@@ -39,3 +39,21 @@ def validation_question(tables: Sequence[Table], row: int) -> tuple[Table, Quest
     number, kind = divmod(row, len(QUESTION_TYPES))
     table, rng = tables[number % len(tables)], Random(f"validation {row}")
     return table, sample_question(table.players, QUESTION_TYPES[kind], rng)
+
+
+def accuracy_by_type(right: Sequence[bool]) -> dict[str, float]:
+    """`right` is in the order of the validation questions."""
+    return {
+        kind: 100 * fmean(right[number :: len(QUESTION_TYPES)])
+        for number, kind in enumerate(QUESTION_TYPES)
+    }
+
+
+def guessed_accuracy(
+    encoder: TableEncoder, train: Sequence[Game], valid: Sequence[Game], count: int
+) -> dict[str, float]:
+    """What guessing scores on the same `count` questions of each type that the model is asked."""
+    history = history_of(encoder.table(game).players for game in train)
+    tables, rng = question_tables(encoder, valid, "valid"), Random(0)
+    asked = [validation_question(tables, row)[1] for row in range(count * len(QUESTION_TYPES))]
+    return accuracy_by_type([guess(history, each, rng) == each.answer for each in asked])

@@ -12,7 +12,7 @@ from flap.summaries.generator.parts import Part
 from flap.summaries.generator.table import Table, TableEncoder
 from flap.summaries.generator.vocabulary import key_token
 
-_CELLS_A_LINE = 4
+_CELLS_A_LINE = 8
 
 
 def drill_lines(

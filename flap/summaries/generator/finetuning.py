@@ -15,7 +15,7 @@ from flap.summaries.cells.references import cast_of, stated
 from flap.summaries.generator.drill import drill_lines
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.growth import grown_at, some_cells
-from flap.summaries.generator.model import TableToText, load_bart
+from flap.summaries.generator.model import TableToText, load_for_training
 from flap.summaries.generator.parts import part_tensors, without_parts, written
 from flap.summaries.generator.passages import (
     Sentence,
@@ -77,7 +77,7 @@ class Finetuning:
         self._cut = [
             len(text) - kept for (*_, text), (_, kept) in zip(self._train, fitted, strict=True)
         ]
-        self.model = TableToText(load_bart(start, settings), settings.label_smoothing)
+        self.model = load_for_training(start, settings)
         # As in fairseq, an example counts with its longer side. A table counts whole even if only
         # its records are read, so that both kinds of model get the same batches.
         self.sizes = [

@@ -10,7 +10,7 @@ from random import Random
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Record
 from flap.summaries.generator.table import Row
 
-_FEWEST_ROWS, _FEWEST_COLUMNS = 3, 2
+_FEWEST_ROWS, _FEWEST_COLUMNS = 3, 3
 
 
 def grown_at(done: float, growth: float) -> float:
@@ -34,10 +34,12 @@ def some_cells(
     for attributes in PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES:
         present = [key for key in attributes if any(key in row.stats for row in rows)]
         columns.update(rng.sample(present, grown_count(_FEWEST_COLUMNS, len(present), grown)))
-    return [_in_columns(row, columns) for row in rows if row.name in names or not row.player]
+    # A text draws on the cities and positions. Questions and the drill don't.
+    columns |= {field.key for row in rows for field in row.fields if needed and not field.record}
+    return [_in_columns(row, {"NAME", *columns}) for row in rows if row.name in names or not row.player]
 
 
 def _in_columns(row: Row, columns: Collection[str]) -> Row:
-    fields = [field for field in row.fields if not field.record or field.key in columns]
+    fields = [field for field in row.fields if field.key in columns]
     stats = {key: value for key, value in row.stats.items() if key in columns}
     return Row(row.name, fields, row.player and replace(row.player, stats=stats))

@@ -1,7 +1,7 @@
 """How a position's tokens become one vector. Both engines use these weights."""
 
 NAME_STREAMS = 2
-_NAME_WEIGHT = NAME_STREAMS**-0.5
+_NAME_WEIGHT = 1 / NAME_STREAMS
 
 
 def has_row_names(streams: int) -> bool:
@@ -10,7 +10,7 @@ def has_row_names(streams: int) -> bool:
 
 
 def stream_weights(streams: int) -> list[float]:
-    """The mean of K, V and F. The row's name is added as loud as one of them."""
+    """The mean of K, V and F. The row's name is added with the weight of one of them."""
     names = NAME_STREAMS * has_row_names(streams)
     own = streams - names
     return [1 / own] * own + [_NAME_WEIGHT / own] * names

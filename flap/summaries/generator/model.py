@@ -11,7 +11,7 @@ from transformers import BartConfig, BartForConditionalGeneration, GenerationCon
 from transformers.utils import logging
 
 from flap.config.settings import Optimization
-from flap.config.summaries import ModelSettings
+from flap.config.summaries import ModelSettings, TableTraining
 from flap.errors import InputError
 from flap.store.files import read_json
 from flap.summaries.generator.table import MAX_POSITIONS, Streams
@@ -67,6 +67,15 @@ class TableToText(nn.Module):
         return nn.functional.cross_entropy(
             logits.float(), labels, reduction="sum", label_smoothing=self.label_smoothing
         )
+
+
+def load_for_training(folder: Path, settings: TableTraining) -> TableToText:
+    bart = load_bart(folder, settings)
+    if settings.freeze_feed_forward:
+        for layer in (*bart.get_encoder().layers, *bart.get_decoder().layers):
+            layer.fc1.requires_grad_(False)
+            layer.fc2.requires_grad_(False)
+    return TableToText(bart, settings.label_smoothing)
 
 
 def input_tensors(inputs: Sequence[Streams], pad: int) -> dict[str, Tensor]:

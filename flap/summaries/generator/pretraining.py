@@ -4,11 +4,11 @@ The table takes nearly all the time, so several questions can share one encoding
 then sees none of them, and each question and its answer see only the table and each other.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from random import Random
-from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -16,11 +16,11 @@ from torch import Tensor
 from flap.config.settings import Search
 from flap.config.summaries import PretrainSettings
 from flap.games.game import Game
-from flap.summaries.generator.asking import query_room, question_tables, validation_question
+from flap.summaries.generator.asking import accuracy_by_type, query_room, question_tables, validation_question
 from flap.summaries.generator.drill import drill_lines
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.growth import grown_at, grown_count, some_cells
-from flap.summaries.generator.model import TableToText, load_bart
+from flap.summaries.generator.model import TableToText, load_for_training
 from flap.summaries.generator.parts import Part, part_tensors, without_parts, written
 from flap.summaries.generator.search import search
 from flap.summaries.generator.table import Table
@@ -28,7 +28,8 @@ from flap.summaries.generator.unpadded import Layout, unpadded_logits
 from flap.summaries.generator.vocabulary import EOS, PAD, key_token, unwritable_ids
 from flap.summaries.questions import QUESTION_TYPES, Question, askable, sample_question
 
-_FEWEST_QUESTIONS = 12
+# The smallest table gets this many times fewer questions than a whole one.
+_FEWER_QUESTIONS = 5
 
 
 class Pretraining:
@@ -50,7 +51,7 @@ class Pretraining:
         self._settings, self._seed, self._decode_batch = settings, seed, decode_batch
         self._train = question_tables(encoder, train, "train")
         self._valid = question_tables(encoder, valid, "valid")
-        self.model = TableToText(load_bart(start, settings), settings.label_smoothing)
+        self.model = load_for_training(start, settings)
         self._start = self.model.bart.config.decoder_start_token_id
         self._shared = settings.questions_per_encoding > 1 or settings.drill or encoder.row_names
         self._grown = 1.0
@@ -96,10 +97,7 @@ class Pretraining:
         ]
 
     def evaluate(self, predictions: Sequence[bool]) -> dict[str, float]:
-        return {
-            kind: 100 * fmean(predictions[number :: len(QUESTION_TYPES)])
-            for number, kind in enumerate(QUESTION_TYPES)
-        }
+        return accuracy_by_type(predictions)
 
     def save(self, model: TableToText, folder: Path) -> None:
         model.bart.save_pretrained(folder)
@@ -112,7 +110,7 @@ class Pretraining:
         if self._grown == 1:
             yield table, count
             return
-        count = grown_count(_FEWEST_QUESTIONS, count, self._grown)
+        count = grown_count(math.ceil(count / _FEWER_QUESTIONS), count, self._grown)
         room = min(self.sizes[index], self._settings.batch_tokens)
         while room > 0:
             small = self._encoder.of_rows(some_cells(table.rows, self._grown, rng))

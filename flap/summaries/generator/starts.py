@@ -13,7 +13,7 @@ _COLUMN_WORDS = {
     **{"WINS": "wins", "LOSSES": "losses", "NAME": "name", "CITY": "city", "ARENA": "arena"},
     **{"HOME": "home", "POSITION": "position"},
 }
-_NOISE = 0.02
+_NOISE = 0.012
 _LARGEST_NUMBER = 200
 
 
@@ -22,8 +22,11 @@ def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
     """Start the added tokens, so that an untrained BART can still read a cell's value.
 
     A key and a flag are mixed into every cell. As loud as a word, they would drown the value. So
-    flags start at zero, and a key at half of its word, or as faint noise if it has no word.
+    flags start at zero, and a key at a third of its word, or as faint noise if it has no word.
+    The mean of the streams also shrinks the value beside its position, so positions are halved.
     """
+    if old.token_to_id(ROW) is None:  # Otherwise the model reads tables already.
+        bart.get_encoder().embed_positions.weight.mul_(0.5)
     bart.resize_token_embeddings(new.get_vocab_size(), mean_resizing=False)
     table, added = bart.get_input_embeddings().weight, new.get_added_tokens_decoder()
     noise = torch.Generator().manual_seed(0)
@@ -36,7 +39,7 @@ def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
         elif token == ROW or not added[index].special:  # These stand alone, as words do.
             table[index] = table[pieces(old, name)].mean(dim=0)
         elif word:
-            table[index] = table[pieces(old, word)].mean(dim=0) / 2
+            table[index] = table[pieces(old, word)].mean(dim=0) / 3
         else:
             table[index].normal_(0, _NOISE, generator=noise)
 

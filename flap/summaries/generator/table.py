@@ -199,7 +199,7 @@ class TableEncoder:
         ]
 
     def _as_cells(self, question: Question) -> Streams:
-        """The cells asked about, with the question's type or threshold in place of their values.
+        """The cells asked about, each with its row's name in place of its value.
 
         Each then has the key and the name of the one cell that it has to find.
         """
@@ -207,8 +207,8 @@ class TableEncoder:
         threshold = self.pieces("" if question.threshold is None else str(question.threshold))
         key = self.token(key_token(question.attribute))
         cells = [(self.token(QUERY), piece, asked, asked) for piece in threshold or [asked]]
-        value = threshold[-1] if threshold else asked
-        cells += [(key, value, *self._name(name)) for name in question.values]
+        for name in question.values:
+            cells += [(key, piece, *self._name(name)) for piece in self.pieces(name)]
         return [list(stream) for stream in zip(*cells, strict=True)]
 
     def _name(self, name: str) -> tuple[int, int]:
