@@ -2,8 +2,10 @@
 
 import codecs
 import csv
+import gzip
 import io
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -22,6 +24,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _ZIP = b"PK\x03\x04"
+_GZIP = b"\x1f\x8b"
+_BLOCK_BYTES = 2**20
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -30,16 +34,43 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
 
 
 def read_bytes(path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    """A file's content, unpacked if it is gzip's. The limit holds before and after unpacking."""
     try:
         with path.open("rb") as file:
-            # A pipe has no size to ask for, so the read is bounded too.
-            too_large = path.stat().st_size > max_bytes
-            content = b"" if too_large else file.read(max_bytes + 1)
+            if path.stat().st_size > max_bytes:
+                raise _too_large(path, max_bytes)
+            content = _read_at_most(file, max_bytes, path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from None
-    if too_large or len(content) > max_bytes:
-        raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20:,} MiB")
-    return content
+    return _gunzipped(content, path, max_bytes)
+
+
+def _gunzipped(content: bytes, path: Path, max_bytes: int) -> bytes:
+    if not content.startswith(_GZIP):
+        return content
+    try:
+        return _read_at_most(gzip.GzipFile(fileobj=io.BytesIO(content)), max_bytes, path)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: not a whole gzip file ({error})") from None
+
+
+def without_gz(path: Path) -> Path:
+    """The name that tells a file's format: `train.json` for `train.json.gz`."""
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _read_at_most(stream: io.BufferedIOBase, max_bytes: int, path: Path) -> bytes:
+    """In blocks: a pipe has no size to ask for, and one read would reserve the whole limit."""
+    content = io.BytesIO()
+    while block := stream.read(_BLOCK_BYTES):
+        content.write(block)
+        if content.tell() > max_bytes:
+            raise _too_large(path, max_bytes)
+    return content.getvalue()
+
+
+def _too_large(path: Path, max_bytes: int) -> InputError:
+    return InputError(f"{path}: larger than the limit of {max_bytes // 2**20:,} MiB")
 
 
 def decode_text(content: bytes, path: str | Path) -> str:

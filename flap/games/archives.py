@@ -1,12 +1,10 @@
 """A tar archive's files, read into memory. Nothing is written to disk."""
 
 import bz2
-import gzip
 import io
 import lzma
 import re
 import tarfile
-import zlib
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import IO, Any, cast
@@ -18,7 +16,6 @@ MAX_MEMBERS = 1_000
 
 _OPENERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh[1-9]": bz2.open,
-    rb"\x1f\x8b": gzip.open,
     rb"\xfd7zXZ": lzma.open,
     rb"(?s).{257}ustar[\0 ][0 ][0\0]": lambda stream: stream,
 }
@@ -30,7 +27,10 @@ def is_archive(content: bytes) -> bool:
 
 
 def unpacked(content: bytes, path: Path, suffixes: Collection[str]) -> dict[Path, bytes]:
-    """The plain files with these suffixes, but for hidden ones, such as macOS adds."""
+    """The plain files with these suffixes, but for hidden ones, such as macOS adds.
+
+    `read_bytes` has already undone gzip.
+    """
     opener = next(each for mark, each in _OPENERS.items() if re.match(mark, content))
     stream = _Rationed(opener(io.BytesIO(content)))
     files: dict[Path, bytes] = {}
@@ -49,7 +49,7 @@ def unpacked(content: bytes, path: Path, suffixes: Collection[str]) -> dict[Path
                 if wanted and member.isfile() and (file := tar.extractfile(member)):
                     files[name] = file.read()
         stream.read(_MOST_HEADER_BYTES // 2)  # The checksum comes last.
-    except (tarfile.TarError, OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
+    except (tarfile.TarError, OSError, EOFError, ValueError, lzma.LZMAError) as error:
         raise InputError(
             f"{path}: not a whole tar archive ({error}). If it is one packed file, unpack it."
         ) from None

@@ -7,6 +7,7 @@ from random import Random
 from flap.errors import InputError
 from flap.games.game import Game
 from flap.games.inspection import copies
+from flap.textfiles import without_gz
 
 SPLITS = ("train", "valid", "test")
 _JSON = (".json", ".jsonl")
@@ -30,12 +31,14 @@ def find_splits(folder: Path) -> dict[str, Path]:
 
 
 def name_splits(entries: Sequence[Path], holder: Path) -> dict[str, Path]:
-    """Pick the splits among a folder's or an archive's files. JSON comes before other formats."""
+    """Pick the splits among a folder's or an archive's files.
+
+    JSON comes before other formats, and a plain file before a packed one.
+    """
     found = {}
     for split in SPLITS:
-        named = [path for path in entries if _SPLIT_OF_STEM.get(path.stem.lower()) == split]
-        files = [path for path in named if path.suffix.lower() in _JSON]
-        files = files or [path for path in named if path.suffix.lower() in SUFFIXES]
+        files = _files_of(split, [path for path in entries if path == without_gz(path)])
+        files = files or _files_of(split, entries)
         if len(files) > 1:
             both = " and ".join(str(path).removeprefix(f"{holder}/") for path in files[:2])
             raise InputError(f"{holder}: {both} could each be the {split} split. Keep one.")
@@ -49,6 +52,16 @@ def name_splits(entries: Sequence[Path], holder: Path) -> dict[str, Path]:
             " Splits may be CSV too. To split one file by seed, name that file."
         )
     return found
+
+
+def _files_of(split: str, entries: Sequence[Path]) -> list[Path]:
+    suffixes = {
+        path: plain.suffix.lower()
+        for path in entries
+        if _SPLIT_OF_STEM.get((plain := without_gz(path)).stem.lower()) == split
+    }
+    in_json = [path for path, suffix in suffixes.items() if suffix in _JSON]
+    return in_json or [path for path, suffix in suffixes.items() if suffix in SUFFIXES]
 
 
 def split_by_seed(games: Sequence[Game], seed: int, source: Path) -> dict[str, list[Game]]:

@@ -12,20 +12,21 @@ from flap.games.fields import FieldError, as_summary, shown
 from flap.games.game import Game
 from flap.games.sheets.columns import column_of, game_id
 from flap.games.sheets.rows import find_separator
-from flap.textfiles import csv_rows
+from flap.textfiles import csv_rows, without_gz
 
 _MARK = ".summaries"
 _TABLES = (".csv", ".tsv")
 
 
 def is_summaries(path: Path) -> bool:
-    return path.stem.lower().endswith(_MARK)
+    return without_gz(path).stem.lower().endswith(_MARK)
 
 
 def summaries_beside(games: Path, exists: Callable[[Path], bool] = Path.is_file) -> Path | None:
     """A plain NAME.txt isn't taken: it could as well be a system's output."""
-    names = (games.parent / f"{games.stem}{_MARK}{suffix}" for suffix in (".txt", *_TABLES))
-    found = list(filter(exists, names))
+    stem = without_gz(games).stem
+    names = [games.parent / f"{stem}{_MARK}{suffix}" for suffix in (".txt", *_TABLES)]
+    found = list(filter(exists, names)) or list(filter(exists, (Path(f"{n}.gz") for n in names)))
     if len(found) > 1:
         raise InputError(f"{found[0]} and {found[1].name} could each be the summaries. Keep one.")
     return found[0] if found else None
@@ -35,7 +36,7 @@ def with_summaries(
     games: Sequence[Game], ids: Sequence[str | None], text: str, source: str
 ) -> list[Game]:
     """The games with the file's summaries in place of their own. An empty one is none."""
-    if source.lower().endswith(_TABLES):
+    if source.lower().removesuffix(".gz").endswith(_TABLES):
         texts = _from_table(text, source, games, ids)
     else:
         texts = list(enumerate(text.removesuffix("\n").split("\n"), 1))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flap.errors import InputError
-from flap.textfiles import MAX_FILE_BYTES, SEPARATORS, csv_rows, read_text
+from flap.textfiles import MAX_FILE_BYTES, SEPARATORS, csv_rows, read_text, without_gz
 
 FORMAT_VERSION = 1
 MAX_TITLE_ROWS = 10
@@ -26,7 +26,7 @@ class Record(NamedTuple):
 
 def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[Record]:
     """A table's header is the first row with a text column. Bare text is in the column `text`."""
-    content, suffix = read_text(path), path.suffix.lower()
+    content, suffix = read_text(path), without_gz(path).suffix.lower()
     if not content.strip():
         return []
     is_table = suffix in (".csv", ".tsv")

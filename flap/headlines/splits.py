@@ -11,6 +11,7 @@ from flap.config.headlines import Task
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.reading import read_articles
+from flap.textfiles import without_gz
 
 SPLIT_NAMES = ("train", "mine", "valid", "test")
 HELD_OUT_SHARE = 0.1
@@ -188,7 +189,10 @@ def _count_articles(articles: Sequence[Article]) -> int:
 def _named_files(folder: Path) -> dict[tuple[str, Task | None], list[Path]]:
     found: dict[tuple[str, Task | None], list[Path]] = {}
     for path in sorted(folder.glob("*")):
-        if match := _FILE_NAME.fullmatch(path.name.lower()):
+        plain = without_gz(path)
+        if plain != path and plain.exists():  # The packed copy that `gunzip -k` leaves.
+            continue
+        if match := _FILE_NAME.fullmatch(plain.name.lower()):
             split = "valid" if match[1].startswith("val") else match[1]
             task: Task | None = "fill" if match[2] else "headline" if match[3] else None
             found.setdefault((split, task), []).append(path)

@@ -23,6 +23,7 @@ from flap.store.runs import METRICS, Run
 
 if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate
+from flap.textfiles import without_gz
 
 File = str | Path
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
@@ -91,7 +92,7 @@ def score_headlines(
 ) -> dict[str, float | str | None]:
     """`references` has one headline a line, or is a CSV or JSON file of articles."""
     path = Path(references)
-    if path.suffix.lower() not in _TABLES:
+    if without_gz(path).suffix.lower() not in _TABLES:
         gold = read_references(path, *(Path(each) if each else None for each in (numbers, types)))
     elif numbers or types:
         raise InputError(
