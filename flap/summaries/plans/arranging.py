@@ -1,0 +1,118 @@
+"""Grouping chosen facts into parts, and ordering them, by the planner's view of each pair."""
+
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from flap.config.summaries import PlanChoices
+from flap.facts.measures import player_named
+from flap.games.game import Game, Record
+from flap.summaries.plans.choosing import choose_facts, partners
+from flap.summaries.plans.facts import Fact, Facts, Part, Plan, facts_of
+from flap.summaries.plans.features import PAIR_FEATURES, fact_features, pair_features
+from flap.summaries.plans.planner import (
+    EARLIER,
+    EARLIER_WITHIN,
+    LATER_WITHIN,
+    LAYOUTS,
+    Planner,
+    predict,
+)
+from flap.summaries.plans.references import players_of
+from flap.summaries.selector.record_features import Floats
+
+# Few training sentences are fuller than this.
+_MOST_NUMBERS, _MOST_PLAYERS = 11, 2
+_TURNS = ("in third quarter", "in fourth quarter", "in second half")
+
+
+def make_plan(planner: Planner, game: Game, cells: Collection[Record], choices: PlanChoices) -> Plan:
+    true = facts_of(game)
+    facts = choose_facts(planner, game, true, cells, choices)
+    first, second = np.indices((len(facts), len(facts))).reshape(2, -1)
+    features = pair_features(facts, fact_features(game, true, facts), first, second)
+    chances = predict(planner.layout, features, PAIR_FEATURES)
+    chances = chances.reshape(len(facts), len(facts), len(LAYOUTS))
+    # The model is asked both ways round, and `LAYOUTS` reads backwards for the pair reversed.
+    chances = (chances + chances.transpose(1, 0, 2)[:, :, ::-1]) / 2
+    together = chances[:, :, EARLIER_WITHIN] + chances[:, :, LATER_WITHIN]
+    groups = _grouped(game, true, facts, together, choices.together)
+
+    within = chances[:, :, EARLIER_WITHIN] / np.maximum(together, 1e-9)
+    groups = [sorted(group, key=lambda index: -within[index, group].sum()) for group in groups]
+    before = chances[:, :, EARLIER] / np.maximum(1 - together, 1e-9)
+    earliness = [sum(before[np.ix_(group, other)].mean() for other in groups) for group in groups]
+    order = sorted(range(len(groups)), key=lambda number: -earliness[number])
+    parts = [[facts[index] for index in groups[number]] for number in order]
+    return with_teams_named(game, _by_team(game, parts))
+
+
+def with_teams_named(game: Game, plan: Plan) -> Plan:
+    """A player's team is named, unless the part before is about a team-mate."""
+    parts, last = [], None
+    for part in plan:
+        players = players_of(game, part)
+        side = _side(game, part)
+        parts.append([fact for fact in part if fact.label != "team"])
+        if players and (side != last or Fact(players[0], "team") in part):
+            parts[-1].append(Fact(players[0], "team"))
+        last = side
+    return parts
+
+
+def _grouped(
+    game: Game, true: Facts, facts: Sequence[Fact], together: Floats, least: float
+) -> list[list[int]]:
+    """Partners start as one group. Then the two likeliest groups merge, while any are likely."""
+    group_of = {fact: [index] for index, fact in enumerate(facts)}
+    for fact in facts:
+        for other in _tied_to(game, true, facts, fact):
+            if group_of[other] is not group_of[fact]:
+                joined = group_of[fact] + group_of[other]
+                group_of |= {facts[index]: joined for index in joined}
+    groups = list({min(group): group for group in group_of.values()}.values())
+    while True:
+        pairs = ((together[np.ix_(a, b)].mean(), a, b) for a, b in combinations(groups, 2))
+        likely = sorted((pair for pair in pairs if pair[0] >= least), reverse=True)
+        fitting = ((a, b) for _, a, b in likely if _fits(game, true, [facts[i] for i in a + b]))
+        if not (best := next(fitting, None)):
+            return groups
+        groups = [*(group for group in groups if group not in best), best[0] + best[1]]
+
+
+def _tied_to(game: Game, true: Facts, facts: Sequence[Fact], fact: Fact) -> list[Fact]:
+    if fact.label != "comeback":
+        return list(partners(game, true, fact))
+    turns = [each for each in facts if each.entity == fact.entity and each.label in _TURNS]
+    return turns[-1:] or [Fact(fact.entity, "points")]
+
+
+def _fits(game: Game, true: Facts, part: Part) -> bool:
+    """Two players share a sentence only if they are team-mates, and neither is judged in it."""
+    players = players_of(game, part)
+    sides = {player.home for name in players if (player := player_named(game, name))}
+    is_judged = any(fact.label in ("big game", "cold shooting") for fact in part)
+    numbers = sum(true[fact] is not None for fact in part)
+    most_players = 1 if is_judged else _MOST_PLAYERS
+    return numbers <= _MOST_NUMBERS and len(sides) < 2 and len(players) <= most_players
+
+
+def _by_team(game: Game, parts: Sequence[Part]) -> list[Part]:
+    """A team's players follow one another, and so do the parts about one player."""
+    sides = [_side(game, part) for part in parts]
+    firsts = [next(iter(players_of(game, part)), None) for part in parts]
+
+    def place(number: int) -> tuple[int, int]:
+        if sides[number] is None:
+            return number, number
+        return sides.index(sides[number]), firsts.index(firsts[number])
+
+    return [parts[number] for number in sorted(range(len(parts)), key=place)]
+
+
+def _side(game: Game, part: Part) -> bool | None:
+    """Whether the part's last player is the home team's. None if it has no player."""
+    players = players_of(game, part)
+    player = player_named(game, players[-1]) if players else None
+    return player.home if player else None

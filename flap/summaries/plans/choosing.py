@@ -1,0 +1,124 @@
+"""What a plan says: the selector's cells, and the story that the planner adds to them."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from flap.config.summaries import PlanChoices
+from flap.facts.measures import DOUBLE_COLUMNS, DOUBLE_FIGURES, player_named
+from flap.games.game import Game, Record
+from flap.summaries.plans.facts import (
+    ATTEMPTS,
+    GAME,
+    LEADS,
+    PERIODS,
+    PLAYER_NUMBERS,
+    Fact,
+    Facts,
+    cell_fact,
+)
+from flap.summaries.plans.features import FACT_FEATURES, fact_features
+from flap.summaries.plans.planner import Planner, predict, story_facts
+
+_ALWAYS = ("won", "overtime", "triple-double")
+_WITH_THE_OPPONENTS = {*PERIODS.values(), "points", "wins", "rebounds", "bench points"}
+_GOES_WITH = {
+    **{made: (attempts,) for made, attempts in ATTEMPTS.items() if made != "threes"},
+    **{attempts: (made,) for made, attempts in ATTEMPTS.items()},
+    "wins": ("losses",),
+    "losses": ("wins",),
+    "led bench": ("bench",),
+    "led starters": ("starter",),
+    "cold shooting": ("field goals",),
+}
+# These tell much the same thing, so a plan has one of each set.
+_ALIKE = (
+    {"in first quarter", "lead after first quarter"},
+    {"at halftime", "lead at halftime", "in second quarter"},
+    {"after three quarters", "lead after three quarters", "in third quarter"},
+    {"in fourth quarter", "in second half"},
+    {"players in double figures", "starters in double figures"},
+)
+_SECOND_HALF = ("in third quarter", "in fourth quarter", "in second half")
+
+
+def choose_facts(
+    planner: Planner, game: Game, true: Facts, cells: Collection[Record], choices: PlanChoices
+) -> list[Fact]:
+    """In the order of `true`."""
+    chosen = {cell_fact(cell.entity, cell.attribute) for cell in cells}
+    chosen |= {fact for fact in true if fact.label in _ALWAYS}
+    chosen.add(Fact(game.teams[0].name, "points"))
+    told = _completed(game, true, [fact for fact in true if fact in chosen])
+    facts = story_facts(game, true, told)
+    scores = predict(planner.story, fact_features(game, true, facts), FACT_FEATURES).tolist()
+    likeliest = sorted(zip(scores, facts, strict=True), key=lambda each: -each[0])
+    words = [f for score, f in likeliest if true[f] is None and score >= choices.threshold]
+    numbers = [fact for _, fact in likeliest if true[fact] is not None]
+    stories = _stories(game, true, told, numbers, choices.stories)
+    return _completed(game, true, [*told, *_without_echoes(words), *stories])
+
+
+def partners(game: Game, true: Facts, fact: Fact) -> Iterator[Fact]:
+    """The facts that must share a sentence with this one, for it to make sense."""
+    teams = [team.name for team in game.teams]
+    labels = list(_GOES_WITH.get(fact.label, ()))
+    player = player_named(game, fact.entity)
+    if player and fact.label.endswith("-double"):
+        doubles = (each for each in DOUBLE_COLUMNS if player.stats.get(each, 0) >= DOUBLE_FIGURES)
+        labels += map(PLAYER_NUMBERS.__getitem__, doubles)
+    elif player and true[fact] is None:
+        labels.append(fact.label.removeprefix("most ") if "most " in fact.label else "points")
+    elif fact.entity in teams and fact.label == "threes":
+        labels.append("three attempts")
+    found = [Fact(fact.entity, label) for label in labels]
+    if fact.entity in teams and fact.label in _WITH_THE_OPPONENTS:
+        found += [Fact(team, fact.label) for team in teams if team != fact.entity]
+    if fact.entity == GAME or fact.label in ("won", "home", "road"):
+        found.append(Fact(teams[0], "points"))
+    return (each for each in found if each in true)
+
+
+def _completed(game: Game, true: Facts, facts: Sequence[Fact]) -> list[Fact]:
+    chosen, waiting = set(facts), list(facts)
+    while waiting:
+        new = set(partners(game, true, waiting.pop())) - chosen
+        chosen |= new
+        waiting += new
+    return [fact for fact in true if fact in chosen]
+
+
+def _without_echoes(facts: Sequence[Fact]) -> list[Fact]:
+    """One of "the host" and "the visiting" says it all, as does one rank for a player."""
+    kept: dict[tuple[str, str], Fact] = {}
+    for fact in facts:
+        is_rank = fact.label in ("led team", "game high", "led bench", "led starters")
+        kind = (fact.entity, "rank") if is_rank else fact
+        kept.setdefault((GAME, "venue") if fact.label in ("home", "road") else kind, fact)
+    return list(kept.values())
+
+
+def _stories(
+    game: Game, true: Facts, told: Sequence[Fact], likeliest: Sequence[Fact], most: int
+) -> list[Fact]:
+    """The likeliest numbers of the teams, each on a subject of its own."""
+    comeback = Fact(game.teams[0].name, "comeback")
+    turn = [fact for fact in likeliest if fact.label in _SECOND_HALF and comeback in true]
+    turn.sort(key=lambda fact: -_winners_edge(game, true, fact.label))
+    chosen: list[Fact] = [comeback] * bool(turn)
+    taken = [fact.label for fact in told if not player_named(game, fact.entity)]
+    for fact in [*turn[:1], *likeliest]:
+        alike = next((each for each in _ALIKE if fact.label in each), {fact.label})
+        is_level = fact.label in PERIODS.values() and not _winners_edge(game, true, fact.label)
+        is_dull = is_level or (true[fact] or 0) < (_LEAST_LEAD if fact.label in LEADS.values() else 3)
+        if most and not is_dull and alike.isdisjoint(taken):
+            chosen.append(fact)
+            taken += [fact.label, *(each.label for each in partners(game, true, fact))]
+            most -= 1
+    return chosen if len(chosen) > bool(turn) else []
+
+
+_LEAST_LEAD = 5
+
+
+def _winners_edge(game: Game, true: Facts, label: str) -> int:
+    ours, theirs = (true.get(Fact(team.name, label)) or 0 for team in game.teams)
+    return ours - theirs

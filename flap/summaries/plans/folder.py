@@ -1,0 +1,42 @@
+"""A writer's folder: a Hugging Face BART, its tokenizer, and `writer.json`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from flap.store.files import read_versioned, write_json
+from flap.summaries.generator.folder import read_tokenizer
+from flap.summaries.generator.vocabulary import EOS, pieces, token_id
+from flap.summaries.plans.references import REFERENCES
+
+FORMAT = 1
+DESCRIPTION = "writer.json"
+
+# To the model, each reference is an ordinary name of one piece, which BART knows how to copy.
+_NAMES = ("Hawks", "Bulls", "Atlanta", "Chicago", "Johnson", "Williams", "Davis", "Smith")
+_STAND_INS = dict(zip(REFERENCES, (*_NAMES, "Friday", "Arena"), strict=True))
+_REFERENCE_OF = {name: reference for reference, name in _STAND_INS.items()}
+
+
+def with_stand_ins(text: str) -> str:
+    return " ".join(_STAND_INS.get(word, word) for word in text.split())
+
+
+def encode(tokenizer: Tokenizer, text: str) -> list[int]:
+    """With the end token."""
+    return [*pieces(tokenizer, with_stand_ins(text)), token_id(tokenizer, EOS)]
+
+
+def decode(tokenizer: Tokenizer, ids: Sequence[int]) -> list[str]:
+    return [_REFERENCE_OF.get(word, word) for word in tokenizer.decode(list(ids)).split()]
+
+
+def save_tokenizer(tokenizer: Tokenizer, folder: Path) -> None:
+    write_json(folder / DESCRIPTION, {"format": FORMAT})
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    read_versioned(folder / DESCRIPTION, FORMAT)
+    return read_tokenizer(folder)

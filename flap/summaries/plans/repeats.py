@@ -1,0 +1,31 @@
+"""The turns of phrase in a sentence, so that a text doesn't keep using the same ones."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from flap.facts.numbers import is_number
+from flap.summaries.plans.references import REFERENCES
+
+# A box score can't be told without these, however often they come.
+_PLAIN = re.compile(
+    r"\W+|'s|and|an?|(?:point|rebound|board|assist|steal|block|minute|turnover)s?|percent"
+    r"|fg|ft|3pt|team|game"
+)
+_JOINTS = frozenset({"the", "of", "for", "in", "on", "to", "with", "at", "he", "as", "while"})
+_LENGTH = 3
+
+
+def phrases(words: Sequence[str]) -> set[tuple[str, ...]]:
+    """Each run of wording between names, numbers and statistics, and its runs of three words."""
+    found = set()
+    for is_plain, group in groupby(words, _is_plain):
+        run = tuple(word.lower() for word in group)
+        if not is_plain:
+            starts = range(max(1, len(run) - _LENGTH + 1))
+            found |= {run[start : start + _LENGTH] for start in starts}
+    return {phrase for phrase in found if not _JOINTS.issuperset(phrase)}
+
+
+def _is_plain(word: str) -> bool:
+    return word in REFERENCES or is_number(word) or bool(_PLAIN.fullmatch(word.lower()))

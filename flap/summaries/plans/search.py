@@ -1,0 +1,99 @@
+"""The writer's candidates for each prompt, on CTranslate2 or on transformers."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tokenizers import Tokenizer
+
+from flap.config.settings import Search
+from flap.config.summaries import DecodeSettings
+from flap.summaries.generator.vocabulary import EOS, PAD, token_id, unwritable_ids
+from flap.summaries.plans.folder import decode, encode
+
+if TYPE_CHECKING:
+    from flap.summaries.generator.model import TableToText
+
+_BEAMS_AT_ONCE = 256
+
+
+class Candidate(NamedTuple):
+    words: list[str]
+    likelihood: float
+    """The logarithm of the model's probability."""
+
+
+Searcher = Callable[[Sequence[str], int], list[list[Candidate]]]
+"""Takes prompts and a number of beams, and gives each prompt's candidates, the likeliest first."""
+
+
+def ctranslate2_search(
+    converted: Path, tokenizer: Tokenizer, settings: DecodeSettings, device: str, threads: int
+) -> Searcher:
+    import ctranslate2
+
+    translator = ctranslate2.Translator(
+        str(converted), device, compute_type=settings.precision, intra_threads=threads
+    )
+
+    def search(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
+        results = translator.translate_batch(
+            [list(map(tokenizer.id_to_token, encode(tokenizer, each))) for each in prompts],
+            max_batch_size=max(1, _BEAMS_AT_ONCE // beams) if device == "cpu" else 0,
+            beam_size=beams,
+            num_hypotheses=beams,
+            length_penalty=0,
+            return_scores=True,
+            max_decoding_length=settings.max_length,
+            no_repeat_ngram_size=settings.block_ngrams,
+            suppress_sequences=[[tokenizer.id_to_token(i)] for i in unwritable_ids(tokenizer)],
+            max_input_length=0,
+        )
+        return [
+            [
+                Candidate(decode(tokenizer, [token_id(tokenizer, each) for each in pieces]), score)
+                for pieces, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result in results
+        ]
+
+    return search
+
+
+def transformers_search(
+    model: "TableToText", tokenizer: Tokenizer, settings: Search, batch_size: int
+) -> Searcher:
+    import torch
+
+    from flap.summaries.generator.model import input_tensors
+
+    pad, end = token_id(tokenizer, PAD), token_id(tokenizer, EOS)
+
+    @torch.no_grad()
+    def search_batch(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
+        tensors = input_tensors([[encode(tokenizer, each)] for each in prompts], pad)
+        streams, mask = (tensors[name].to(model.bart.device) for name in ("streams", "mask"))
+        wide = {"num_beams": beams, "num_return_sequences": beams, "length_penalty": 0.0}
+        output = model.bart.generate(
+            encoder_outputs=model.encode(streams, mask),
+            attention_mask=mask,
+            do_sample=False,
+            max_new_tokens=settings.max_length,
+            no_repeat_ngram_size=settings.block_ngrams,
+            suppress_tokens=unwritable_ids(tokenizer),
+            return_dict_in_generate=True,
+            **({**wide, "output_scores": True} if beams > 1 else {}),
+        )
+        rows = output.sequences[:, 1:].tolist()
+        scores = output.sequences_scores.tolist() if beams > 1 else [0.0] * len(rows)
+        found = [
+            Candidate(decode(tokenizer, row[: row.index(end)] if end in row else row), score)
+            for row, score in zip(rows, scores, strict=True)
+        ]
+        return [found[start : start + beams] for start in range(0, len(found), beams)]
+
+    return lambda prompts, beams: [
+        found
+        for start in range(0, len(prompts), batch_size)
+        for found in search_batch(prompts[start : start + batch_size], beams)
+    ]
