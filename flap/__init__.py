@@ -28,6 +28,7 @@ _MODULES = {
     "flap.pipelines.summaries.commands": (
         "check",
         "fix",
+        "plan_summaries",
         "score_summaries",
         "select",
         "summarize",

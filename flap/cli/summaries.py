@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
 Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as JSON, JSON Lines or CSV.")]
+Overrides = Annotated[
+    list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as decode.threshold=0.2.")
+]
 
 
 def select(run: RunFolder, games: Games, as_json: AsJson = False) -> None:
@@ -34,19 +37,25 @@ def select(run: RunFolder, games: Games, as_json: AsJson = False) -> None:
             print(f"  {record.entity:<26} {record.attribute:<15} {record.value:>4} {chance:>5.0%}")
 
 
+def plan(run: RunFolder, games: Games, overrides: Overrides = None) -> None:
+    """Print each game's plan, to edit and give to `summarize --plans`."""
+    print(*flap.plan_summaries(run, games, overrides or ()), sep="\n", end="")
+
+
 def summarize(
     run: RunFolder,
     games: Games,
-    overrides: Annotated[
-        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as decode.beams=1.")
-    ] = None,
+    overrides: Overrides = None,
     as_json: AsJson = False,
     verified: Annotated[
         bool, Option("--verified", help="Correct or remove what the table contradicts.")
     ] = False,
+    plans: Annotated[
+        Path | None, Option(metavar="FILE", help="Write these plans, as `flap plan` prints them.")
+    ] = None,
 ) -> None:
     """Print one summary a line."""
-    for summary in flap.summarize(run, games, overrides or (), verified=verified):
+    for summary in flap.summarize(run, games, overrides or (), verified=verified, plans=plans):
         if as_json:
             print_json({"summary": summary})
         else:

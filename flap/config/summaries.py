@@ -33,6 +33,8 @@ class GameData(Settings):
 
 
 class SelectorSettings(Settings):
+    added: ClassVar[set[str]] = {"dated"}
+
     kind: Literal["record", "table", "svm", "forest"] = Field(
         "table",
         description="`record` has a row a cell. The others are the paper's; `table` is XGBoost.",
@@ -44,6 +46,7 @@ class SelectorSettings(Settings):
     column_share: float = Field(
         1, gt=0, le=1, description="Share of the features that a tree sees."
     )
+    dated: bool = Field(False, description="`record`: a game's date and weekday are features too.")
     cost: float = Field(1, gt=0, description="`svm`: the cost of a mistake, C.")
     trees: int = Field(100, ge=1, le=10_000, description="`forest`: trees for each label.")
     min_leaf: int = Field(1, ge=1, description="`forest`: the fewest games in a leaf.")
@@ -113,7 +116,7 @@ class PretrainSettings(TableTraining):
 
 class SummarySearch(Search):
     phrase_penalty: float = Field(
-        0, ge=0, description="`cells` only: the cost of wording another player's line the same way."
+        0, ge=0, description="`cells` and `plan`: the cost of using a phrase again."
     )
     phrasebook: bool = Field(
         False, description="`cells` only: write only sentences that were worded so in training."
@@ -150,13 +153,44 @@ class TrainSettings(TableTraining):
     validation: SummarySearch = SummarySearch()
 
 
+class PlannerSettings(Settings):
+    rounds: int = Field(60, ge=1, description="Boosting rounds of each of its two models.")
+    depth: int = Field(7, ge=1, le=30, description="The trees' greatest depth.")
+    learning_rate: float = Field(0.15, gt=0, le=1, description="Shrinkage of each tree.")
+
+
+class PlanSettings(Settings):
+    """What `target=plan` learns from."""
+
+    planner: PlannerSettings = PlannerSettings()
+    sentences: int | None = Field(
+        None, ge=1, description="Train the writer on a sample of this many. Default: all."
+    )
+
+
+class PlanChoices(Settings):
+    """How `target=plan` plans and writes. Changing these trains nothing again."""
+
+    threshold: float = Field(
+        0.3, gt=0, lt=1, description="The chance from which a fact without a number is told."
+    )
+    stories: int = Field(
+        4, ge=0, le=20, description="Team figures to add, such as the halftime score."
+    )
+    together: float = Field(
+        0.5, gt=0, le=1, description="The chance from which facts share a sentence."
+    )
+    check: bool = Field(True, description="The checker chooses among the writer's candidates.")
+    word_bonus: float = Field(0, description="Added to a candidate's score for each word.")
+
+
 class DecodeSettings(SummarySearch):
     not_in_key: ClassVar[set[str]] = {"min_lengths"}
-    added: ClassVar[set[str]] = {"precision"}
+    added: ClassVar[set[str]] = {"precision", "plan"}
 
     beams: int = Field(5, ge=1, le=64, description="Beam width. 1 is greedy.")
     engine: Literal["auto", "ctranslate2", "transformers"] = Field(
-        "auto", description="`auto` is CTranslate2 for `text` where it runs, else transformers."
+        "auto", description="`auto` is CTranslate2 where it runs. `cells` needs transformers."
     )
     precision: Literal["float32", "int8"] = Field(
         "float32", description="`int8` is faster, and changes the text. It needs CTranslate2."
@@ -170,6 +204,7 @@ class DecodeSettings(SummarySearch):
     min_lengths: tuple[NonNegativeInt, ...] = Field(
         (), max_length=100, description="Also score `valid` at each of these minimum lengths."
     )
+    plan: PlanChoices = PlanChoices()
 
     @model_validator(mode="after")
     def _check_precision(self) -> Self:
@@ -185,15 +220,20 @@ class DecodeSettings(SummarySearch):
 
 
 class SummaryJob(Job):
+    added: ClassVar[set[str]] = {"plan"}
+
     task: Literal["summaries"] = Field("summaries", description="The kind of experiment.")
     data: GameData = GameData()
     labels: Literal["extracted", "tuples"] = Field(
         "extracted",
         description="What a summary states: by our extractor, or DATA/tuples/SPLIT.txt.",
     )
-    target: Target = Field("text", description="The model writes numbers, or references to cells.")
+    target: Literal[Target, "plan"] = Field(
+        "text", description="The model writes a summary, references to cells, or a plan's parts."
+    )
     until: Literal["selector", "summaries"] = Field("summaries", description="Where the job stops.")
     selector: SelectorSettings = SelectorSettings()
+    plan: PlanSettings = PlanSettings()
     model: ModelSettings = ModelSettings()
     pretrain: PretrainSettings = PretrainSettings()
     train: TrainSettings = TrainSettings()
@@ -215,11 +255,35 @@ class SummaryJob(Job):
             return self
         for_cells = {"train.borrow": self.train.borrow}
         for group, search in ("train.validation", self.train.validation), ("decode", self.decode):
-            for_cells[f"{group}.phrase_penalty"] = search.phrase_penalty
+            for_cells[f"{group}.phrase_penalty"] = search.phrase_penalty * (self.target != "plan")
             for_cells[f"{group}.phrasebook"] = search.phrasebook
         keys = [key for key, value in for_cells.items() if value]
         if keys:
             raise ValueError(
                 "\n".join(f"{key}: needs target=cells, so turn it off" for key in keys)
             )
+        return self
+
+    @model_validator(mode="after")
+    def _check_plan(self) -> Self:
+        if self.target != "plan":
+            return self
+        unused = {
+            "pretrain.epochs": (self.pretrain.epochs, 0),
+            "model.row_names": (self.model.row_names, False),
+            "train.drill": (self.train.drill, 0),
+            "train.growth": (self.train.growth, 0),
+            "train.indication": (self.train.indication, True),
+            "train.input": (self.train.input, "table"),
+            "train.records": (self.train.records, "gold"),
+            "decode.min_length": (self.decode.min_length, 0),
+            "decode.min_lengths": (list(self.decode.min_lengths), []),
+        }
+        problems = [
+            f"{key}: target=plan has no use for it, so set it to {str(off).lower()}"
+            for key, (value, off) in unused.items()
+            if value != off
+        ]
+        if problems:
+            raise ValueError("\n".join(problems))
         return self

@@ -1,11 +1,10 @@
 """The selector and the generator together: games in, summaries out. It needs no Ray."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from flap.config.jobs import with_overrides
 from flap.config.summaries import DecodeSettings, SummaryJob
@@ -15,8 +14,11 @@ from flap.games.inspection import oddities
 from flap.store.files import read_versioned, write_json
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
+from flap.summaries.plans import writing as plan_writing
+from flap.summaries.plans.facts import Plan
+from flap.summaries.plans.summarizing import make_plans, write_plans
 from flap.summaries.scores import stated_records
-from flap.summaries.selector.model import load_selector, select
+from flap.summaries.selector.model import selected_records
 
 FORMAT = 1
 
@@ -29,38 +31,71 @@ def summarize(
     model: Path,
     games: Sequence[Game],
     overrides: Sequence[str] = (),
-    track: Callable[[list[list[Request]]], Iterable[list[Request]]] = iter,
+    track: Callable[[list[Any]], Iterable[Any]] = iter,
+    plans: Mapping[int, Plan] | None = None,
 ) -> list[str]:
-    """Summarise in this process, on a GPU if there is one. `model` is a run's `model/`."""
-    if not (model / "generator").is_dir():
-        raise InputError(f"{model}: has no generator. A job with until=selector trains none.")
-    for override in overrides:
-        if override.startswith("decode.min_lengths"):
-            raise InputError(f"{override}: that is for `flap run`. Here, set decode.min_length.")
-        if not override.startswith(("decode.", "resources.decode_batch=")):
-            raise InputError(f"{override}: only decode.* and resources.decode_batch apply here")
-    stored = read_versioned(model / "decode.json", FORMAT).get("decode")
-    settings = {"target": load_codec(model / "generator").target, "decode": stored}
-    job = with_overrides(SummaryJob, settings, overrides, str(model))
+    """Summarise in this process, on a GPU if there is one. `model` is a run's `model/`.
+
+    `plans`, by their games' indices, take the place of the planner's.
+    """
+    job = _decoding_job(model, overrides)
+    if plans and job.target != "plan":
+        raise _no_planner(model)
     for oddity in oddities({"games": games}):
         if oddity.kind == "swapped_line_scores":
             log.warning(oddity.message)
-    gold = _gold_records(games) if job.decode.records == "gold" else None
 
     import torch
 
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    write = load_writer(model / "generator", job.decode, device, torch.get_num_threads())
+    place = "cuda" if torch.cuda.is_available() else "cpu", torch.get_num_threads()
+    size = job.resources.decode_batch
+    if job.target == "plan":
+        made = dict(enumerate(plan_summaries(model, games, overrides))) | dict(plans or {})
+        word = plan_writing.load_writer(model / "writer", job.decode, *place)
+        written = write_plans(
+            games, list(made.values()), size, lambda batches: map(word, track(batches)), log.warning
+        )
+        return [each.text for each in written]
+    gold = _gold_records(games) if job.decode.records == "gold" else None
+    write = load_writer(model / "generator", job.decode, *place)
     return summarize_in_batches(
         model / "generator",
         model / "selector",
         games,
         job.decode,
-        job.resources.decode_batch,
+        size,
         lambda batches: map(write, track(batches)),
         log.warning,
         gold,
     )
+
+
+def plan_summaries(model: Path, games: Sequence[Game], overrides: Sequence[str] = ()) -> list[Plan]:
+    if not (model / "planner").is_dir():
+        raise _no_planner(model)
+    settings = _decoding_job(model, overrides).decode
+    gold = _gold_records(games) if settings.records == "gold" else None
+    return make_plans(model / "planner", model / "selector", games, settings, gold)
+
+
+def _no_planner(model: Path) -> InputError:
+    return InputError(f"{model}: has no planner. Plans need a job with target=plan: rotowire-plan.")
+
+
+def _decoding_job(model: Path, overrides: Sequence[str]) -> SummaryJob:
+    """The stored decoding settings, with the overrides, checked as a job's are."""
+    settings: dict[str, Any] = {"target": "plan", "pretrain": {"epochs": 0}}
+    if not (model / "writer").is_dir():
+        if not (model / "generator").is_dir():
+            raise InputError(f"{model}: has no generator. A job with until=selector trains none.")
+        settings = {"target": load_codec(model / "generator").target}
+    for override in overrides:
+        if override.startswith("decode.min_lengths"):
+            raise InputError(f"{override}: that is for `flap run`. Here, set decode.min_length.")
+        if not override.startswith(("decode.", "resources.decode_batch=")):
+            raise InputError(f"{override}: only decode.* and resources.decode_batch apply here")
+    settings["decode"] = read_versioned(model / "decode.json", FORMAT).get("decode")
+    return with_overrides(SummaryJob, settings, overrides, str(model))
 
 
 def summarize_in_batches(
@@ -74,10 +109,8 @@ def summarize_in_batches(
     gold: Sequence[Sequence[Record]] | None = None,
 ) -> list[Output]:
     """Predict F unless given, and have `write_all` decode batches of tables of like length."""
-    codec, chooser = load_codec(generator), load_selector(selector)
-    if settings.threshold:
-        chooser = replace(chooser, threshold=settings.threshold)
-    selected = gold or [[record for record, _ in scored] for scored in select(chooser, games)]
+    codec = load_codec(generator)
+    selected = gold or selected_records(selector, games, settings.threshold)
     if dropped := describe_dropped_rows(codec, games):
         note(dropped)
     order = sorted(range(len(games)), key=lambda index: -codec.encoder.table(games[index]).length)

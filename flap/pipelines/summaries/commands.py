@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from flap.errors import InputError
@@ -11,7 +12,7 @@ from flap.games.game import Game, Record
 from flap.games.inspection import names_someone
 from flap.games.reading import read_games
 from flap.store.runs import model_folder
-from flap.textfiles import read_lines
+from flap.textfiles import read_lines, read_text
 
 File = str | Path
 
@@ -32,18 +33,35 @@ def summarize(
     *,
     quiet: bool = False,
     verified: bool = False,
+    plans: File | None = None,
 ) -> list[str]:
     """One summary a game. `overrides` change the run's `decode.*` settings.
 
-    With `verified`, each goes through `fix`.
+    With `verified`, each goes through `fix`. `plans` is a file of plans, as `plan_summaries` gives
+    them. A game that it leaves out gets the planner's own.
     """
     from flap.pipelines.progress import Progress
     from flap.summaries import summarizer
+    from flap.summaries.plans.plan_text import parse_plans
 
     model, read = _model(run), _games(games)
+    given = parse_plans(read_text(Path(plans)), read, str(plans)) if plans else None
     with Progress(quiet) as progress:
-        texts = summarizer.summarize(model, read, overrides, lambda b: progress.track("decode", b))
+        track = partial(progress.track, "decode")
+        texts = summarizer.summarize(model, read, overrides, track, given)
     return fix(read, texts) if verified else texts
+
+
+def plan_summaries(
+    run: File, games: File | Sequence[Game], overrides: Sequence[str] = ()
+) -> list[str]:
+    """Each game's plan, as text to edit and give to `summarize`. The run needs `target=plan`."""
+    from flap.summaries import summarizer
+    from flap.summaries.plans.plan_text import plan_text
+
+    model, read = _model(run), _games(games)
+    plans = summarizer.plan_summaries(model, read, overrides)
+    return list(map(plan_text, range(1, len(read) + 1), read, plans))
 
 
 def check(

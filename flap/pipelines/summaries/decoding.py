@@ -55,7 +55,7 @@ def decode(
     from flap.summaries.generator.writing import load_writer
 
     texts = _on_workers(load_writer, stage, model, selector, games, settings, gold)
-    _save(texts, settings, stage.out)
+    save_texts(texts, settings, stage.out)
 
 
 @recipe(version=1, needs="accelerators")
@@ -84,7 +84,7 @@ def cut(stage: Stage, drafts: Path, model: Path, games: Path, settings: DecodeSe
         to_prose(codec.tokenizer, codec.target, game, Draft(*each).cut(settings.min_length))
         for game, each in zip(read_games(games), read_json(drafts / "drafts.json"), strict=True)
     ]
-    _save(texts, settings, stage.out)
+    save_texts(texts, settings, stage.out)
 
 
 def _on_workers(
@@ -111,7 +111,7 @@ def _on_workers(
     )
 
 
-def _save(texts: Sequence[str], settings: DecodeSettings, folder: Path) -> None:
+def save_texts(texts: Sequence[str], settings: DecodeSettings, folder: Path) -> None:
     from flap.summaries.summarizer import save_decode_settings
 
     for name, lines in ("summaries", texts), ("tokens", [" ".join(split_words(t)) for t in texts]):

@@ -10,7 +10,7 @@ from flap.games.summary_files import summaries_beside
 from flap.pipelines.counts import COUNTS
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
-from flap.pipelines.summaries import data, decoding, generator, scoring, selector
+from flap.pipelines.summaries import data, decoding, generator, plans, scoring, selector
 from flap.pipelines.summaries.report import summaries_report
 from flap.store import mirror
 from flap.store.pretrained import Pretrained
@@ -66,22 +66,22 @@ def summaries(job: SummaryJob) -> Experiment:
         metrics[split] = [selection / "scores.json"]
 
     if job.until == "summaries":
-        if job.train.records == "predicted":
-            seen_labels = _add_cross_validation(graph, job, chooser, seen_games, labels["train"])
-        model = _add_generator(graph, job, seen_games, seen_labels)
+        if job.target == "plan":
+            planner, model = plans.add_training(graph, job, seen_games)
+            outputs |= {"model/planner": planner, "model/writer": model}
+        else:
+            if job.train.records == "predicted":
+                train = labels["train"]
+                seen_labels = _add_cross_validation(graph, job, chooser, seen_games, train)
+            model = outputs["model/generator"] = _add_generator(graph, job, seen_games, seen_labels)
         for split in SCORED_SPLITS:
-            minimums = sorted(set(job.decode.min_lengths)) if split == "valid" else []
             inputs = {"model": model, "selector": chooser, "games": games[split]}
             if job.decode.records == "gold":
                 inputs["gold"] = labels[split]
-            decoded = decoding.add_decoding(
-                graph, f"decode-{split}", job.decode, minimums, **inputs
-            )
-            if minimums:
-                by_length = {str(each): decoded[each] / "summaries.txt" for each in minimums}
-                lengths = graph.add("lengths", scoring.lengths, games=games[split], texts=by_length)
-                outputs["predictions/valid.lengths.json"] = lengths / "scores.json"
-            texts = decoded[job.decode.min_length]
+            if job.target == "plan":
+                texts = _add_plan_decoding(graph, job, split, inputs, outputs, metrics[split])
+            else:
+                texts = _add_decoding(graph, job, split, inputs, outputs)
             scores = graph.add(
                 f"score-{split}",
                 scoring.score,
@@ -95,7 +95,7 @@ def summaries(job: SummaryJob) -> Experiment:
             for name in scoring.CHECKER_COUNTS, scoring.VERIFIED:
                 outputs[f"predictions/{split}.{name}"] = scores / name
             metrics[split].insert(0, scores / "scores.json")
-        outputs |= {"model/generator": model, "model/decode.json": texts / "decode.json"}
+        outputs["model/decode.json"] = texts / "decode.json"
 
     return Experiment(
         graph,
@@ -107,6 +107,40 @@ def summaries(job: SummaryJob) -> Experiment:
         partial(summaries_report, job),
         missing=None if files or job.data.simulate else _NO_DATA,
     )
+
+
+def _add_decoding(
+    graph: Graph, job: SummaryJob, split: str, inputs: dict[str, Part], outputs: dict[str, Part]
+) -> Part:
+    minimums = sorted(set(job.decode.min_lengths)) if split == "valid" else []
+    decoded = decoding.add_decoding(graph, f"decode-{split}", job.decode, minimums, **inputs)
+    if minimums:
+        by_length = {str(each): decoded[each] / "summaries.txt" for each in minimums}
+        lengths = graph.add("lengths", scoring.lengths, games=inputs["games"], texts=by_length)
+        outputs["predictions/valid.lengths.json"] = lengths / "scores.json"
+    return decoded[job.decode.min_length]
+
+
+def _add_plan_decoding(
+    graph: Graph,
+    job: SummaryJob,
+    split: str,
+    inputs: dict[str, Part],
+    outputs: dict[str, Part],
+    metrics: list[Part],
+) -> Part:
+    planner = outputs["model/planner"]
+    texts = graph.add(
+        f"decode-{split}", plans.plan_decode, planner=planner, settings=job.decode, **inputs
+    )
+    outputs[f"predictions/{split}.{plans.PLANS}"] = texts / plans.PLANS
+    if job.decode.plan.check:
+        unchecked = outputs[f"predictions/{split}.{plans.UNCHECKED}"] = texts / plans.UNCHECKED
+        scores = graph.add(
+            f"unchecked-{split}", scoring.score_unchecked, games=inputs["games"], texts=unchecked
+        )
+        metrics.append(scores / "scores.json")
+    return texts
 
 
 def _add_cross_validation(
@@ -129,6 +163,7 @@ def _add_cross_validation(
 def _add_generator(
     graph: Graph, job: SummaryJob, games: dict[str, Part], labels: dict[str, Part]
 ) -> Part:
+    assert job.target != "plan"
     targets = graph.add("targets", data.targets, games=games["train"], target=job.target)
     if job.model.pretrained:
         source = Pretrained(job.model.pretrained, job.model.revision)

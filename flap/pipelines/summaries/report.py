@@ -33,10 +33,15 @@ _SPLITS = ("valid", "test")
 def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
     notes, tables = [], []
     if "score-test" in results:
-        tables += [_summary_scores(split, results[f"score-{split}"]) for split in _SPLITS[::-1]]
+        tables += [_summary_scores(split, results) for split in _SPLITS[::-1]]
         notes.append(OWN_EXTRACTOR)
         if job.target == "cells":
             notes.append("With target=cells the table fills in each number: RG is high by design.")
+        if "unchecked-test" in results:
+            notes.append(
+                "The checker chose among the writer's candidates, so it finds next to nothing in"
+                " them. The row without the checker shows the writer alone."
+            )
         if job.decode.threshold:
             notes.append(
                 f"F had the cells that score at least {100 * job.decode.threshold:g}. The shading"
@@ -58,9 +63,11 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
     )
 
 
-def _summary_scores(split: str, result: Result) -> ScoreTable:
+def _summary_scores(split: str, results: Mapping[str, Result]) -> ScoreTable:
     """Shows every score that any system has. Stages that were cached long ago have fewer."""
-    systems = read_json(result.folder / "table.json")
+    systems = read_json(results[f"score-{split}"].folder / "table.json")
+    if unchecked := results.get(f"unchecked-{split}"):
+        systems |= read_json(unchecked.folder / "table.json")
     present = [key for system in systems.values() for key in system["intervals"]]
     keys = list(dict.fromkeys([*HEADINGS, *present]))
     rows = []
@@ -89,9 +96,8 @@ def _curves(job: SummaryJob, results: Mapping[str, Result]) -> list[Curve]:
             curves.append(Curve(f"{title}: loss", "step", {"train": results[stage].curves["loss"]}))
     if "finetune" in results:
         bleu = results["finetune"].curves["valid/bleu"]
-        curves.append(
-            Curve(f"Fine-tuning: BLEU with {job.train.records} F", "step", {"valid": bleu})
-        )
+        basis = "of single sentences" if job.target == "plan" else f"with {job.train.records} F"
+        curves.append(Curve(f"Fine-tuning: BLEU {basis}", "step", {"valid": bleu}))
     if "lengths" in results:
         by_length = read_json(results["lengths"].folder / "scores.json")
         for key, heading in HEADINGS.items():

@@ -72,6 +72,17 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
     write_json(stage.out / "table.json", table)
 
 
+@recipe(version=(1, SCORER_VERSION, CHECKER_VERSION))
+def score_unchecked(stage: Stage, games: Path, texts: Path) -> None:
+    """The scores of what a plan's writer gives when the checker doesn't choose for it."""
+    split, lines = read_games(games), read_lines(texts)
+    row = _with_intervals(summary_counts(split, lines), aggregate)
+    checked = _with_intervals(contradiction_counts(split, lines), aggregate_contradictions)
+    row = {key: row[key] | checked[key] for key in row}
+    write_json(stage.out / "table.json", {"model, without the checker": row})
+    write_json(stage.out / "scores.json", {f"unchecked_{k}": v for k, v in row["scores"].items()})
+
+
 def _with_intervals(counts: Floats, scores_of: Aggregate) -> dict[str, Any]:
     intervals = bootstrap_intervals(counts, scores_of, seed=0)
     return {"scores": scores_of(counts.sum(axis=0)), "intervals": intervals}

@@ -114,8 +114,10 @@ def _fit(
     if not positives.any():
         raise InputError("no training summary states a cell of its table, so nothing can be learnt")
     if settings.kind == "record":
-        params = _boosting(settings, seed)
-        booster = boost(*record_features(games), positives, params, settings.rounds, stage)
+        params = boosting_parameters(settings, seed)
+        booster = boost(
+            *record_features(games, settings.dated), positives, params, settings.rounds, stage
+        )
         save = partial(selectors.save_record_selector, stage.out, booster)
         return selectors.record_selector(booster), save
     blocks, fitted = _fit_table(games, labels, settings, seed, stage)
@@ -131,7 +133,7 @@ def _fit_table(
 
     features, matrix = table_features(games), table_labels(games, labels)
     blocks = label_blocks(matrix, _LABEL_BLOCKS)
-    params = _boosting(settings, seed)
+    params = boosting_parameters(settings, seed)
 
     def load(_device: str, threads: int) -> Any:
         if settings.kind == "svm":
@@ -145,7 +147,7 @@ def _fit_table(
     return blocks, map_batches(load, [matrix[:, block] for block in blocks], stage)
 
 
-def _boosting(settings: SelectorSettings, seed: int) -> dict[str, Any]:
+def boosting_parameters(settings: SelectorSettings, seed: int) -> dict[str, Any]:
     return {
         "objective": "binary:logistic",
         "tree_method": "hist",

@@ -34,7 +34,7 @@ _HEADLINE_SIGNALS = {
 
 def sign_of(metric: str) -> int:
     """-1 for a score where lower is better."""
-    return -1 if metric == CONTRADICTED else 1
+    return -1 if metric.removeprefix("unchecked_") == CONTRADICTED else 1
 
 
 def signal_of(job: Job) -> Signal | None:
@@ -71,6 +71,8 @@ def score_names(job: Job, experiment: Experiment) -> list[str]:
     has_tuples = "tuples/valid" in experiment.data or experiment.missing
     official = [f"tuples_{name}" for name in HEADINGS if has_tuples and name.startswith("cs_")]
     verified = [f"verified_{name}" for name in HEADINGS]
+    if job.target == "plan" and job.decode.plan.check:
+        verified += [f"unchecked_{name}" for name in (*HEADINGS, CONTRADICTED)]
     return [*HEADINGS, CONTRADICTED, *official, *verified, *SELECTOR_HEADINGS]
 
 

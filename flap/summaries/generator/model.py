@@ -124,3 +124,8 @@ def load_bart(folder: Path, training: Optimization | None = None) -> Any:
         pad_token_id=bart.config.pad_token_id,
     )
     return bart.eval()
+
+
+def load_for_decoding(folder: Path, device: str, threads: int) -> TableToText:
+    torch.set_num_threads(threads)
+    return TableToText(load_bart(folder)).to(device).eval()

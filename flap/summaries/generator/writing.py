@@ -1,6 +1,5 @@
 """From games and their selected records to summaries, on either engine."""
 
-import logging
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ from flap.games.game import Game, Record
 from flap.summaries.cells.phrasebook import Guide, make_phrasebook
 from flap.summaries.cells.references import cast_of
 from flap.summaries.generator.drafts import Draft
-from flap.summaries.generator.fast_search import FastSearch
+from flap.summaries.generator.fast_search import FastSearch, where_it_runs
 from flap.summaries.generator.folder import Codec, load_codec
 from flap.summaries.generator.table import Streams
 from flap.summaries.generator.targets import to_prose
@@ -27,34 +26,32 @@ Request = tuple[Game, Collection[Record]]
 """A game, and the records that F marks."""
 Writer = Callable[[Sequence[Request]], list[str]]
 
-log = logging.getLogger(__name__)
-
 
 def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: int) -> Writer:
     """A function that summarises one batch."""
     codec = _checked_codec(folder, settings)
-    if codec.target == "text" and settings.engine != "transformers":
-        try:
-            fast = FastSearch(folder, codec, device, threads, settings.precision)
-            # CUDA's libraries load at the first use, so only a use shows whether they are there.
-            fast([[[0]] * codec.stream_count], Search(min_length=0, max_length=1))
-            return lambda batch: _prose(codec, batch, fast(_inputs(codec, batch), settings))
-        except (ImportError, OSError, RuntimeError, ValueError) as error:
-            if settings.engine == "ctranslate2":
-                raise InputError(
-                    f"CTranslate2 can't run here ({error}). Set decode.engine=transformers."
-                ) from None
-            log.warning("CTranslate2 can't run here (%s), so transformers decodes.", error)
-    return partial(write, _load_model(folder, device, threads), codec, settings)
+
+    def load_fast() -> FastSearch:
+        fast = FastSearch(folder, codec, device, threads, settings.precision)
+        # CUDA's libraries load at the first use, so only a use shows whether they are there.
+        fast([[[0]] * codec.stream_count], Search(min_length=0, max_length=1))
+        return fast
+
+    if codec.target == "text" and (fast := where_it_runs(load_fast, settings.engine)):
+        return lambda batch: _prose(codec, batch, fast(_inputs(codec, batch), settings))
+    from flap.summaries.generator.model import load_for_decoding
+
+    return partial(write, load_for_decoding(folder, device, threads), codec, settings)
 
 
 def load_drafter(
     folder: Path, settings: DecodeSettings, device: str, threads: int
 ) -> Callable[[Sequence[Request]], list[Draft]]:
     """A function that decodes one batch greedily, for every minimum length up to the settings'."""
+    from flap.summaries.generator.model import load_for_decoding
     from flap.summaries.generator.search import search_drafts
 
-    codec, model = _checked_codec(folder, settings), _load_model(folder, device, threads)
+    codec, model = _checked_codec(folder, settings), load_for_decoding(folder, device, threads)
     return lambda batch: search_drafts(
         model, codec, _inputs(codec, batch), settings, _steering(codec, settings, batch)
     )
@@ -84,15 +81,6 @@ def _checked_codec(folder: Path, settings: Search) -> Codec:
     if settings.max_length >= codec.positions:
         raise InputError(f"decode.max_length: this model has only {codec.positions} positions")
     return codec
-
-
-def _load_model(folder: Path, device: str, threads: int) -> "TableToText":
-    import torch
-
-    from flap.summaries.generator.model import TableToText, load_bart
-
-    torch.set_num_threads(threads)
-    return TableToText(load_bart(folder)).to(device).eval()
 
 
 def _steering(codec: Codec, settings: SummarySearch, batch: Sequence[Request]) -> "Steering | None":

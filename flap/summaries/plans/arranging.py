@@ -8,7 +8,7 @@ import numpy as np
 from flap.config.summaries import PlanChoices
 from flap.facts.measures import player_named
 from flap.games.game import Game, Record
-from flap.summaries.plans.choosing import choose_facts, partners
+from flap.summaries.plans.choosing import SECOND_HALF, choose_facts, partners
 from flap.summaries.plans.facts import Fact, Facts, Part, Plan, facts_of
 from flap.summaries.plans.features import PAIR_FEATURES, fact_features, pair_features
 from flap.summaries.plans.planner import (
@@ -17,17 +17,18 @@ from flap.summaries.plans.planner import (
     LATER_WITHIN,
     LAYOUTS,
     Planner,
-    predict,
 )
 from flap.summaries.plans.references import players_of
+from flap.summaries.selector.model import predict
 from flap.summaries.selector.record_features import Floats
 
 # Few training sentences are fuller than this.
 _MOST_NUMBERS, _MOST_PLAYERS = 11, 2
-_TURNS = ("in third quarter", "in fourth quarter", "in second half")
 
 
-def make_plan(planner: Planner, game: Game, cells: Collection[Record], choices: PlanChoices) -> Plan:
+def make_plan(
+    planner: Planner, game: Game, cells: Collection[Record], choices: PlanChoices
+) -> Plan:
     true = facts_of(game)
     facts = choose_facts(planner, game, true, cells, choices)
     first, second = np.indices((len(facts), len(facts))).reshape(2, -1)
@@ -84,7 +85,7 @@ def _grouped(
 def _tied_to(game: Game, true: Facts, facts: Sequence[Fact], fact: Fact) -> list[Fact]:
     if fact.label != "comeback":
         return list(partners(game, true, fact))
-    turns = [each for each in facts if each.entity == fact.entity and each.label in _TURNS]
+    turns = [each for each in facts if each.entity == fact.entity and each.label in SECOND_HALF]
     return turns[-1:] or [Fact(fact.entity, "points")]
 
 

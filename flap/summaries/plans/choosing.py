@@ -16,7 +16,8 @@ from flap.summaries.plans.facts import (
     cell_fact,
 )
 from flap.summaries.plans.features import FACT_FEATURES, fact_features
-from flap.summaries.plans.planner import Planner, predict, story_facts
+from flap.summaries.plans.planner import Planner, story_facts
+from flap.summaries.selector.model import predict
 
 _ALWAYS = ("won", "overtime", "triple-double")
 _WITH_THE_OPPONENTS = {*PERIODS.values(), "points", "wins", "rebounds", "bench points"}
@@ -37,7 +38,8 @@ _ALIKE = (
     {"in fourth quarter", "in second half"},
     {"players in double figures", "starters in double figures"},
 )
-_SECOND_HALF = ("in third quarter", "in fourth quarter", "in second half")
+_LEAST_LEAD, _LEAST_COUNT = 5, 3
+SECOND_HALF = ("in third quarter", "in fourth quarter", "in second half")
 
 
 def choose_facts(
@@ -101,22 +103,21 @@ def _stories(
 ) -> list[Fact]:
     """The likeliest numbers of the teams, each on a subject of its own."""
     comeback = Fact(game.teams[0].name, "comeback")
-    turn = [fact for fact in likeliest if fact.label in _SECOND_HALF and comeback in true]
+    turn = [fact for fact in likeliest if fact.label in SECOND_HALF and comeback in true]
     turn.sort(key=lambda fact: -_winners_edge(game, true, fact.label))
     chosen: list[Fact] = [comeback] * bool(turn)
     taken = [fact.label for fact in told if not player_named(game, fact.entity)]
     for fact in [*turn[:1], *likeliest]:
         alike = next((each for each in _ALIKE if fact.label in each), {fact.label})
         is_level = fact.label in PERIODS.values() and not _winners_edge(game, true, fact.label)
-        is_dull = is_level or (true[fact] or 0) < (_LEAST_LEAD if fact.label in LEADS.values() else 3)
+        is_dull = is_level or (true[fact] or 0) < (
+            _LEAST_LEAD if fact.label in LEADS.values() else _LEAST_COUNT
+        )
         if most and not is_dull and alike.isdisjoint(taken):
             chosen.append(fact)
             taken += [fact.label, *(each.label for each in partners(game, true, fact))]
             most -= 1
     return chosen if len(chosen) > bool(turn) else []
-
-
-_LEAST_LEAD = 5
 
 
 def _winners_edge(game: Game, true: Facts, label: str) -> int:

@@ -62,7 +62,9 @@ NEEDS = {
         "lead at halftime",
     },
     _any(r"quarters?|periods?|frame|early|trail\w+|deficit"): {*_PERIODS, "comeback", "overtime"},
-    _any(r"first|opening|start|one quarter"): {label for label in _PERIODS if re.search("first|halftime", label)},
+    _any(r"first|opening|start|one quarter"): {
+        label for label in _PERIODS if re.search("first|halftime", label)
+    },
     _any(r"second(?! unit)"): {"in second quarter", "in second half", "second on team"},
     _any(r"third"): {"in third quarter", "after three quarters", "lead after three quarters"},
     _any(r"fourth|final(?! score)"): {

@@ -42,7 +42,11 @@ def examples_of(game: Game, reading: Reading) -> Iterator[Example]:
 
 
 def choose_examples(
-    games: Sequence[Game], readings: Sequence[Reading], valid: Sequence[Game], most: int, seed: int
+    games: Sequence[Game],
+    readings: Sequence[Reading],
+    valid: Sequence[Game],
+    most: int | None,
+    seed: int,
 ) -> list[Example]:
     """`most` examples, in favour of rare facts, full sentences, and games of `valid`'s time.
 
@@ -57,7 +61,7 @@ def choose_examples(
         for example in examples_of(game, reading):
             pool.append(example)
             weights.append((1 if near else _OTHER_TIMES) * len(example.kinds) ** 0.5)
-    if len(pool) <= most:
+    if most is None or len(pool) <= most:
         return pool
     counts = Counter(kind for example in pool for kind in example.kinds)
     rng, draws = Random(seed), []

@@ -80,7 +80,9 @@ def _part(line: str, game: Game, true: Facts) -> Part:
         entity = entities.get(name_key(name))
         if entity is None:
             hint = suggest(name.strip(), list(entities.values()))
-            raise InputError(f'"{name.strip():.60}" is no team of this game, and didn\'t play.{hint}')
+            raise InputError(
+                f'"{name.strip():.60}" is no team of this game, and didn\'t play.{hint}'
+            )
         facts += [_fact(entity, each, true) for each in re.split("[,;]", listed) if each.strip()]
     part = list(dict.fromkeys(facts))
     if not 0 < len(part) <= MAX_FACTS or len(players_of(game, part)) > len(PLAYERS):
@@ -95,7 +97,9 @@ def _fact(entity: str, written: str, true: Facts) -> Fact:
     fact = own.get(name_key(match[2])) or own.get(f"{name_key(match[2])}s")
     if fact is None:
         labels = ", ".join(fact.label for fact in own.values())
-        raise InputError(f'the table doesn\'t back "{match[2]:.60}" for {entity}. It has: {labels}.')
+        raise InputError(
+            f'the table doesn\'t back "{match[2]:.60}" for {entity}. It has: {labels}.'
+        )
     if match[1] and int(match[1]) != true[fact]:
         given = "no number" if true[fact] is None else true[fact]
         raise InputError(f"{entity}, {fact.label}: the table gives {given}, not {int(match[1])}")

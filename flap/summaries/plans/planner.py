@@ -106,9 +106,3 @@ def load_planner(folder: Path) -> Planner:
     if description.get("sha256") != found or description.get("labels") != list(LABELS):
         raise InputError(f"{folder}: its models don't match {DESCRIPTION}, so it is damaged")
     return Planner(*(Booster(model_file=bytearray(path.read_bytes())) for path in paths.values()))
-
-
-def predict(booster: "Booster", features: Floats, names: Sequence[str]) -> Floats:
-    # A booster trained from a data frame names its columns, in an order of its own.
-    columns = [names.index(name) for name in booster.feature_names or names]
-    return booster.inplace_predict(features.take(columns, axis=1), validate_features=False)

@@ -35,7 +35,9 @@ def prompt(game: Game, true: Facts, part: Part, last_part: Part, last_words: Seq
         for player, reference in zip(players_of(game, last_part), PLAYERS, strict=False)
     }
     context = [
-        earlier.get(word, word) for word in last_words if word not in _FILLER and not is_number(word)
+        earlier.get(word, word)
+        for word in last_words
+        if word not in _FILLER and not is_number(word)
     ]
     sides = {team.home: reference for team, reference in zip(game.teams, TEAMS, strict=True)}
     references |= {team.name: sides[team.home] for team in game.teams}

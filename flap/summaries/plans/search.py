@@ -8,8 +8,9 @@ from tokenizers import Tokenizer
 
 from flap.config.settings import Search
 from flap.config.summaries import DecodeSettings
+from flap.summaries.generator.fast_search import converted_bart, where_it_runs
 from flap.summaries.generator.vocabulary import EOS, PAD, token_id, unwritable_ids
-from flap.summaries.plans.folder import decode, encode
+from flap.summaries.plans.folder import decode, encode, load_tokenizer
 
 if TYPE_CHECKING:
     from flap.summaries.generator.model import TableToText
@@ -27,11 +28,24 @@ Searcher = Callable[[Sequence[str], int], list[list[Candidate]]]
 """Takes prompts and a number of beams, and gives each prompt's candidates, the likeliest first."""
 
 
-def ctranslate2_search(
-    converted: Path, tokenizer: Tokenizer, settings: DecodeSettings, device: str, threads: int
+def load_searcher(folder: Path, settings: DecodeSettings, device: str, threads: int) -> Searcher:
+    tokenizer = load_tokenizer(folder)
+    if fast := where_it_runs(
+        lambda: _ctranslate2_search(folder, tokenizer, settings, device, threads), settings.engine
+    ):
+        return fast
+    from flap.summaries.generator.model import load_for_decoding
+
+    model = load_for_decoding(folder, device, threads)
+    return transformers_search(model, tokenizer, settings, _BEAMS_AT_ONCE)
+
+
+def _ctranslate2_search(
+    folder: Path, tokenizer: Tokenizer, settings: DecodeSettings, device: str, threads: int
 ) -> Searcher:
     import ctranslate2
 
+    converted = converted_bart(folder, tokenizer, streams=1)
     translator = ctranslate2.Translator(
         str(converted), device, compute_type=settings.precision, intra_threads=threads
     )
@@ -57,11 +71,12 @@ def ctranslate2_search(
             for result in results
         ]
 
+    search([""], 1)  # CUDA's libraries load at the first use.
     return search
 
 
 def transformers_search(
-    model: "TableToText", tokenizer: Tokenizer, settings: Search, batch_size: int
+    model: "TableToText", tokenizer: Tokenizer, settings: Search, beams_at_once: int
 ) -> Searcher:
     import torch
 
@@ -92,8 +107,9 @@ def transformers_search(
         ]
         return [found[start : start + beams] for start in range(0, len(found), beams)]
 
-    return lambda prompts, beams: [
-        found
-        for start in range(0, len(prompts), batch_size)
-        for found in search_batch(prompts[start : start + batch_size], beams)
-    ]
+    def search(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
+        size = max(1, beams_at_once // beams)
+        batches = (prompts[start : start + size] for start in range(0, len(prompts), size))
+        return [found for batch in batches for found in search_batch(batch, beams)]
+
+    return search

@@ -37,6 +37,9 @@ from flap.summaries.plans.references import (
     players_of,
 )
 
+# Raise it with any change to the facts, the cues or the clauses that can change a reading.
+READING_VERSION = 1
+
 _STRANGER = "<?>"
 _SETTING = {"GAME-DAY": "day", "GAME-ARENA": "arena", "GAME-CITY": "city"}
 _NAMED_BY_VALUE = ("TEAM-RESULT", "TEAM-VENUE", "PLAYER-ROLE", "PLAYER-DOUBLE")
@@ -179,7 +182,9 @@ def _names_fit(game: Game, facts: Sequence[Fact], words: Sequence[str]) -> bool:
     sides = {word[1] for word in words if word in TEAMS + CITIES}
     if not players:
         before_a_team = " ".join(takewhile(lambda word: word not in TEAMS + CITIES, words))
-        is_vague = cues.THEY.search(before_a_team.lower()) or cues.HE.search(" ".join(words).lower())
+        is_vague = cues.THEY.search(before_a_team.lower()) or cues.HE.search(
+            " ".join(words).lower()
+        )
         return bool(sides) and not is_vague
     if any(fact.label == "comeback" for fact in facts):
         return False

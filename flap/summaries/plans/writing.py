@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flap.config.summaries import DecodeSettings
 from flap.facts.tokens import detokenize
 from flap.games.game import Game
+from flap.summaries.plans.arranging import with_teams_named
 from flap.summaries.plans.facts import Facts, Part, Plan, facts_of
 from flap.summaries.plans.prompts import prompt
 from flap.summaries.plans.references import PLAYERS, TEAMS, players_of, with_names
@@ -104,8 +105,6 @@ def write(
 
 def _part(draft: _Draft, number: int) -> Part:
     """If the part before was left out, this one takes over the naming of the team."""
-    from flap.summaries.plans.arranging import with_teams_named
-
     if number - 1 not in draft.left_out:
         return draft.plan[number]
     return with_teams_named(draft.game, [draft.last[0], draft.plan[number]])[1]

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from flap.errors import InputError
-from flap.summaries.selector.record_features import FEATURE_NAMES
+from flap.summaries.selector.record_features import DATE_FEATURES, FEATURE_NAMES
 from flap.summaries.selector.table_features import LABEL_COUNT
 from flap.textfiles import read_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 adds the date to a `record` selector. Any other selector is written as version 1."""
 DESCRIPTION = "selector.json"
 
+_DATED = [*FEATURE_NAMES, *DATE_FEATURES]
 _MAX_DESCRIPTION_BYTES = 2**20
 _MAX_BOOSTER_BYTES = 2**31
 
@@ -25,7 +27,8 @@ def write_files(folder: Path, description: dict[str, Any], boosters: Sequence[by
     for number, content in enumerate(boosters):
         _booster_path(folder, description["kind"], number).write_bytes(content)
     checksums = [hashlib.sha256(content).hexdigest() for content in boosters]
-    description = {"format_version": FORMAT_VERSION, **description, "booster_sha256": checksums}
+    version = 2 if list(description.get("feature_names", ())) == _DATED else 1
+    description = {"format_version": version, **description, "booster_sha256": checksums}
     (folder / DESCRIPTION).write_text(json.dumps(description) + "\n", encoding="utf-8")
 
 
@@ -66,10 +69,11 @@ def _field_checks(fields: dict[str, Any]) -> dict[str, bool]:
     blocks, checksums = fields.get("blocks"), fields.get("booster_sha256")
     booster_count = len(blocks) if kind != "record" and isinstance(blocks, list) else 1
     return {
-        "format_version": fields.get("format_version") == FORMAT_VERSION,
+        "format_version": fields.get("format_version") in range(1, FORMAT_VERSION + 1),
         "kind": kind in get_args(Kind),
         "threshold": isinstance(threshold, int | float) and 0 <= threshold <= 1,
-        "feature_names": kind != "record" or fields.get("feature_names") == list(FEATURE_NAMES),
+        "feature_names": kind != "record"
+        or fields.get("feature_names") in (list(FEATURE_NAMES), _DATED),
         "blocks": kind == "record" or (isinstance(blocks, list) and all(map(_is_block, blocks))),
         "booster_sha256": isinstance(checksums, list) and len(checksums) == booster_count,
     }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from flap.summaries.selector.classifiers import Forest, Svm, load_classifier
 from flap.summaries.selector.files import DESCRIPTION, Kind, read_files, write_files
 from flap.summaries.selector.files import FORMAT_VERSION as FORMAT_VERSION
 from flap.summaries.selector.record_features import (
+    DATE_FEATURES,
     FEATURE_NAMES,
     Floats,
     cell_labels,
@@ -67,7 +68,7 @@ def table_selector(
 
 
 def save_record_selector(folder: Path, booster: Booster, threshold: float) -> None:
-    description = {"kind": "record", "threshold": threshold, "feature_names": FEATURE_NAMES}
+    description = {"kind": "record", "threshold": threshold, "feature_names": _names(booster)}
     write_files(folder, description, [bytes(booster.save_raw("ubj"))])
 
 
@@ -98,9 +99,9 @@ def load_selector(folder: Path) -> Selector:
 
 def cell_scores(selector: Selector, games: Sequence[Game]) -> list[list[float]]:
     """For each game, the chance of a mention for each of `game.records()`."""
-    predict = _predict_records if selector.kind == "record" else _predict_table
+    scores_of = _predict_records if selector.kind == "record" else _predict_table
     scores = chain.from_iterable(
-        predict(selector, games[start : start + _GAMES_AT_ONCE]).tolist()
+        scores_of(selector, games[start : start + _GAMES_AT_ONCE]).tolist()
         for start in range(0, len(games), _GAMES_AT_ONCE)
     )
     return [list(islice(scores, len(game.records()))) for game in games]
@@ -112,6 +113,15 @@ def select(selector: Selector, games: Sequence[Game]) -> list[list[tuple[Record,
         [cell for cell in zip(game.records(), scores, strict=True) if cell[1] >= selector.threshold]
         for game, scores in zip(games, cell_scores(selector, games), strict=True)
     ]
+
+
+def selected_records(
+    folder: Path, games: Sequence[Game], threshold: float | None = None
+) -> list[list[Record]]:
+    """By a stored selector, at its own threshold unless one is given."""
+    selector = load_selector(folder)
+    selections = select(replace(selector, threshold=threshold or selector.threshold), games)
+    return [[record for record, _ in selection] for selection in selections]
 
 
 def choose_threshold(scores: Sequence[Sequence[float]], labels: ArrayLike) -> float:
@@ -159,7 +169,14 @@ def aggregate_selections(counts: ArrayLike) -> dict[str, float]:
 
 def _predict_records(selector: Selector, games: Sequence[Game]) -> Floats:
     [booster] = selector.boosters
-    features, names = record_features(games)
+    return predict(booster, *record_features(games, dated=_names(booster) != FEATURE_NAMES))
+
+
+def _names(booster: Booster) -> tuple[str, ...]:
+    return FEATURE_NAMES + DATE_FEATURES * (booster.num_features() > len(FEATURE_NAMES))
+
+
+def predict(booster: Booster, features: Floats, names: Sequence[str]) -> Floats:
     # A booster trained from a data frame names its columns, in an order of its own.
     columns = [names.index(name) for name in booster.feature_names or names]
     return booster.inplace_predict(features.take(columns, axis=1), validate_features=False)
@@ -188,8 +205,10 @@ def _booster(content: bytes) -> Booster:
 def _fits_its_features(selector: Selector) -> bool:
     if selector.kind == "record":
         [booster] = selector.boosters
-        names = booster.feature_names or FEATURE_NAMES
-        return booster.num_features() == len(FEATURE_NAMES) and set(names) == set(FEATURE_NAMES)
+        names = _names(booster)
+        return booster.num_features() == len(names) and {*(booster.feature_names or names)} == {
+            *names
+        }
     blank_table = np.zeros((1, FEATURE_COUNT), np.float32)
     return all(booster.num_features() == FEATURE_COUNT for booster in selector.boosters) and [
         scores.size for scores in _block_scores(selector, blank_table)

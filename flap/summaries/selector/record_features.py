@@ -38,6 +38,8 @@ FEATURE_NAMES = (
     *("points_rank_in_unit", "points_behind_team_best"),
     *("impact", "impact_rank_in_team", "impact_rank_in_game"),
 )
+DATE_FEATURES = ("day", "weekday")
+"""What is worth a mention depends on who writes, and that changes by the year and by the shift."""
 _FEATURE_COLUMN = {name: column for column, name in enumerate(FEATURE_NAMES)}
 _GAMES_AT_ONCE = 64
 _NOBODY = Player("", False, None, {})
@@ -46,13 +48,22 @@ Features = dict[str, ArrayLike]
 """Each is by game, row and attribute, or can be broadcast to that."""
 
 
-def record_features(games: Sequence[Game]) -> tuple[Floats, list[str]]:
+def record_features(games: Sequence[Game], dated: bool = False) -> tuple[Floats, list[str]]:
     """The matrix of all the games' cells, and the names of its columns."""
     parts = [np.empty((0, len(FEATURE_NAMES)), np.float32)]
     for start in range(0, len(games), _GAMES_AT_ONCE):
         some = games[start : start + _GAMES_AT_ONCE]
         parts += chain.from_iterable(zip(_team_cells(some), _player_cells(some), strict=True))
-    return np.concatenate(parts), list(FEATURE_NAMES)
+    if not dated:
+        return np.concatenate(parts), list(FEATURE_NAMES)
+    days = np.array(list(map(date_features, games)), np.float32).reshape(-1, len(DATE_FEATURES))
+    cells = [len(teams) + len(rest) for teams, rest in zip(parts[1::2], parts[2::2], strict=True)]
+    features = np.hstack([np.concatenate(parts), days.repeat(cells, axis=0)])
+    return features, [*FEATURE_NAMES, *DATE_FEATURES]
+
+
+def date_features(game: Game) -> tuple[float, float]:
+    return (game.day.toordinal(), game.day.weekday()) if game.day else (np.nan, np.nan)
 
 
 def cell_labels(games: Sequence[Game], labels: Sequence[Sequence[Record]]) -> NDArray[np.uint8]:

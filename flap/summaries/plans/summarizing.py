@@ -1,0 +1,45 @@
+"""The selector, the planner and the writer together. They need no Ray."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from flap.config.summaries import DecodeSettings
+from flap.games.game import Game, Record
+from flap.summaries.plans.arranging import make_plan
+from flap.summaries.plans.facts import Plan
+from flap.summaries.plans.planner import load_planner
+from flap.summaries.plans.writing import Request, Written
+from flap.summaries.selector.model import selected_records
+
+
+def make_plans(
+    planner: Path,
+    selector: Path,
+    games: Sequence[Game],
+    settings: DecodeSettings,
+    gold: Sequence[Sequence[Record]] | None = None,
+) -> list[Plan]:
+    loaded = load_planner(planner)
+    cells = gold or selected_records(selector, games, settings.threshold)
+    return [make_plan(loaded, *each, settings.plan) for each in zip(games, cells, strict=True)]
+
+
+def write_plans(
+    games: Sequence[Game],
+    plans: Sequence[Plan],
+    batch_size: int,
+    write_all: Callable[[list[list[Request]]], Iterable[list[Written]]],
+    note: Callable[[str], None],
+) -> list[Written]:
+    requests = list(zip(games, plans, strict=True))
+    batches = [requests[start : start + batch_size] for start in range(0, len(games), batch_size)]
+    written = list(chain.from_iterable(write_all(batches)))
+    left_out = [(game, part) for game, each in enumerate(written) for part in each.left_out]
+    if left_out:
+        note(
+            f"The checker accepted no sentence for {len(left_out):,} of {sum(map(len, plans)):,}"
+            f" parts, so they are left out. The first is part {left_out[0][1] + 1} of game"
+            f" {left_out[0][0] + 1}."
+        )
+    return written
