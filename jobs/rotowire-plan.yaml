@@ -5,15 +5,15 @@ data: {drop_shared: true}
 target: plan
 selector: {kind: record, dated: true, rounds: 60, depth: 8, learning_rate: 0.12,
            min_child_weight: 30, threshold: null}
-plan: {sentences: 6000}
+plan: {sentences: 6500}
 model:
   pretrained: facebook/bart-base
-  trim: {encoder_layers: 3, decoder_layers: 3, vocabulary: true}
+  trim: {decoder_layers: 3, vocabulary: true}
 pretrain: {epochs: 0}
 train:
   epochs: 1
   batch_tokens: 400
-  learning_rate: 2.0e-4
+  learning_rate: 1.5e-4
   warmup_steps: 30
   schedule: linear
   weight_decay: 0.01

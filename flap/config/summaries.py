@@ -59,7 +59,7 @@ class Trim(Settings):
     """What to keep of a pretrained model, so that a CPU can train it."""
 
     encoder_layers: int | None = Field(None, ge=1, description="Keep only the first of these.")
-    decoder_layers: int | None = Field(None, ge=1, description="Keep only the first of these.")
+    decoder_layers: int | None = Field(None, ge=1, description="Keep this many, evenly spaced.")
     vocabulary: bool = Field(False, description="Keep only the training games' word pieces.")
 
 

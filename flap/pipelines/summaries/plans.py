@@ -76,8 +76,8 @@ def plan_sentences(stage: Stage, games: dict[str, Path]) -> None:
             if not any(backed):
                 raise InputError("no training summary has a sentence that its table backs")
             stage.note(
-                f"The tables back {sum(backed):,} of {len(backed):,} training sentences, in whole or"
-                " in part. The writer learns from those, and the planner from all."
+                f"The tables back {sum(backed):,} of {len(backed):,} training sentences, in whole"
+                " or in part. The writer learns from those, and the planner from all."
             )
 
 

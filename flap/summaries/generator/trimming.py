@@ -14,13 +14,15 @@ _LARGEST_NUMBER = 200
 
 
 def keep_layers(bart: Any, side: str, count: int | None) -> None:
-    """Keep the first layers of the `encoder` or the `decoder`."""
+    """The encoder keeps its first layers. The decoder needs its last, so its are evenly spaced."""
     stack = getattr(bart.model, side)
     if count is None:
         return
     if count > len(stack.layers):
         raise InputError(f"model.trim.{side}_layers: the model has only {len(stack.layers)}")
-    stack.layers = stack.layers[:count]
+    last = len(stack.layers) - 1 if side == "decoder" else count - 1
+    kept = torch.linspace(0, last, count).add(0.5).int().tolist()
+    stack.layers = torch.nn.ModuleList(stack.layers[index] for index in kept)
     setattr(bart.config, f"{side}_layers", count)
 
 

@@ -78,7 +78,8 @@ NEEDS = {
 
 # Numbers and capitals that state nothing by themselves.
 HARMLESS = re.compile(
-    r"\b(?:FG|FT|3Pt|3PT|3pt|OT)\b|\b(?:[Tt]hree|3) ?(?:- ?)?(?:pointers?|point(?! effort)|balls?)\b"
+    r"\b(?:FG|FT|3Pt|3PT|3pt|OT)\b"
+    r"|\b(?:[Tt]hree|3) ?(?:- ?)?(?:pointers?|point(?! effort)|balls?)\b"
     r"|\b(?:from|on) three\b|\bthree quarters\b|\b(?:after|through) one quarter\b"
 )
 # A sentence stands without these.
@@ -92,7 +93,8 @@ NEW_CLAUSE = re.compile(
 # Before a pronoun, these open a clause that is a sentence too.
 CLAUSE_OPENERS = ("as", "where", "but", ",")
 LEANS_ON_THE_LAST = re.compile(
-    r"(?:that|this|these|those|however|but|and|still|instead|even|so|yet|helping|in fact|<day>|strangely|as for|they|their)(?= )"
+    r"(?:that|this|these|those|however|but|and|still|instead|even|so|yet|helping|in fact|<day>|strangely|as for"
+    r"|they|their)(?= )"
 )
 HE, THEY = _any(r"he|his|him"), _any(r"they|their|them|the team")
 
@@ -108,7 +110,8 @@ UNBACKED = _any(
     # Who is hurt, and where he plays
     r"|injur\w+|absen\w+|sidelined|rest\w*|missed|missing|without|place|fill\w*|ejected|exit\w*"
     r"|lineup|role|crowd|fans|guards?|forwards?|center|backcourt|frontcourt|man|wing|nod"
-    r"|(?<!great )(?<!strong )(?<!hot )start|short ?(?:- )?handed|fouling|fail\w+|aforementioned"
+    r"|(?<!great )(?<!strong )(?<!hot )start|short ?(?:- )?handed"
+    r"|fouling|fail\w+|aforementioned"
     # Moments and sums that no cell holds
     r"|late|clutch|buzzer|game - winn\w+|stretch|run|paint|fouled|foul|seconds|regulation|tie[sd]?"
     r"|both|each|apiece|piece|combin\w+|duo|trio|pair(?! of)|dozen|latter|other(?! hand| side)|lone"
@@ -120,5 +123,6 @@ UNBACKED = _any(
     r"|quiet\w*|disappoint\w+|efficient\w*|efficiency|notabl\w+|locked|despite|solid\w*|nice\w*"
     r"|good|decent|respectable|modest|productive|spark\w*|boost|bright|stepp\w+|well - rounded"
     r"|versatil\w+|balanced|stuff\w+|energy|valuable|quality|fine|very|simply|enough|too"
+    r""
     r"|(?<!to )lead(?= the)|wire - to|played well|shot well|but|though|although|however|could|would|should"
 )

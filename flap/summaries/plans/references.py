@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from flap.facts.names import surname
-from flap.games.dates import WEEKDAYS
 from flap.facts.tokens import split_words
+from flap.games.dates import WEEKDAYS
 from flap.games.game import Game
 from flap.summaries.plans.facts import GAME, Part, arena_of, city_of
 

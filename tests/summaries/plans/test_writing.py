@@ -1,0 +1,58 @@
+"""The choice among candidates, with the candidates given."""
+
+from flap.config.summaries import DecodeSettings
+from flap.summaries.plans.facts import Fact
+from flap.summaries.plans.search import Candidate
+from flap.summaries.plans.writing import write
+
+SETTINGS = DecodeSettings(beams=2, min_length=0, phrase_penalty=1)
+
+
+def offering(*sentences):
+    """The first is the likeliest. `#` is the prompt's points."""
+
+    def search(prompts, beams):
+        def own(prompt):
+            points = prompt.rpartition(":")[2].split()[0]
+            words = (each.replace("#", points).split() for each in sentences[:beams])
+            return [Candidate(each, -0.1 * rank) for rank, each in enumerate(words)]
+
+        return list(map(own, prompts))
+
+    return search
+
+
+def points_of(*players):
+    return [[Fact(player, "points")] for player in players]
+
+
+def test_the_checker_passes_over_false_numbers_and_praise_without_a_reason(game):
+    search = offering("<P1> had 23 points .", "<P1> was huge with # points .", "<P1> had # points .")
+    [written] = write(search, SETTINGS, [(game, points_of("Lars Ashby"))], both=True)
+    assert written == ("Lars Ashby had 22 points.", "Lars Ashby had 23 points.", [])
+
+
+def test_praise_needs_its_reason_in_the_plan_and_not_only_in_the_table(game):
+    search = offering("<P1> was huge with # points .", "<P1> had # points .")
+    [part] = points_of("Omar Vellowe")
+    plans = [(game, [part]), (game, [[*part, Fact("Omar Vellowe", "big game")]])]
+    assert ["huge" in each.text for each in write(search, SETTINGS, plans)] == [False, True]
+
+
+def test_a_part_without_a_true_candidate_is_left_out_and_reported(game):
+    plan = points_of("Lars Ashby", "Omar Vellowe")
+    [written] = write(offering("<P1> had 31 points ."), SETTINGS, [(game, plan)])
+    assert (written.text, written.left_out) == ("Omar Vellowe had 31 points.", [0])
+
+
+def test_he_is_only_the_player_before(game):
+    search = offering("He had # points .", "<P1> scored # points .")
+    [written] = write(search, SETTINGS, [(game, points_of("Lars Ashby", "Kofi Ashby"))])
+    assert written.text == "Lars Ashby scored 22 points. Kofi Ashby scored nine points."
+
+
+def test_no_phrase_comes_three_times(game):
+    search = offering("<P1> had # points .", "<P1> scored # points .", "<P1> posted # points .")
+    plan = points_of("Omar Vellowe", "Lars Ashby", "Kofi Ashby") * 2
+    [written] = write(search, SETTINGS, [(game, plan)])
+    assert [written.text.count(verb) for verb in ("had", "scored", "posted")] == [2, 2, 2]
