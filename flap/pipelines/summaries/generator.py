@@ -18,11 +18,17 @@ if TYPE_CHECKING:
 
 @recipe(version=2)
 def pretrained_base(
-    stage: Stage, source: Path, target: Target, games: Path, row_names: bool, trim: Trim
+    stage: Stage,
+    source: Path,
+    target: Target,
+    games: Path,
+    row_names: bool,
+    trim: Trim,
+    primed: bool,
 ) -> None:
     from flap.summaries.generator.base import save_pretrained_base
 
-    save_pretrained_base(source, target, stage.out, read_games(games), row_names, trim)
+    save_pretrained_base(source, target, stage.out, read_games(games), row_names, trim, primed)
 
 
 @recipe(version=1)

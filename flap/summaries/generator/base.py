@@ -13,7 +13,7 @@ from flap.games.game import Game
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.folder import Codec, read_tokenizer, save_codec
 from flap.summaries.generator.model import load_bart, new_bart
-from flap.summaries.generator.starts import grow_embeddings, prime
+from flap.summaries.generator.starts import grow_embeddings, prime, set_keys_apart
 from flap.summaries.generator.table import MAX_POSITIONS, extra_keys_of, table_rows
 from flap.summaries.generator.trimming import keep_layers, keep_pieces
 from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer
@@ -30,6 +30,7 @@ def save_pretrained_base(
     games: Sequence[Game] = (),
     row_names: bool = False,
     trim: Trim = _WHOLE,
+    primed: bool = False,
 ) -> None:
     bart, plain = load_bart(source), read_tokenizer(source)
     keep_layers(bart, "encoder", trim.encoder_layers)
@@ -40,6 +41,8 @@ def save_pretrained_base(
     tokenizer = Tokenizer.from_str(plain.to_str())
     add_table_tokens(tokenizer, target, extra_keys_of(games, target))
     grow_embeddings(bart, plain, tokenizer)
+    if primed:
+        set_keys_apart(bart, tokenizer)
     bart.save_pretrained(folder)
     positions = bart.config.max_position_embeddings
     save_codec(Codec(tokenizer, target, positions, False, row_names=row_names), folder)

@@ -5,7 +5,14 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 
-from flap.summaries.generator.vocabulary import ROW, SELECTED, UNSELECTED, pieces
+from flap.summaries.generator.vocabulary import (
+    INPUT_TOKENS,
+    ROW,
+    SELECTED,
+    UNSELECTED,
+    pieces,
+    token_id,
+)
 
 _COLUMN_WORDS = {
     **{"MIN": "minutes", "PTS": "points", "REB": "rebounds", "AST": "assists", "STL": "steals"},
@@ -13,7 +20,7 @@ _COLUMN_WORDS = {
     **{"WINS": "wins", "LOSSES": "losses", "NAME": "name", "CITY": "city", "ARENA": "arena"},
     **{"HOME": "home", "POSITION": "position"},
 }
-_NOISE = 0.012
+_NOISE, _LOUD_NOISE = 0.012, 0.045
 _LARGEST_NUMBER = 200
 
 
@@ -42,6 +49,16 @@ def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
             table[index] = table[pieces(old, word)].mean(dim=0) / 3
         else:
             table[index].normal_(0, _NOISE, generator=noise)
+
+
+@torch.no_grad()
+def set_keys_apart(bart: Any, tokenizer: Tokenizer) -> None:
+    """Make the keys and the selected flag distinct, for a training too short to part them."""
+    table, noise = bart.get_input_embeddings().weight, torch.Generator().manual_seed(1)
+    for token in INPUT_TOKENS:
+        if token not in (ROW, UNSELECTED):
+            apart = torch.randn(table.shape[1], generator=noise)
+            table[token_id(tokenizer, token)] += _LOUD_NOISE * apart
 
 
 @torch.no_grad()
