@@ -28,6 +28,13 @@ def test_rotowire_has_the_papers_settings_and_none_of_ours():
     assert not job.data.drop_shared
 
 
+@pytest.mark.parametrize("name", ["rotowire", "rw-fg", "flap-paper"])
+def test_the_papers_jobs_leave_our_aids_to_reading_off(name):
+    job = load_job(name)
+    for group in job.model, job.pretrain, job.train:
+        assert group.added and not group.added & set(group.for_key())
+
+
 def test_overrides_apply_in_order_and_keep_their_neighbours():
     job = load_job("quickstart", ["train.epochs=2", "train.epochs=3", "train.learning_rate=1e-4"])
     assert (job.train.epochs, job.train.learning_rate) == (3, 1e-4)
@@ -52,6 +59,7 @@ def test_all_errors_come_at_once():
         ("train.learning_rate=.nan", "finite"),
         ("train.precision=fp16", "fp16 needs resources.gpus"),
         ("train=3", "is a group of settings"),
+        ("train.growth=0.5", "needs target=text"),
         ("model.heads=7", "not a multiple"),
         ("decode.engine=ctranslate2", "can't apply the rules"),
     ],

@@ -12,7 +12,7 @@ from flap.pipelines.sweeps.planning import prepare
 from flap.store.cache import Result
 
 STAGES = {
-    "quickstart": {
+    "quickstart.yaml": {
         "selector": "515f50aa",
         "pretrain": "ad2d1de5",
         "finetune": "9235000c",
@@ -27,8 +27,8 @@ STAGES = {
     },
 }
 SEARCHES = {
-    "selector job=quickstart": "9b6f044cd0c84f87e913",
-    "bart job=quickstart": "0a036a04a7662179cd17",
+    "selector job=quickstart.yaml": "9b6f044cd0c84f87e913",
+    "bart job=quickstart.yaml": "0a036a04a7662179cd17",
     "qlora": "f45a32eb189a4ab410d4",
     "ranker": "8676f8f7437b6a5ceb02",
 }
@@ -37,6 +37,11 @@ SEARCHES = {
 @pytest.fixture(autouse=True)
 def no_fetched_data(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+
+@pytest.fixture(autouse=True)
+def beside_the_released_jobs(monkeypatch):
+    monkeypatch.chdir(Path(__file__).with_name("released"))
 
 
 @pytest.mark.parametrize("command", STAGES)

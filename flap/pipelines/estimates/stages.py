@@ -8,6 +8,7 @@ from itertools import cycle, islice
 from typing import Any
 
 from flap.config.settings import Job, Optimization, Resources
+from flap.config.summaries import ModelSettings, Trim
 from flap.errors import InputError
 from flap.headlines.batch_plan import plan_batches
 from flap.pipelines.catalog import experiment_of
@@ -28,6 +29,7 @@ from flap.summaries.generator.vocabulary import INPUT_TOKENS
 
 _PLANNED_EXAMPLES = 4000
 _QUESTION_TOKENS = {"text": 30, "cells": 20}
+_SAVED_BY_ROW_NAMES = 15
 _ANSWER_TOKENS = 16
 _TOKENS_A_CANDIDATE = 16
 
@@ -95,11 +97,18 @@ def _generator(stage: _Stage, found: Estimate) -> Estimate:
     settings = stage.node.inputs["settings"]
     examples = stage.examples(game_examples, stage.inputs_of(game_data.games), target, model)
     if stage.node.recipe is generator.pretrain:
+        shared = min(settings.questions_per_encoding, settings.questions_per_table)
+        beside = _QUESTION_TOKENS[target]
+        if base.get("row_names") or (isinstance(model, ModelSettings) and model.row_names):
+            beside -= _SAVED_BY_ROW_NAMES
         asked = [
-            Lengths(min(each.source + _QUESTION_TOKENS[target], MAX_POSITIONS), _ANSWER_TOKENS)
+            Lengths(
+                min(each.source + beside, MAX_POSITIONS) + (shared - 1) * beside,
+                shared * _ANSWER_TOKENS,
+            )
             for each in examples.sample
         ]
-        count = examples.count * settings.questions_per_table
+        count = examples.count * math.ceil(settings.questions_per_table / shared)
         examples, beams, written = replace(examples, count=count, sample=asked), 1, _ANSWER_TOKENS
     else:
         beams, written = settings.validation.beams, settings.validation.max_length
@@ -108,7 +117,8 @@ def _generator(stage: _Stage, found: Estimate) -> Estimate:
     def shape() -> Bart:
         plain = find_shape(model, Bart) if isinstance(model, Pretrained) else new_shape(model)
         added = len(INPUT_TOKENS) + (len(REFERENCES) if target == "cells" else 0)
-        return plain.model_copy(update={"vocab_size": plain.vocab_size + added})
+        trim = base.get("trim", Trim()).model_dump(exclude={"vocabulary"}, exclude_none=True)
+        return plain.model_copy(update={"vocab_size": plain.vocab_size + added, **trim})
 
     decoding = MicroBatch(stage.resources.decode_batch * beams, longest, written)
     return _under_deepspeed(stage, found, examples, shape, decoding)

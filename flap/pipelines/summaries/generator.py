@@ -68,7 +68,9 @@ def score_pretraining(stage: Stage, pretrained: Path, games: dict[str, Path], co
     guessed = guessed_accuracy(encoder, *(read_games(games[s]) for s in ("train", "valid")), count)
     answered = read_json(pretrained / "chosen.json")["scores"]
     accuracy, chance = fmean(answered.values()), fmean(guessed.values())
-    write_json(stage.out / "scores.json", {"pretrain_accuracy": accuracy, "pretrain_chance": chance})
+    write_json(
+        stage.out / "scores.json", {"pretrain_accuracy": accuracy, "pretrain_chance": chance}
+    )
     write_json(stage.out / "table.json", {"model": answered, "guess": guessed})
     by_type = ", ".join(f"{kind} {value:.0f}%" for kind, value in answered.items())
     stage.note(

@@ -36,7 +36,9 @@ def some_cells(
         columns.update(rng.sample(present, grown_count(_FEWEST_COLUMNS, len(present), grown)))
     # A text draws on the cities and positions. Questions and the drill don't.
     columns |= {field.key for row in rows for field in row.fields if needed and not field.record}
-    return [_in_columns(row, {"NAME", *columns}) for row in rows if row.name in names or not row.player]
+    return [
+        _in_columns(row, {"NAME", *columns}) for row in rows if row.name in names or not row.player
+    ]
 
 
 def _in_columns(row: Row, columns: Collection[str]) -> Row:

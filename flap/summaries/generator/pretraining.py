@@ -16,7 +16,12 @@ from torch import Tensor
 from flap.config.settings import Search
 from flap.config.summaries import PretrainSettings
 from flap.games.game import Game
-from flap.summaries.generator.asking import accuracy_by_type, query_room, question_tables, validation_question
+from flap.summaries.generator.asking import (
+    accuracy_by_type,
+    query_room,
+    question_tables,
+    validation_question,
+)
 from flap.summaries.generator.drill import drill_lines
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.growth import grown_at, grown_count, some_cells

@@ -15,10 +15,18 @@ from flap.summaries.generator.vocabulary import (
 )
 
 _COLUMN_WORDS = {
-    **{"MIN": "minutes", "PTS": "points", "REB": "rebounds", "AST": "assists", "STL": "steals"},
-    **{"BLK": "blocks", "PF": "fouls", "TO": "turnovers", "TOV": "turnovers"},
-    **{"WINS": "wins", "LOSSES": "losses", "NAME": "name", "CITY": "city", "ARENA": "arena"},
-    **{"HOME": "home", "POSITION": "position"},
+    "MIN": "minutes",
+    "PTS": "points",
+    "REB": "rebounds",
+    "AST": "assists",
+    "STL": "steals",
+    "BLK": "blocks",
+    "PF": "fouls",
+    "TO": "turnovers",
+    "TOV": "turnovers",
+    "WINS": "wins",
+    "LOSSES": "losses",
+    **{key: key.lower() for key in ("NAME", "CITY", "ARENA", "HOME", "POSITION")},
 }
 _NOISE, _LOUD_NOISE = 0.012, 0.045
 _LARGEST_NUMBER = 200

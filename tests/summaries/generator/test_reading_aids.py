@@ -1,0 +1,175 @@
+"""Row names, the drill, growing tables, backed sentences and trimming, without any training."""
+
+import json
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from flap.config.settings import Search
+from flap.config.summaries import PretrainSettings, TrainSettings, Trim
+from flap.errors import InputError
+from flap.summaries.generator.folder import load_codec, read_tokenizer, save_codec
+from flap.summaries.generator.passages import backed_sentences, read_sentences
+from flap.summaries.generator.targets import training_targets
+from flap.summaries.generator.vocabulary import new_tokenizer, pieces
+from flap.summaries.questions import QUESTION_TYPES, sample_question
+from flap.summaries.scores import stated_records
+
+
+@pytest.fixture
+def named(tiny_base):
+    return replace(load_codec(tiny_base("text")), row_names=True, indication=True)
+
+
+@pytest.fixture
+def plain_bart(league, tmp_path):
+    """A BART that knows nothing of tables, in place of a pretrained one."""
+    from flap.config.summaries import ModelSettings
+    from flap.summaries.generator.model import new_bart
+
+    texts = [game.summary for game in league["train"]] + ["zebra quagga okapi"] * 50
+    tokenizer = new_tokenizer(texts, 900)
+    size = ModelSettings(width=16, heads=2, encoder_layers=2, decoder_layers=2)
+    new_bart(size, tokenizer.get_vocab_size()).save_pretrained(tmp_path / "plain")
+    tokenizer.save(str(tmp_path / "plain/tokenizer.json"))
+    return tmp_path / "plain"
+
+
+def test_only_a_model_with_row_names_has_the_new_format(named, tiny_base, tmp_path):
+    old = json.loads((tiny_base("text") / "generator.json").read_text())
+    assert set(old) == {"format", "target", "positions", "indication", "sentences", "records_only"}
+    assert old["format"] == 1 and not load_codec(tiny_base("text")).row_names
+    save_codec(named, tmp_path)
+    assert json.loads((tmp_path / "generator.json").read_text())["format"] == 2
+    assert load_codec(tmp_path).row_names
+    (tmp_path / "generator.json").write_text(json.dumps(old | {"format": 2}))
+    with pytest.raises(InputError, match="missing or damaged"):
+        load_codec(tmp_path)
+
+
+@pytest.mark.parametrize("kind", QUESTION_TYPES)
+def test_a_question_in_cells_points_at_its_values_and_holds_none(named, league, kind):
+    encoder = named.encoder
+    table = encoder.table(league["train"][0])
+    question = sample_question(table.players, kind, Random(1))
+    query = encoder.question(question)
+    assert query == encoder.question(replace(question, values=dict.fromkeys(question.values, 77)))
+    asked = {(key, *name) for key, _, *name in zip(*query, strict=True)}
+    cells = zip(*encoder.streams(table, None), strict=True)
+    found = [value for key, value, *name in cells if (key, *name) in asked]
+    values = [piece for each in question.values.values() for piece in encoder.pieces(str(each))]
+    assert sorted(found) == sorted(values)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("indication", [False, True])
+def test_both_engines_read_row_names_alike(named, league, tiny_base, indication, tmp_path):
+    from flap.summaries.generator.fast_search import FastSearch
+    from flap.summaries.generator.model import TableToText, load_bart
+    from flap.summaries.generator.search import search
+
+    codec, bart = replace(named, indication=indication), load_bart(tiny_base("text"))
+    # So that what an untrained model writes depends on its input.
+    bart.get_decoder().layers[0].encoder_attn.out_proj.weight.data *= 50
+    bart.save_pretrained(tmp_path)
+    save_codec(codec, tmp_path)
+    inputs = [codec.streams(codec.encoder.table(g), g.records()[:9]) for g in league["test"]]
+    settings = Search(min_length=12, max_length=12, block_ngrams=2)
+    outputs = search(TableToText(bart), codec, inputs, settings)
+    assert FastSearch(tmp_path, codec, "cpu", 1)(inputs, settings) == outputs
+    assert search(TableToText(bart), codec, [each[:-2] for each in inputs], settings) != outputs
+
+
+@pytest.mark.slow
+def test_the_drill_labels_a_rows_own_numbers_alone(named, league):
+    from flap.summaries.generator.drill import drill_lines
+
+    table, decode = named.encoder.table(league["train"][0]), named.tokenizer.decode
+    rows, cells = {row.name: row for row in table.rows}, 0
+    for line in drill_lines(named.encoder, table, 20, 2, Random(0)):
+        name, *rest = decode([*line.previous[1:], line.labels[-1]], False).split("[")
+        said = dict(each.split("] ") for each in rest)
+        assert all(rows[name.strip()].stats[key] == int(value) for key, value in said.items())
+        assert decode([each for each in line.labels if each >= 0]).split() == [*said.values()]
+        cells += len(said)
+    assert cells == 20
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stage", ["pretrain", "finetune"])
+def test_tables_grow_to_whole_ones_whoever_builds_the_batch(stage, league, tiny_base):
+    from flap.summaries.generator.finetuning import Finetuning
+    from flap.summaries.generator.pretraining import Pretraining
+
+    games, base = league["train"][:6], tiny_base("text")
+
+    def task(growth):
+        if stage == "pretrain":
+            asking = PretrainSettings(growth=growth, questions_per_encoding=5)
+            return Pretraining(base, games, games, asking, 1, 1)
+        labelled = [(game, stated_records(game, game.summary)) for game in games]
+        texts = training_targets(games, "text").sentences
+        return Finetuning(base, labelled, texts, [], TrainSettings(growth=growth), 1, 1)
+
+    def tables(task, done, examples):
+        task.pace(done)
+        batch = task.batch(examples, 0)
+        return [
+            each[1, mask].tolist()
+            for each, mask in zip(batch["streams"], batch["mask"], strict=True)
+        ]
+
+    growing = task(0.8)
+    longest = [max(map(len, tables(growing, done, [0, 1]))) for done in (0, 0.7, 0.8)]
+    assert 2 * longest[0] < longest[2] and longest == sorted(longest)
+    assert tables(growing, 0.8, [0, 1]) == tables(task(0), 0, [0, 1])
+    # A second worker, or a resumed run, has built none of the batches before.
+    assert tables(growing, 0.1, [0, 1]) == tables(growing, 0.1, [0]) + tables(task(0.8), 0.1, [1])
+
+
+def test_backed_sentences_are_true_of_the_table_as_they_stand(league):
+    game = league["train"][0]
+    first, second = game.roster(game.home)[:2]
+    true = f"{first.name} had {first.stats['PLAYER-PTS']} points ."
+    texts = [
+        true,
+        "It was a fine night .",
+        f"{second.name} had 99 points .",
+        f"He played {second.stats['PLAYER-MIN']} minutes .",
+    ]
+    assert first.stats["PLAYER-MIN"] != second.stats["PLAYER-MIN"]
+    read = read_sentences(game, texts)
+    assert [each.backed for each in read] == [True, False, False, True]
+    assert [each.text for each in backed_sentences(game, read)] == [true]
+
+
+@pytest.mark.slow
+def test_a_trimmed_vocabulary_keeps_its_embeddings_and_spells_anything(
+    plain_bart, league, tmp_path
+):
+    from flap.summaries.generator.base import save_pretrained_base
+    from flap.summaries.generator.model import load_bart
+
+    trim = Trim(encoder_layers=1, vocabulary=True)
+    save_pretrained_base(plain_bart, "text", tmp_path / "base", league["train"], trim=trim)
+    old, new = read_tokenizer(plain_bart), read_tokenizer(tmp_path / "base")
+    whole, trimmed = load_bart(plain_bart), load_bart(tmp_path / "base")
+    text = f"{league['train'][0].players[0].name} had 12 points"
+    assert whole.lm_head.weight[pieces(old, text)].equal(trimmed.lm_head.weight[pieces(new, text)])
+    assert len(pieces(new, "quagga")) > len(pieces(old, "quagga"))
+    assert new.decode(pieces(new, "quagga Žižić")) == " quagga Žižić"
+    assert len(trimmed.get_encoder().layers) == 1
+
+
+@pytest.mark.slow
+def test_added_tokens_start_quieter_than_words(plain_bart, tmp_path):
+    from flap.summaries.generator.base import save_pretrained_base
+    from flap.summaries.generator.model import load_bart
+
+    save_pretrained_base(plain_bart, "text", tmp_path / "base")
+    encoder = load_codec(tmp_path / "base").encoder
+    table = load_bart(tmp_path / "base").get_input_embeddings().weight
+    assert not table[[encoder.token("[T]"), encoder.token("[F]")]].any()
+    assert table[encoder.token("[PLAYER-PTS]")].allclose(table[encoder.pieces("points")[0]] / 3)
+    assert not table[encoder.token("[PLAYER-FGM]")].equal(table[encoder.token("[PLAYER-FGA]")])
