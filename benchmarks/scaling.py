@@ -20,7 +20,8 @@ def measure(games: int) -> dict[str, float]:
     held_out = max(games // 10, 1)
     sizes = f"data.simulate={{train: {games}, valid: {held_out}, test: {held_out}}}"
     with tempfile.TemporaryDirectory() as storage:
-        command = ["flap", "run", "quickstart", sizes, "train.epochs=2", "--storage", storage]
+        short = "train.epochs=2", "pretrain={epochs: 1, questions_per_table: 1, growth: 0}"
+        command = ["flap", "run", "quickstart", sizes, *short, "--storage", storage]
         started, peak = time.monotonic(), 0
         run = subprocess.Popen([sys.executable, "-m", *command], stdout=sys.stderr)
         while run.poll() is None:

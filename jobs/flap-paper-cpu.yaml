@@ -1,41 +1,55 @@
-# flap-paper's tables for a laptop, with a small `cells` model trained from nothing. Needs --data.
+# flap-paper's tables for a laptop, with a small model trained from nothing. Needs --data.
 task: flap-paper
-target: cells
+target: text
 selector: &record
   {kind: record, rounds: 45, depth: 7, learning_rate: 0.1, min_child_weight: 50, threshold: null}
 model:
-  {pretrained: null, width: 64, heads: 2, encoder_layers: 1, decoder_layers: 2, vocabulary: 1000}
+  pretrained: null
+  width: 64
+  heads: 2
+  encoder_layers: 2
+  decoder_layers: 2
+  vocabulary: 2000
+  primed: true
+  row_names: true
 pretrain:
-  questions_per_table: 8
-  validation_questions: 20
-  batch_tokens: 4096
-  learning_rate: 2.0e-3
+  epochs: 2
+  validate_every: 2
+  questions_per_table: 100
+  questions_per_encoding: 100
+  brief_questions: true
+  validation_questions: 50
+  drill: 4
+  growth: 1
+  batch_tokens: 600
+  learning_rate: 2.5e-3
   warmup_steps: 50
   schedule: linear
+  weight_decay: 0.01
   clip_norm: 1.0
   dropout: 0.0
   attention_dropout: 0.0
 train:
-  epochs: 10
-  batch_tokens: 2048
-  learning_rate: 4.0e-3
+  epochs: 4
+  backed_only: true
+  drill: 24
+  growth: 0.8
+  batch_tokens: 600
+  learning_rate: 2.5e-3
   warmup_steps: 50
   schedule: linear
+  weight_decay: 0.01
   clip_norm: 1.0
   dropout: 0.0
   attention_dropout: 0.0
-  borrow: 0.8
-  validate_every: 10
-  validation: {min_length: 0, max_length: 600, phrasebook: true, plan_penalty: 4}
+  validate_every: 4
+  validation: {min_length: 0, max_length: 300, block_ngrams: 12}
 decode:
   beams: 1
   min_length: 0
-  max_length: 600
+  max_length: 500
+  block_ngrams: 12
   min_lengths: [0, 100, 200, 250, 300, 330, 400, 500]
-  threshold: 0.11
-  phrasebook: true
-  plan_penalty: 4
-  phrase_penalty: 2
 selectors:
   svm: {cost: 0.001}
   forest: {trees: 100}

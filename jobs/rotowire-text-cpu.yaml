@@ -22,7 +22,7 @@ pretrain:
   freeze_feed_forward: true
 train:
   epochs: 1
-  max_steps: 480
+  max_steps: 260
   backed_only: true
   drill: 16
   growth: 0.9

@@ -105,7 +105,7 @@ class TableTraining(Optimization):
 
 
 class PretrainSettings(TableTraining):
-    added: ClassVar[set[str]] = TableTraining.added | {"questions_per_encoding"}
+    added: ClassVar[set[str]] = TableTraining.added | {"questions_per_encoding", "brief_questions"}
 
     epochs: int = Field(1, ge=0, le=100_000, description="Rounds of fresh questions. 0 skips it.")
     questions_per_table: int = Field(
@@ -113,6 +113,9 @@ class PretrainSettings(TableTraining):
     )
     questions_per_encoding: int = Field(
         1, ge=1, le=150, description="Questions that share one encoding of their table."
+    )
+    brief_questions: bool = Field(
+        False, description="With `model.row_names`: a question has one token for each player."
     )
     validation_questions: int = Field(
         100, ge=1, le=100_000, description="Questions of each type that measure accuracy."
@@ -248,6 +251,12 @@ class SummaryJob(Job):
     def _check_precision(self) -> Self:
         if "fp16" in (self.pretrain.precision, self.train.precision) and not self.resources.gpus:
             raise ValueError("precision fp16 needs resources.gpus. On CPU, use fp32 or bf16.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_questions(self) -> Self:
+        if self.pretrain.epochs and self.pretrain.brief_questions and not self.model.row_names:
+            raise ValueError("pretrain.brief_questions: needs model.row_names, so turn it off")
         return self
 
     @model_validator(mode="after")

@@ -16,12 +16,12 @@ S3 = f"s3://{BUCKET}"
 GAMES = [
     "quickstart",
     "data.simulate={train: 24, valid: 3, test: 12}",
-    "model={width: 32, decoder_layers: 1}",
+    "model={width: 32, encoder_layers: 1, decoder_layers: 1}",
     "selector.rounds=100",
     "pretrain={max_steps: 2, validation_questions: 1}",
     "train={epochs: 24, batch_tokens: 2048, learning_rate: 0.01, validate_every: 12, dropout: 0.1}",
-    "decode={beams: 1, max_length: 80}",
-    "resources={checkpoint_seconds: 1, decode_batch: 1}",
+    "decode={beams: 1, max_length: 80, phrasebook: true, plan_penalty: 2}",
+    "resources={workers: null, checkpoint_seconds: 1, decode_batch: 1}",
 ]
 WORKER, BOOSTER, DECODER = "ray::RayTrainWorker", "XGBoostActor.train", "ray::_Worker.run"
 

@@ -26,10 +26,11 @@ from flap.store.pretrained import Pretrained
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.table import MAX_POSITIONS
 from flap.summaries.generator.vocabulary import INPUT_TOKENS
+from flap.summaries.questions import MOST_PLAYERS
 
 _PLANNED_EXAMPLES = 4000
 _QUESTION_TOKENS = {"text": 30, "cells": 20}
-_SAVED_BY_ROW_NAMES = 15
+_NAME_TOKENS = {"text": 4, "cells": 1}
 _ANSWER_TOKENS = 16
 _TOKENS_A_CANDIDATE = 16
 
@@ -100,7 +101,7 @@ def _generator(stage: _Stage, found: Estimate) -> Estimate:
         shared = min(settings.questions_per_encoding, settings.questions_per_table)
         beside = _QUESTION_TOKENS[target]
         if base.get("row_names") or (isinstance(model, ModelSettings) and model.row_names):
-            beside -= _SAVED_BY_ROW_NAMES
+            beside = 1 + MOST_PLAYERS * (1 if settings.brief_questions else _NAME_TOKENS[target])
         asked = [
             Lengths(
                 min(each.source + beside, MAX_POSITIONS) + (shared - 1) * beside,

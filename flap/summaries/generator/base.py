@@ -13,7 +13,8 @@ from flap.games.game import Game
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.folder import Codec, read_tokenizer, save_codec
 from flap.summaries.generator.model import load_bart, new_bart
-from flap.summaries.generator.starts import grow_embeddings, prime, set_keys_apart
+from flap.summaries.generator.priming import prime
+from flap.summaries.generator.starts import grow_embeddings, set_keys_apart
 from flap.summaries.generator.table import MAX_POSITIONS, extra_keys_of, table_rows
 from flap.summaries.generator.trimming import keep_layers, keep_pieces
 from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer

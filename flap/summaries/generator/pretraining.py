@@ -31,7 +31,7 @@ from flap.summaries.generator.search import search
 from flap.summaries.generator.table import Table
 from flap.summaries.generator.unpadded import Layout, unpadded_logits
 from flap.summaries.generator.vocabulary import EOS, PAD, key_token, unwritable_ids
-from flap.summaries.questions import QUESTION_TYPES, Question, askable, sample_question
+from flap.summaries.questions import MOST_PLAYERS, QUESTION_TYPES, Question, askable, sample_question
 
 # The smallest table gets this many times fewer questions than a whole one.
 _FEWER_QUESTIONS = 5
@@ -62,7 +62,7 @@ class Pretraining:
         self._grown = 1.0
         full, rest = divmod(settings.questions_per_table, settings.questions_per_encoding)
         self._counts = [settings.questions_per_encoding] * full + [rest] * bool(rest)
-        rooms = [(table.length, query_room(encoder, table)) for table in self._train]
+        rooms = [(table.length, self._room(table)) for table in self._train]
         self.sizes = [length + count * room for count in self._counts for length, room in rooms]
         self.validation_rows = settings.validation_questions * len(QUESTION_TYPES)
 
@@ -122,15 +122,19 @@ class Pretraining:
             # In a table with gaps, the cells that were drawn may allow no question.
             small = small if askable(small.players) else table
             yield small, count
-            room -= small.length + count * query_room(self._encoder, small)
+            room -= small.length + count * self._room(small)
             table = rng.choice(self._train)
+
+    def _room(self, table: Table) -> int:
+        brief = self._settings.brief_questions
+        return 1 + MOST_PLAYERS if brief else query_room(self._encoder, table)
 
     def _part(self, question: Question) -> Part:
         encoder = self._encoder
         # A question in cells has no token for its type alone, so the answer starts from that.
         start = encoder.token(key_token(question.kind)) if encoder.row_names else self._start
         answer = [*encoder.pieces(question.answer), encoder.token(EOS)]
-        return written(start, answer, encoder.question(question))
+        return written(start, answer, encoder.question(question, self._settings.brief_questions))
 
     def _tensors(self, filled: Sequence[tuple[Table, Sequence[Part]]]) -> dict[str, Tensor]:
         examples = [(self._encoder.streams(table, None), parts) for table, parts in filled]

@@ -1,4 +1,4 @@
-"""The weights that training starts from, where neither BART nor the paper settles them."""
+"""How a pretrained BART's added tokens start, which the paper leaves open."""
 
 from typing import Any
 
@@ -29,7 +29,6 @@ _COLUMN_WORDS = {
     **{key: key.lower() for key in ("NAME", "CITY", "ARENA", "HOME", "POSITION")},
 }
 _NOISE, _LOUD_NOISE = 0.012, 0.045
-_LARGEST_NUMBER = 200
 
 
 @torch.no_grad()
@@ -67,37 +66,3 @@ def set_keys_apart(bart: Any, tokenizer: Tokenizer) -> None:
         if token not in (ROW, UNSELECTED):
             apart = torch.randn(table.shape[1], generator=noise)
             table[token_id(tokenizer, token)] += _LOUD_NOISE * apart
-
-
-@torch.no_grad()
-def prime(bart: Any, tokenizer: Tokenizer) -> None:
-    """Give a new model what it would be slowest to find: numbers in order, and look-up."""
-    _order_numbers(bart.get_input_embeddings().weight, tokenizer)
-    encoder, decoder = bart.get_encoder(), bart.get_decoder()
-    # A cell's place says little, and places that small tables never reach would be pure noise.
-    encoder.embed_positions.weight.mul_(0.2)
-    for layer in encoder.layers:
-        _attend_to_likeness(layer.self_attn)
-    for layer in decoder.layers:
-        _attend_to_likeness(layer.encoder_attn)
-
-
-def _order_numbers(table: torch.Tensor, tokenizer: Tokenizer) -> None:
-    """Near numbers start alike. Each keeps some noise, by which it can be copied exactly."""
-    spread = table.std()
-    waves = torch.arange(1, 9)
-    directions = torch.randn(len(waves), table.shape[1]) * spread
-    for number in range(_LARGEST_NUMBER):
-        ids = pieces(tokenizer, str(number))
-        if len(ids) == 1:
-            place = torch.tensor(number / 2).log1p() / torch.tensor(_LARGEST_NUMBER / 2).log1p()
-            smooth = (torch.cos(torch.pi * waves * place) / waves.sqrt()) @ directions
-            table[ids[0]] = 0.7 * table[ids[0]] + 0.8 * smooth
-
-
-def _attend_to_likeness(attention: Any) -> None:
-    """With equal query and key weights, a token finds the cells that share its row or its key."""
-    torch.nn.init.orthogonal_(attention.q_proj.weight)
-    attention.k_proj.weight.copy_(attention.q_proj.weight)
-    torch.nn.init.orthogonal_(attention.v_proj.weight, gain=0.7)
-    attention.out_proj.weight.copy_(attention.v_proj.weight.T)

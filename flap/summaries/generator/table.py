@@ -180,9 +180,9 @@ class TableEncoder:
         both = zip(self.streams(table, None), self.question(question), strict=True)
         return [own + more for own, more in both]
 
-    def question(self, question: Question) -> Streams:
+    def question(self, question: Question, brief: bool = False) -> Streams:
         if self.row_names:
-            return self._as_cells(question)
+            return self._as_cells(question, brief)
         query = self.query(
             question.kind, list(question.values), question.attribute, question.threshold
         )
@@ -198,17 +198,19 @@ class TableEncoder:
             *([] if threshold is None else self.pieces(str(threshold))),
         ]
 
-    def _as_cells(self, question: Question) -> Streams:
+    def _as_cells(self, question: Question, brief: bool) -> Streams:
         """The cells asked about, each with its row's name in place of its value.
 
-        Each then has the key and the name of the one cell that it has to find.
+        Each then has the key and the name of the one cell that it has to find. If `brief`, each is
+        one token, which holds the question's threshold or type instead.
         """
         asked = self.token(key_token(question.kind))
         threshold = self.pieces("" if question.threshold is None else str(question.threshold))
         key = self.token(key_token(question.attribute))
         cells = [(self.token(QUERY), piece, asked, asked) for piece in threshold or [asked]]
         for name in question.values:
-            cells += [(key, piece, *self._name(name)) for piece in self.pieces(name)]
+            values = (threshold[-1:] or [asked]) if brief else self.pieces(name)
+            cells += [(key, value, *self._name(name)) for value in values]
         return [list(stream) for stream in zip(*cells, strict=True)]
 
     def _name(self, name: str) -> tuple[int, int]:

@@ -77,7 +77,7 @@ def test_a_papers_row_follows_ours_and_is_marked(report):
     scores = column(report, 1, "CS F1")
     assert list(scores)[:9] == [
         *("Template", "Template (paper)", "henc", "HEnc (paper)"),
-        *("BART (small cells)", "BART (paper)", "FLAP (small cells)", "FLAP (paper)"),
+        *("BART (small)", "BART (paper)", "FLAP (small)", "FLAP (paper)"),
         "NCP (paper)",
     ]
     assert (scores["FLAP (paper)"].value, scores["FLAP (paper)"].interval) == (49.46, None)
@@ -85,12 +85,12 @@ def test_a_papers_row_follows_ours_and_is_marked(report):
 
 def test_seeds_give_a_mean_and_a_spread_and_tests_are_against_the_baseline(report):
     scores = column(report, 1, "CS F1")
-    ours = scores["FLAP (small cells)"]
+    ours = scores["FLAP (small)"]
     assert (ours.value, ours.spread) == pytest.approx((60, 200**0.5))
     assert ours.p_value < 0.05
-    assert scores["BART (small cells)"].p_value is None
+    assert scores["BART (small)"].p_value is None
     assert scores["Template"].spread is None
-    assert column(report, 1, "RG P")["FLAP (small cells)"].p_value == 1
+    assert column(report, 1, "RG P")["FLAP (small)"].p_value == 1
 
 
 def test_table_1_has_the_unseen_games_and_rw_fg(report):
@@ -100,7 +100,7 @@ def test_table_1_has_the_unseen_games_and_rw_fg(report):
         "RW-FG test, 12 games",
     ]
     scores = column(report, 1, "CS F1", group=2)
-    assert (scores["BART (small cells)"].value, scores["FLAP (paper)"].value) == (100, 52.95)
+    assert (scores["BART (small)"].value, scores["FLAP (paper)"].value) == (100, 52.95)
 
 
 def test_table_2_pools_the_cells(report):
@@ -111,9 +111,9 @@ def test_table_2_pools_the_cells(report):
 
 def test_the_drop_is_from_gold_to_predicted(report):
     scores = column(report, 3, "CS F1")
-    assert scores["FLAP, change in % (small cells)"].value == pytest.approx(-40)
-    assert scores["BART-pipe, change in % (small cells)"].value == pytest.approx(-75)
-    assert column(report, 3, "BLEU")["FLAP, change in % (small cells)"] is None
+    assert scores["FLAP, change in % (small)"].value == pytest.approx(-40)
+    assert scores["BART-pipe, change in % (small)"].value == pytest.approx(-75)
+    assert column(report, 3, "BLEU")["FLAP, change in % (small)"] is None
 
 
 def test_the_ablation_adds_one_thing_at_a_time(report):
@@ -123,13 +123,13 @@ def test_the_ablation_adds_one_thing_at_a_time(report):
 
 def test_every_table_of_summaries_says_what_the_small_model_is(report):
     for number in (1, 3, 4, 5):
-        assert "(small cells) is not the paper's model" in report.score_tables[number - 1].notes[0]
+        assert "(small) is not the paper's model" in report.score_tables[number - 1].notes[0]
     assert flap_tables.about(load_job("flap-paper")).tag == ""
 
 
 def test_figure_7_is_the_mean_over_seeds_in_order_of_length(report):
     assert [each.series for each in report.curves] == [
-        {"FLAP (small cells)": [(20, 2), (100, 2)]}
+        {"FLAP (small)": [(20, 2), (100, 2)]}
     ] * 7
 
 

@@ -25,7 +25,7 @@ TINY_FLAP = [
     "model={width: 16, decoder_layers: 1, vocabulary: 600}",
     *(f"{key}={TREES}" for key in ("selector", "selectors.table")),
     "selectors={forest: {trees: 2}, record: {rounds: 3, min_child_weight: 1}}",
-    "pretrain={max_steps: 1, validation_questions: 1}",
+    "pretrain={max_steps: 1, validation_questions: 3}",
     "train={max_steps: 2, folds: 2, validation_games: 1, validation: {max_length: 2}}",
     "decode={max_length: 60, min_lengths: [0, 50]}",
     "cases=2",
@@ -88,18 +88,22 @@ def result(run, stage):
 
 
 def test_flap_paper_writes_every_table_and_figure(flap_paper):
-    tables = in_four_formats(*(f"table-{number}" for number in range(1, 6)))
+    tables = in_four_formats("pretraining", *(f"table-{number}" for number in range(1, 6)))
     assert files(flap_paper) == {*tables, "figure-7.svg", "figure-7.pdf", "case-study.html"}
     assert flap_paper.report.read_text().count("<figcaption>Figure 7") == 7
 
 
 def test_the_tables_hold_the_runs_own_scores(flap_paper):
     first, test = scores(flap_paper, "table-1"), flap_paper.metrics["test"]
-    ours = first["Test, 4 games", "FLAP (small cells)", "CS F1"]
-    assert 0 < ours == pytest.approx(test["cs_f1"], abs=1e-4)
+    ours = first["Test, 4 games", "FLAP (small)", "CS F1"]
+    template = first["Test, 4 games", "Template", "CS F1"]
+    assert template > ours == pytest.approx(test["cs_f1"], abs=1e-4)
     assert first["Test games that aren't in train, 3 games", "HEnc", "BLEU"] == 100
     third = scores(flap_paper, "table-3")
-    assert third["Test, 4 games", "FLAP, predicted (small cells)", "CS F1"] == ours
+    assert third["Test, 4 games", "FLAP, predicted (small)", "CS F1"] == ours
+    answers = scores(flap_paper, "pretraining")
+    guessed = answers["", "Best guess without the table", "Mean"]
+    assert 0 < guessed == pytest.approx(flap_paper.metrics["valid"]["pretrain_chance"], abs=1e-4)
     second = scores(flap_paper, "table-2")
     f1 = {system: f1 for (group, system, score), f1 in second.items() if score == "F1"}
     assert set(f1) == {"SVM", "Random forest", "XGBoost", "Record"}
@@ -117,9 +121,9 @@ def test_each_model_is_trained_once_and_reads_what_its_row_says(flap_paper):
         "finetune": (True, False),
         "bart.finetune": (False, False),
         "pretrained.finetune": (False, False),
-        "pipe.finetune": (True, True),
+        "pipe.finetune": (False, True),
         "flap-cv.finetune": (True, False),
-        "pipe-cv.finetune": (True, True),
+        "pipe-cv.finetune": (False, True),
     }
     weights = [result(flap_paper, name) / "model/model.safetensors" for name in codecs]
     assert len({path.read_bytes() for path in weights}) == 6

@@ -18,9 +18,11 @@ pytestmark = pytest.mark.slow
 
 SMALL = [
     "data.simulate={train: 24, valid: 3, test: 5}",
-    "model={width: 32, decoder_layers: 1}",
+    "model={width: 32, encoder_layers: 1, decoder_layers: 1}",
     "selector.rounds=10",
-    "pretrain={max_steps: 2, validation_questions: 1}",
+    "resources.workers=null",
+    "decode={phrasebook: true, plan_penalty: 2}",  # So small a model writes no sentence of its own.
+    "pretrain={max_steps: 2, validation_questions: 3}",
     "train={epochs: 24, batch_tokens: 2048, learning_rate: 0.01, validate_every: 12}",
     "decode={beams: 1, max_length: 80, min_lengths: [0, 70]}",
 ]
@@ -108,6 +110,8 @@ def test_the_folder_has_its_metrics_curves_and_manifest(run, games):
     verified = flap.score_summaries(games, run / "predictions/test.verified.txt")
     assert (verified["contradicted"], verified["co"]) == (0, metrics["test"]["verified_co"])
     assert metrics["valid"]["selector_f1"] > 30
+    assert metrics["valid"]["pretrain_chance"] > metrics["valid"]["pretrain_accuracy"]  # 2 steps
+    assert "Best guess without the table" in (run / "report.html").read_text()
     by_length = json.loads((run / "predictions/valid.lengths.json").read_text())
     assert list(by_length) == ["0", "70"]
     assert by_length["0"]["bleu"] == metrics["valid"]["bleu"]

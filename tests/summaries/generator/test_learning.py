@@ -31,25 +31,26 @@ MODEL = ModelSettings(
 )
 QUICK = {
     "epochs": 10,
-    "learning_rate": 4e-3,
+    "learning_rate": 3e-3,
     "warmup_steps": 20,
     "schedule": "linear",
     "weight_decay": 0.01,
     "clip_norm": 1,
     "dropout": 0,
     "attention_dropout": 0,
-    "growth": 0.3,
-    "drill": 12,
+    "growth": 0.5,
+    "drill": 8,
 }
 PRETRAIN = PretrainSettings(
     **QUICK,
-    max_steps=500,
-    batch_tokens=400,
-    questions_per_table=30,
-    questions_per_encoding=30,
+    max_steps=330,
+    batch_tokens=700,
+    questions_per_table=40,
+    questions_per_encoding=40,
+    brief_questions=True,
     validation_questions=50,
 )
-TRAIN = TrainSettings(**QUICK, max_steps=500, batch_tokens=400, backed_only=True)
+TRAIN = TrainSettings(**QUICK, max_steps=450, batch_tokens=400, backed_only=True)
 GREEDY = DecodeSettings(beams=1, min_length=0, max_length=120, block_ngrams=0)
 
 

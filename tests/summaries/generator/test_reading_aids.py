@@ -48,13 +48,15 @@ def test_only_a_model_with_row_names_has_the_new_format(named, tiny_base, tmp_pa
         load_codec(tmp_path)
 
 
+@pytest.mark.parametrize("brief", [False, True])
 @pytest.mark.parametrize("kind", QUESTION_TYPES)
-def test_a_question_in_cells_points_at_its_values_and_holds_none(named, league, kind):
+def test_a_question_in_cells_points_at_its_values_and_holds_none(named, league, kind, brief):
     encoder = named.encoder
     table = encoder.table(league["train"][0])
     question = sample_question(table.players, kind, Random(1))
-    query = encoder.question(question)
-    assert query == encoder.question(replace(question, values=dict.fromkeys(question.values, 77)))
+    query = encoder.question(question, brief)
+    other = replace(question, values=dict.fromkeys(question.values, 77))
+    assert query == encoder.question(other, brief)
     asked = {(key, *name) for key, _, *name in zip(*query, strict=True)}
     cells = zip(*encoder.streams(table, None), strict=True)
     found = [value for key, value, *name in cells if (key, *name) in asked]
