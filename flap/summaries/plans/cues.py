@@ -93,8 +93,8 @@ NEW_CLAUSE = re.compile(
 # Before a pronoun, these open a clause that is a sentence too.
 CLAUSE_OPENERS = ("as", "where", "but", ",")
 LEANS_ON_THE_LAST = re.compile(
-    r"(?:that|this|these|those|however|but|and|still|instead|even|so|yet|helping|in fact|<day>|strangely|as for"
-    r"|they|their)(?= )"
+    r"(?:that|this|these|those|however|but|and|still|instead|even|so|yet|helping|in fact"
+    r"|<day>|strangely|as for|they|their)(?= )"
 )
 HE, THEY = _any(r"he|his|him"), _any(r"they|their|them|the team")
 
@@ -123,6 +123,6 @@ UNBACKED = _any(
     r"|quiet\w*|disappoint\w+|efficient\w*|efficiency|notabl\w+|locked|despite|solid\w*|nice\w*"
     r"|good|decent|respectable|modest|productive|spark\w*|boost|bright|stepp\w+|well - rounded"
     r"|versatil\w+|balanced|stuff\w+|energy|valuable|quality|fine|very|simply|enough|too"
-    r""
-    r"|(?<!to )lead(?= the)|wire - to|played well|shot well|but|though|although|however|could|would|should"
+    r"|(?<!to )lead(?= the)|wire - to|played well|shot well"
+    r"|but|though|although|however|could|would|should"
 )
