@@ -74,6 +74,8 @@ def summaries(job: SummaryJob) -> Experiment:
                 train = labels["train"]
                 seen_labels = _add_cross_validation(graph, job, chooser, seen_games, train)
             model = outputs["model/generator"] = _add_generator(graph, job, seen_games, seen_labels)
+        if job.pretrain.epochs:
+            metrics["valid"].append(Part("score-pretrain", "scores.json"))
         for split in SCORED_SPLITS:
             inputs = {"model": model, "selector": chooser, "games": games[split]}
             if job.decode.records == "gold":
@@ -173,6 +175,9 @@ def _add_generator(
             source=source,
             target=job.target,
             games=games["train"],
+            row_names=job.model.row_names,
+            trim=job.model.trim,
+            primed=job.model.primed,
         )
     else:
         model = graph.add(
@@ -192,6 +197,13 @@ def _add_generator(
             games=games,
             settings=job.pretrain,
             seed=job.seed,
+        )
+        graph.add(
+            "score-pretrain",
+            generator.score_pretraining,
+            pretrained=pretrained,
+            games=games,
+            count=job.pretrain.validation_questions,
         )
         model = pretrained / "model"
     finetuned = graph.add(

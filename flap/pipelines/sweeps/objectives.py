@@ -73,7 +73,8 @@ def score_names(job: Job, experiment: Experiment) -> list[str]:
     verified = [f"verified_{name}" for name in HEADINGS]
     if job.target == "plan" and job.decode.plan.check:
         verified += [f"unchecked_{name}" for name in (*HEADINGS, CONTRADICTED)]
-    return [*HEADINGS, CONTRADICTED, *official, *verified, *SELECTOR_HEADINGS]
+    pretraining = ["pretrain_accuracy", "pretrain_chance"] if job.pretrain.epochs else []
+    return [*HEADINGS, CONTRADICTED, *official, *verified, *SELECTOR_HEADINGS, *pretraining]
 
 
 def _headline_scores(job: HeadlineJob) -> list[str]:

@@ -5,7 +5,14 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 
-from flap.summaries.generator.vocabulary import ROW, SELECTED, UNSELECTED, pieces
+from flap.summaries.generator.vocabulary import (
+    INPUT_TOKENS,
+    ROW,
+    SELECTED,
+    UNSELECTED,
+    pieces,
+    token_id,
+)
 
 _COLUMN_WORDS = {
     **{"MIN": "minutes", "PTS": "points", "REB": "rebounds", "AST": "assists", "STL": "steals"},
@@ -13,7 +20,7 @@ _COLUMN_WORDS = {
     **{"WINS": "wins", "LOSSES": "losses", "NAME": "name", "CITY": "city", "ARENA": "arena"},
     **{"HOME": "home", "POSITION": "position"},
 }
-_NOISE = 0.02
+_NOISE, _LOUD_NOISE = 0.012, 0.045
 _LARGEST_NUMBER = 200
 
 
@@ -22,8 +29,11 @@ def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
     """Start the added tokens, so that an untrained BART can still read a cell's value.
 
     A key and a flag are mixed into every cell. As loud as a word, they would drown the value. So
-    flags start at zero, and a key at half of its word, or as faint noise if it has no word.
+    flags start at zero, and a key at a third of its word, or as faint noise if it has no word.
+    The mean of the streams also shrinks the value beside its position, so positions are halved.
     """
+    if old.token_to_id(ROW) is None:  # Otherwise the model reads tables already.
+        bart.get_encoder().embed_positions.weight.mul_(0.5)
     bart.resize_token_embeddings(new.get_vocab_size(), mean_resizing=False)
     table, added = bart.get_input_embeddings().weight, new.get_added_tokens_decoder()
     noise = torch.Generator().manual_seed(0)
@@ -36,9 +46,19 @@ def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
         elif token == ROW or not added[index].special:  # These stand alone, as words do.
             table[index] = table[pieces(old, name)].mean(dim=0)
         elif word:
-            table[index] = table[pieces(old, word)].mean(dim=0) / 2
+            table[index] = table[pieces(old, word)].mean(dim=0) / 3
         else:
             table[index].normal_(0, _NOISE, generator=noise)
+
+
+@torch.no_grad()
+def set_keys_apart(bart: Any, tokenizer: Tokenizer) -> None:
+    """Make the keys and the selected flag distinct, for a training too short to part them."""
+    table, noise = bart.get_input_embeddings().weight, torch.Generator().manual_seed(1)
+    for token in INPUT_TOKENS:
+        if token not in (ROW, UNSELECTED):
+            apart = torch.randn(table.shape[1], generator=noise)
+            table[token_id(tokenizer, token)] += _LOUD_NOISE * apart
 
 
 @torch.no_grad()
