@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from flap.config.summaries import ModelSettings, Target
 from flap.errors import InputError
+from flap.games.game import Game
 from flap.games.simulator import simulate
 from flap.headlines.prompts import Example, fill_examples, headline_examples
 from flap.headlines.rationales import word_calculation
@@ -22,6 +23,8 @@ from flap.summaries.generator.folder import read_tokenizer
 from flap.summaries.generator.table import MAX_POSITIONS, TableEncoder, table_rows
 from flap.summaries.generator.targets import target_ids, training_targets
 from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer, pieces
+from flap.summaries.plans.examples import examples_of
+from flap.summaries.plans.sentences import read_summary
 
 T = TypeVar("T")
 
@@ -53,6 +56,8 @@ _ROTOWIRE = {
     "text": [Lengths(500, 200), Lengths(580, 300), Lengths(610, 360), Lengths(700, 570)],
     "cells": [Lengths(400, 30), Lengths(470, 60), Lengths(500, 70), Lengths(600, 150)],
 }
+_ROTOWIRE_SENTENCES_A_GAME = 5
+_ROTOWIRE_SENTENCES = [Lengths(12, 12), Lengths(20, 18), Lengths(26, 24), Lengths(45, 45)]
 _SEMEVAL_ROWS = 21157
 _NUMHG_ARTICLES = (140, 180, 200, 220, 240, 260, 300, 520)
 _NUMHG_TARGET_AND_INSTRUCTION = {"headline": (15, 16), "fill": (32, 27)}
@@ -62,19 +67,9 @@ def game_examples(
     data: Mapping[str, Any], target: Target, model: Pretrained | ModelSettings
 ) -> Examples:
     """`data` is the inputs of the stage that reads the games."""
-    path, limit = next(iter(data["files"].values()), None), data["limit"] or sys.maxsize
-    if data["simulation"]:
-        count, origin = min(data["simulation"].train, limit), "simulated games"
-        games = simulate({"train": min(count, _SAMPLED_GAMES)}, data["seed"])["train"]
-    elif path:
-        files = dict([next(iter(data["files"].items()))])  # `train`, or the one file.
-        train = read_splits(files, data["summary_files"], data["seed"] or 0)["train"]
-        games, origin = train[: data["limit"]], str(path)
-        count, games = len(games), _sample(games, _SAMPLED_GAMES)
-    else:
-        origin = "RotoWire's published size, as there is no --data"
-        return Examples(min(_ROTOWIRE_GAMES, limit), _ROTOWIRE[target], origin)
-
+    count, games, origin = _training_games(data)
+    if not games:
+        return Examples(count, _ROTOWIRE[target], origin)
     texts = training_targets(games, target).sentences
     tokenizer = _tokenizer(model) if isinstance(model, Pretrained) else None
     if tokenizer is None:
@@ -89,6 +84,29 @@ def game_examples(
         for game, text in zip(games, texts, strict=True)
     ]
     return Examples(count, sample, origin)
+
+
+def sentence_examples(data: Mapping[str, Any], most: int | None) -> Examples:
+    """The examples of a plan's writer. With names hidden, a word is nearly always one token."""
+    count, games, origin = _training_games(data)
+    found = [each for g in games for each in examples_of(g, read_summary(g, g.summary or ""))]
+    sample = [Lengths(len(e.prompt.split()) + 1, len(e.sentence.split()) + 1) for e in found]
+    total = round(count * (len(found) / len(games) if found else _ROTOWIRE_SENTENCES_A_GAME))
+    return Examples(min(total, most or total), sample or _ROTOWIRE_SENTENCES, origin)
+
+
+def _training_games(data: Mapping[str, Any]) -> tuple[int, list[Game], str]:
+    """Their number, a sample of them, and where they are from."""
+    limit = data["limit"] or sys.maxsize
+    if data["simulation"]:
+        count = min(data["simulation"].train, limit)
+        games = simulate({"train": min(count, _SAMPLED_GAMES)}, data["seed"])["train"]
+        return count, games, "simulated games"
+    if not data["files"]:
+        return min(_ROTOWIRE_GAMES, limit), [], "RotoWire's published size, as there is no --data"
+    part, path = next(iter(data["files"].items()))  # `train`, or the one file.
+    games = read_splits({part: path}, data["summary_files"], data["seed"] or 0)["train"][:limit]
+    return len(games), _sample(games, _SAMPLED_GAMES), str(path)
 
 
 def article_examples(data: Mapping[str, Any], model: Pretrained) -> Examples:

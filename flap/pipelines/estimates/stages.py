@@ -8,23 +8,25 @@ from itertools import cycle, islice
 from typing import Any
 
 from flap.config.settings import Job, Optimization, Resources
+from flap.config.summaries import Trim
 from flap.errors import InputError
 from flap.headlines.batch_plan import plan_batches
 from flap.pipelines.catalog import experiment_of
-from flap.pipelines.estimates.examples import Examples, Lengths, article_examples, game_examples
+from flap.pipelines.estimates.examples import Examples, Lengths, article_examples, game_examples, sentence_examples
 from flap.pipelines.estimates.memory import Footprint, MicroBatch, bart_footprint, lora_footprint
 from flap.pipelines.estimates.shapes import Bart, Causal, find_shape, new_shape
 from flap.pipelines.graph import Graph, Node, Recipe, ancestry
 from flap.pipelines.headlines import data as article_data
 from flap.pipelines.headlines import models
 from flap.pipelines.summaries import data as game_data
-from flap.pipelines.summaries import generator
+from flap.pipelines.summaries import generator, plans
 from flap.runtime.batches import count_micro_steps, deal, plan_steps
 from flap.runtime.placement import Machine, place
 from flap.store.pretrained import Pretrained
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.table import MAX_POSITIONS
 from flap.summaries.generator.vocabulary import INPUT_TOKENS
+from flap.summaries.plans.search import BEAMS_AT_ONCE
 
 _PLANNED_EXAMPLES = 4000
 _QUESTION_TOKENS = {"text": 30, "cells": 20}
@@ -112,6 +114,28 @@ def _generator(stage: _Stage, found: Estimate) -> Estimate:
 
     decoding = MicroBatch(stage.resources.decode_batch * beams, longest, written)
     return _under_deepspeed(stage, found, examples, shape, decoding)
+
+
+def _plan_writer(stage: _Stage, found: Estimate) -> Estimate:
+    base = stage.inputs_of(plans.plan_pretrained_base, plans.plan_new_base)
+    most = stage.inputs_of(plans.plan_examples)["most"]
+    examples = stage.examples(sentence_examples, stage.inputs_of(game_data.games), most)
+
+    def shape() -> Bart:
+        if "source" not in base:
+            return new_shape(base["settings"])
+        return _trimmed(find_shape(base["source"], Bart), base["trim"])
+
+    search = stage.node.inputs["settings"].validation
+    longest = max(each.source for each in examples.sample)
+    decoding = MicroBatch(BEAMS_AT_ONCE, longest, search.max_length)
+    return _under_deepspeed(stage, found, examples, shape, decoding)
+
+
+def _trimmed(shape: Bart, trim: Trim) -> Bart:
+    """A trimmed vocabulary's size isn't known before the texts are read, so it counts whole."""
+    kept = trim.model_dump(include={"encoder_layers", "decoder_layers"}, exclude_none=True)
+    return shape.model_copy(update=kept)
 
 
 def _bart_baseline(stage: _Stage, found: Estimate) -> Estimate:
@@ -230,6 +254,7 @@ def _with_footprint(found: Estimate, compute: Callable[[], Footprint]) -> Estima
 _METHODS: dict[Recipe, Callable[[_Stage, Estimate], Estimate]] = {
     generator.pretrain: _generator,
     generator.finetune: _generator,
+    plans.plan_finetune: _plan_writer,
     models.bart: _bart_baseline,
     models.sft: _lora,
     models.dpo: _lora,

@@ -147,8 +147,7 @@ def plan_finetune(
         from flap.summaries.plans.training import WriterTraining
 
         train, valid = (_read_examples(examples / f"{split}.json") for split in ("train", "valid"))
-        task = WriterTraining(model, train, valid, settings, worker.stage.resources.decode_batch)
-        fit(task, settings, seed, worker)
+        fit(WriterTraining(model, train, valid, settings), settings, seed, worker)
 
     train_on_workers(work, stage)
     chosen = read_json(stage.out / "chosen.json")

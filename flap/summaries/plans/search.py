@@ -15,7 +15,7 @@ from flap.summaries.plans.folder import decode, encode, load_tokenizer
 if TYPE_CHECKING:
     from flap.summaries.generator.model import TableToText
 
-_BEAMS_AT_ONCE = 256
+BEAMS_AT_ONCE = 256
 
 
 class Candidate(NamedTuple):
@@ -37,7 +37,7 @@ def load_searcher(folder: Path, settings: DecodeSettings, device: str, threads: 
     from flap.summaries.generator.model import load_for_decoding
 
     model = load_for_decoding(folder, device, threads)
-    return transformers_search(model, tokenizer, settings, _BEAMS_AT_ONCE)
+    return transformers_search(model, tokenizer, settings)
 
 
 def _ctranslate2_search(
@@ -53,7 +53,7 @@ def _ctranslate2_search(
     def search(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
         results = translator.translate_batch(
             [list(map(tokenizer.id_to_token, encode(tokenizer, each))) for each in prompts],
-            max_batch_size=max(1, _BEAMS_AT_ONCE // beams) if device == "cpu" else 0,
+            max_batch_size=max(1, BEAMS_AT_ONCE // beams) if device == "cpu" else 0,
             beam_size=beams,
             num_hypotheses=beams,
             length_penalty=0,
@@ -76,7 +76,7 @@ def _ctranslate2_search(
 
 
 def transformers_search(
-    model: "TableToText", tokenizer: Tokenizer, settings: Search, beams_at_once: int
+    model: "TableToText", tokenizer: Tokenizer, settings: Search
 ) -> Searcher:
     import torch
 
@@ -108,7 +108,7 @@ def transformers_search(
         return [found[start : start + beams] for start in range(0, len(found), beams)]
 
     def search(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
-        size = max(1, beams_at_once // beams)
+        size = max(1, BEAMS_AT_ONCE // beams)
         batches = (prompts[start : start + size] for start in range(0, len(prompts), size))
         return [found for batch in batches for found in search_batch(batch, beams)]
 

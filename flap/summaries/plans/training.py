@@ -13,7 +13,6 @@ from flap.summaries.plans.folder import encode, load_tokenizer, save_tokenizer, 
 from flap.summaries.plans.search import transformers_search
 from flap.summaries.scores import bleu
 
-_SENTENCES_A_GAME = 12
 
 
 class WriterTraining:
@@ -25,12 +24,10 @@ class WriterTraining:
         train: Sequence[Example],
         valid: Sequence[Example],
         settings: TrainSettings,
-        decode_batch: int,
     ) -> None:
         self._tokenizer = tokenizer = load_tokenizer(start)
         self._train = [(encode(tokenizer, e.prompt), encode(tokenizer, e.sentence)) for e in train]
         self._valid, self._search = valid, settings.validation
-        self._batch = decode_batch * _SENTENCES_A_GAME
         self.model = TableToText(load_bart(start, settings), settings.label_smoothing)
         self.sizes = [max(len(source), len(target)) for source, target in self._train]
         self.validation_rows = len(valid)
@@ -45,7 +42,7 @@ class WriterTraining:
 
     def predict(self, model: TableToText, rows: Sequence[int]) -> list[str]:
         prompts = [self._valid[row].prompt for row in rows]
-        search = transformers_search(model, self._tokenizer, self._search, self._batch)
+        search = transformers_search(model, self._tokenizer, self._search)
         return [" ".join(found[0].words) for found in search(prompts, self._search.beams)]
 
     def evaluate(self, predictions: Sequence[str]) -> dict[str, float]:
