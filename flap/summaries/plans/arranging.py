@@ -1,7 +1,6 @@
 """Grouping chosen facts into parts, and ordering them, by the planner's view of each pair."""
 
-from collections.abc import Collection, Sequence
-from itertools import combinations
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from flap.config.summaries import PlanChoices
 from flap.facts.measures import player_named
 from flap.games.game import Game, Record
 from flap.summaries.plans.choosing import SECOND_HALF, choose_facts, partners
-from flap.summaries.plans.facts import Fact, Facts, Part, Plan, facts_of
+from flap.summaries.plans.facts import PAIRS, Fact, Facts, Part, Plan, facts_of
 from flap.summaries.plans.features import PAIR_FEATURES, fact_features, pair_features
 from flap.summaries.plans.planner import (
     EARLIER,
@@ -23,7 +22,8 @@ from flap.summaries.selector.model import predict
 from flap.summaries.selector.record_features import Floats
 
 # Few training sentences are fuller than this.
-_MOST_NUMBERS, _MOST_PLAYERS = 11, 2
+_MOST_NUMBERS, _MOST_PLAYERS = 12, 2
+_LEAD_INS = {"won", "led team", "game high"}
 
 
 def make_plan(
@@ -43,9 +43,10 @@ def make_plan(
     within = chances[:, :, EARLIER_WITHIN] / np.maximum(together, 1e-9)
     groups = [sorted(group, key=lambda index: -within[index, group].sum()) for group in groups]
     before = chances[:, :, EARLIER] / np.maximum(1 - together, 1e-9)
-    earliness = [sum(before[np.ix_(group, other)].mean() for other in groups) for group in groups]
+    shares = _shares(groups, len(facts))
+    earliness = (shares @ before @ shares.T).sum(axis=1)
     order = sorted(range(len(groups)), key=lambda number: -earliness[number])
-    parts = [[facts[index] for index in groups[number]] for number in order]
+    parts = [_with_pairs_adjacent([facts[index] for index in groups[number]]) for number in order]
     return with_teams_named(game, _by_team(game, parts))
 
 
@@ -73,26 +74,63 @@ def _grouped(
                 joined = group_of[fact] + group_of[other]
                 group_of |= {facts[index]: joined for index in joined}
     groups = list({min(group): group for group in group_of.values()}.values())
-    while True:
-        pairs = ((together[np.ix_(a, b)].mean(), a, b) for a, b in combinations(groups, 2))
-        likely = sorted((pair for pair in pairs if pair[0] >= least), reverse=True)
-        fitting = ((a, b) for _, a, b in likely if _fits(game, true, [facts[i] for i in a + b]))
-        if not (best := next(fitting, None)):
-            return groups
-        groups = [*(group for group in groups if group not in best), best[0] + best[1]]
+
+    def merged(least: float, allowed: Callable[[set[str], set[str]], bool]) -> bool:
+        shares = _shares(groups, len(facts))
+        chances = shares @ together @ shares.T
+        for a, b in zip(*np.unravel_index(np.argsort(-chances, None), chances.shape), strict=True):
+            if chances[a, b] < least:
+                break
+            joined = groups[a] + groups[b]
+            labels = ({facts[index].label for index in groups[each]} for each in (a, b))
+            if a != b and allowed(*labels) and _fits(game, true, [facts[i] for i in joined]):
+                groups[a] = joined
+                del groups[b]
+                return True
+        return False
+
+    while merged(least, lambda _, __: True):
+        pass
+    # A team's record is no sentence by itself. It goes with the result, or with its leader.
+    while merged(0, lambda own, other: own == {"wins", "losses"} and bool(other & _LEAD_INS)):
+        pass
+    return groups
+
+
+def _shares(groups: Sequence[Sequence[int]], size: int) -> Floats:
+    """Multiplying by it turns a figure for each fact into each group's mean."""
+    shares = np.zeros((len(groups), size), np.float32)
+    for row, group in zip(shares, groups, strict=True):
+        row[list(group)] = 1 / len(group)
+    return shares
 
 
 def _tied_to(game: Game, true: Facts, facts: Sequence[Fact], fact: Fact) -> list[Fact]:
-    if fact.label != "comeback":
-        return list(partners(game, true, fact))
-    turns = [each for each in facts if each.entity == fact.entity and each.label in SECOND_HALF]
-    return turns[-1:] or [Fact(fact.entity, "points")]
+    if fact.label == "comeback":
+        turns = [each for each in facts if each.entity == fact.entity and each.label in SECOND_HALF]
+        return turns[-1:] or [Fact(fact.entity, "points")]
+    found = partners(game, true, fact)
+    # Both teams' records are told, but not always in one sentence.
+    return [each for each in found if fact.label != "wins" or each.entity == fact.entity]
+
+
+def _with_pairs_adjacent(part: Part) -> Part:
+    """Attempts come straight after what was made, and losses after wins."""
+    first_of = {second: first for first, second in PAIRS.items()}
+
+    def place(fact: Fact) -> tuple[int, bool]:
+        first = fact._replace(label=first_of.get(fact.label, fact.label))
+        return part.index(first if first in part else fact), first != fact
+
+    return sorted(part, key=place)
 
 
 def _fits(game: Game, true: Facts, part: Part) -> bool:
-    """Two players share a sentence only if they are team-mates, and neither is judged in it."""
+    """A sentence about players keeps to one team. If it judges a player, it keeps to him."""
     players = players_of(game, part)
     sides = {player.home for name in players if (player := player_named(game, name))}
+    entities = {fact.entity for fact in part}
+    sides |= {team.home for team in game.teams if players and team.name in entities}
     is_judged = any(fact.label in ("big game", "cold shooting") for fact in part)
     numbers = sum(true[fact] is not None for fact in part)
     most_players = 1 if is_judged else _MOST_PLAYERS

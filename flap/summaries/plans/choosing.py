@@ -38,7 +38,7 @@ _ALIKE = (
     {"in fourth quarter", "in second half"},
     {"players in double figures", "starters in double figures"},
 )
-_LEAST_LEAD, _LEAST_COUNT = 5, 3
+_LEAST_LEAD, _DECISIVE_QUARTER, _LEAST_COUNT = 5, 9, 3
 SECOND_HALF = ("in third quarter", "in fourth quarter", "in second half")
 
 
@@ -109,15 +109,20 @@ def _stories(
     taken = [fact.label for fact in told if not player_named(game, fact.entity)]
     for fact in [*turn[:1], *likeliest]:
         alike = next((each for each in _ALIKE if fact.label in each), {fact.label})
-        is_level = fact.label in PERIODS.values() and not _winners_edge(game, true, fact.label)
-        is_dull = is_level or (true[fact] or 0) < (
-            _LEAST_LEAD if fact.label in LEADS.values() else _LEAST_COUNT
-        )
-        if most and not is_dull and alike.isdisjoint(taken):
+        if most and alike.isdisjoint(taken) and (fact in turn[:1] or _is_news(game, true, fact)):
             chosen.append(fact)
             taken += [fact.label, *(each.label for each in partners(game, true, fact))]
             most -= 1
     return chosen if len(chosen) > bool(turn) else []
+
+
+def _is_news(game: Game, true: Facts, fact: Fact) -> bool:
+    edge = abs(_winners_edge(game, true, fact.label))
+    if fact.label in PERIODS.values():
+        return edge >= (_DECISIVE_QUARTER if fact.label.endswith("quarter") else 1)
+    if fact.label in LEADS.values():  # The final margin only repeats the score.
+        return edge >= _LEAST_LEAD and fact.label != LEADS["TEAM-PTS_MARGIN"]
+    return (true[fact] or 0) >= _LEAST_COUNT
 
 
 def _winners_edge(game: Game, true: Facts, label: str) -> int:

@@ -98,6 +98,8 @@ ATTEMPTS = {
     "threes": "three attempts",
     "free throws": "free throw attempts",
 }
+PAIRS = {**ATTEMPTS, "wins": "losses"}
+"""Numbers that are written as one, such as 7-of-11."""
 NUMBER_LABELS = tuple(dict.fromkeys((PLAYER_NUMBERS | TEAM_NUMBERS | LEADS).values()))
 WORD_LABELS = (
     *("day", "arena", "city", "overtime", "close game", "easy win"),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from flap.facts.numbers import is_number, spell
 from flap.games.game import Game
-from flap.summaries.plans.facts import ATTEMPTS, GAME, Fact, Facts, Part, edge_of
+from flap.summaries.plans.facts import GAME, PAIRS, Fact, Facts, Part, edge_of
 from flap.summaries.plans.references import (
     ARENA,
     CITIES,
@@ -23,7 +23,6 @@ _CONTEXT_WORDS = 14
 _FILLER = frozenset(
     {",", ".", "-", "(", ")", "and", "a", "an", "FG", "3Pt", "FT", "points", "rebounds", "assists"}
 )
-_PAIRS = {**ATTEMPTS, "wins": "losses"}
 
 
 def prompt(game: Game, true: Facts, part: Part, last_part: Part, last_words: Sequence[str]) -> str:
@@ -56,12 +55,12 @@ def _worded(game: Game, true: Facts, facts: Sequence[Fact], team: str) -> Iterat
     host = CITIES[game.teams.index(game.home)]
     spelled = {"day": f"on {DAY}", "arena": f"at {ARENA}", "city": f"in {host}"}
     spelled["team"] = f"for {team}"
-    seconds = {second for first, second in _PAIRS.items() if first in values}
+    seconds = {second for first, second in PAIRS.items() if first in values}
     for fact in facts:
         label, value = fact.label, true[fact]
         if value is None:
             yield spelled.get(label, label)
-        elif (other := values.get(_PAIRS.get(label, ""))) is not None:
+        elif (other := values.get(PAIRS.get(label, ""))) is not None:
             yield f"{value} - {other} {'record' if label == 'wins' else label}"
         elif label not in seconds:
             yield f"{spell(value) if 0 <= value < 10 else value} {label}"
