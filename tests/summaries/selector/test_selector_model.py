@@ -143,7 +143,7 @@ def test_no_threshold_has_a_better_f1_than_the_chosen_one(cells):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    edit(folder, format_version=2, kind="unheard of")
+    edit(folder, format_version=3, kind="unheard of")
     with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
         load_selector(folder)
 
@@ -181,3 +181,21 @@ def test_boosters_must_match_their_blocks(tmp_path, table):
     save_table_selector(tmp_path, blocks[::-1], boosters, 0.5)
     with pytest.raises(InputError, match="boosters don't match"):
         load_selector(tmp_path)
+
+
+def test_a_dated_selector_learns_that_the_style_changed(league, tmp_path):
+    """Summaries state points until a day, and rebounds from then on."""
+    games, switch = league["train"], league["train"][12].day
+
+    def stated(game):
+        wanted = "PLAYER-PTS" if game.day < switch else "PLAYER-REB"
+        return [record for record in game.records() if record.attribute == wanted]
+
+    scores, labels = {}, list(map(stated, games))
+    for dated, version in (False, 1), (True, 2):
+        rows = xgboost.DMatrix(record_features(games, dated)[0], cell_labels(games, labels))
+        booster = xgboost.train({"objective": "binary:logistic", "max_depth": 3}, rows, 5)
+        save_record_selector(tmp_path, booster, 0.5)
+        assert json.loads((tmp_path / "selector.json").read_text())["format_version"] == version
+        scores[dated] = selector_scores(load_selector(tmp_path), games, labels)["selector_f1"]
+    assert scores[True] == 100 and scores[False] < 90
