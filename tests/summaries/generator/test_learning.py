@@ -127,7 +127,6 @@ def test_pretraining_beats_guessing(games, pretrained):
     folder, _, accuracy = pretrained
     encoder, count = load_codec(folder).encoder, PRETRAIN.validation_questions
     guessed = guessed_accuracy(encoder, games["train"], games["valid"], count)
-    print(accuracy, guessed)
     assert fmean(accuracy.values()) > fmean(guessed.values()) + 10
 
 
@@ -150,7 +149,6 @@ def test_it_copies_the_right_numbers_and_not_from_a_shuffled_table(games, write)
     requests, rng = labelled(games["valid"]), Random(0)
     true = score_summaries(games["valid"], write(requests))
     false = score_summaries(games["valid"], write([shuffled(*each, rng) for each in requests]))
-    print(true, false)
     assert true["rg_precision"] > 70 and true["rg_count"] > 6
     assert false["rg_precision"] < 25
 
@@ -171,5 +169,4 @@ def test_f_changes_what_is_said(games, write):
 
     rebounds, assists = "PLAYER-REB", "PLAYER-AST"
     for wanted, other in (rebounds, assists), (assists, rebounds):
-        print(share_that_states(wanted, wanted), share_that_states(wanted, other))
         assert share_that_states(wanted, wanted) > share_that_states(wanted, other) + 0.3

@@ -36,6 +36,7 @@ def plain_bart(league, tmp_path):
     return tmp_path / "plain"
 
 
+@pytest.mark.slow
 def test_only_a_model_with_row_names_has_the_new_format(named, tiny_base, tmp_path):
     old = json.loads((tiny_base("text") / "generator.json").read_text())
     assert set(old) == {"format", "target", "positions", "indication", "sentences", "records_only"}
@@ -48,6 +49,7 @@ def test_only_a_model_with_row_names_has_the_new_format(named, tiny_base, tmp_pa
         load_codec(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("brief", [False, True])
 @pytest.mark.parametrize("kind", QUESTION_TYPES)
 def test_a_question_in_cells_points_at_its_values_and_holds_none(named, league, kind, brief):
@@ -101,6 +103,7 @@ def test_the_drill_labels_a_rows_own_numbers_alone(named, league):
 @pytest.mark.slow
 @pytest.mark.parametrize("stage", ["pretrain", "finetune"])
 def test_tables_grow_to_whole_ones_whoever_builds_the_batch(stage, league, tiny_base):
+    from flap.runtime.loop import Paced
     from flap.summaries.generator.finetuning import Finetuning
     from flap.summaries.generator.pretraining import Pretraining
 
@@ -123,6 +126,7 @@ def test_tables_grow_to_whole_ones_whoever_builds_the_batch(stage, league, tiny_
         ]
 
     growing = task(0.8)
+    assert isinstance(growing, Paced)
     longest = [max(map(len, tables(growing, done, [0, 1]))) for done in (0, 0.7, 0.8)]
     assert 2 * longest[0] < longest[2] and longest == sorted(longest)
     assert tables(growing, 0.8, [0, 1]) == tables(task(0), 0, [0, 1])
