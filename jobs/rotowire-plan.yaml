@@ -30,4 +30,6 @@ decode:
   max_length: 80
   block_ngrams: 0
   phrase_penalty: 1.0
+  threshold: 0.2
+  plan: {threshold: 0.2, stories: 6, word_bonus: 0.5}
 resources: {workers: 1, decode_batch: 64}

@@ -8,7 +8,7 @@ from flap.config.summaries import PlanChoices
 from flap.facts.measures import player_named
 from flap.games.game import Game, Record
 from flap.summaries.plans.choosing import SECOND_HALF, choose_facts, partners
-from flap.summaries.plans.facts import PAIRS, Fact, Facts, Part, Plan, facts_of
+from flap.summaries.plans.facts import ATTEMPTS, PERIODS, Fact, Facts, Part, Plan, facts_of
 from flap.summaries.plans.features import PAIR_FEATURES, fact_features, pair_features
 from flap.summaries.plans.planner import (
     EARLIER,
@@ -23,6 +23,8 @@ from flap.summaries.selector.record_features import Floats
 
 # Few training sentences are fuller than this.
 _MOST_NUMBERS, _MOST_PLAYERS = 12, 2
+_SETS = (("wins", "losses"), tuple(label for pair in ATTEMPTS.items() for label in pair))
+_PERIODS = [label.partition(" ")[2] for label in PERIODS.values()]
 _LEAD_INS = {"won", "led team", "game high"}
 
 
@@ -46,8 +48,8 @@ def make_plan(
     shares = _shares(groups, len(facts))
     earliness = (shares @ before @ shares.T).sum(axis=1)
     order = sorted(range(len(groups)), key=lambda number: -earliness[number])
-    parts = [_with_pairs_adjacent([facts[index] for index in groups[number]]) for number in order]
-    return with_teams_named(game, _by_team(game, parts))
+    parts = [_with_sets_adjacent([facts[index] for index in groups[number]]) for number in order]
+    return with_teams_named(game, _by_team(game, _in_time(parts)))
 
 
 def with_teams_named(game: Game, plan: Plan) -> Plan:
@@ -114,15 +116,26 @@ def _tied_to(game: Game, true: Facts, facts: Sequence[Fact], fact: Fact) -> list
     return [each for each in found if fact.label != "wins" or each.entity == fact.entity]
 
 
-def _with_pairs_adjacent(part: Part) -> Part:
-    """Attempts come straight after what was made, and losses after wins."""
-    first_of = {second: first for first, second in PAIRS.items()}
+def _with_sets_adjacent(part: Part) -> Part:
+    """Each set of numbers stands where its first does, in its usual order."""
 
-    def place(fact: Fact) -> tuple[int, bool]:
-        first = fact._replace(label=first_of.get(fact.label, fact.label))
-        return part.index(first if first in part else fact), first != fact
+    def place(fact: Fact) -> tuple[int, int]:
+        labels = next((each for each in _SETS if fact.label in each), (fact.label,))
+        own = (i for i, f in enumerate(part) if f.entity == fact.entity and f.label in labels)
+        return next(own), labels.index(fact.label)
 
     return sorted(part, key=place)
+
+
+def _in_time(parts: Sequence[Part]) -> list[Part]:
+    """The parts about periods keep their places, and take them in the order of play."""
+
+    def time(part: Part) -> int | None:
+        ends = (i for fact in part for i, end in enumerate(_PERIODS) if fact.label.endswith(end))
+        return next(ends, None) if all(fact.label != "won" for fact in part) else None
+
+    timed = iter(sorted((p for p in parts if time(p) is not None), key=lambda p: time(p) or 0))
+    return [part if time(part) is None else next(timed) for part in parts]
 
 
 def _fits(game: Game, true: Facts, part: Part) -> bool:

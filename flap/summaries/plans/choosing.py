@@ -38,7 +38,7 @@ _ALIKE = (
     {"in fourth quarter", "in second half"},
     {"players in double figures", "starters in double figures"},
 )
-_LEAST_LEAD, _DECISIVE_QUARTER, _LEAST_COUNT = 5, 9, 3
+_LEAST_LEAD, _DECISIVE_EDGE, _LEAST_COUNT = 5, 9, 4
 SECOND_HALF = ("in third quarter", "in fourth quarter", "in second half")
 
 
@@ -50,13 +50,13 @@ def choose_facts(
     chosen |= {fact for fact in true if fact.label in _ALWAYS}
     chosen.add(Fact(game.teams[0].name, "points"))
     told = _completed(game, true, [fact for fact in true if fact in chosen])
-    facts = story_facts(game, true, told)
+    facts = [fact for fact in story_facts(game, true, told) if fact.label != "lost"]
     scores = predict(planner.story, fact_features(game, true, facts), FACT_FEATURES).tolist()
     likeliest = sorted(zip(scores, facts, strict=True), key=lambda each: -each[0])
     words = [f for score, f in likeliest if true[f] is None and score >= choices.threshold]
     numbers = [fact for _, fact in likeliest if true[fact] is not None]
     stories = _stories(game, true, told, numbers, choices.stories)
-    return _completed(game, true, [*told, *_without_echoes(words), *stories])
+    return _completed(game, true, [*told, *_without_echoes(game, words, told), *stories])
 
 
 def partners(game: Game, true: Facts, fact: Fact) -> Iterator[Fact]:
@@ -88,14 +88,24 @@ def _completed(game: Game, true: Facts, facts: Sequence[Fact]) -> list[Fact]:
     return [fact for fact in true if fact in chosen]
 
 
-def _without_echoes(facts: Sequence[Fact]) -> list[Fact]:
-    """One of "the host" and "the visiting" says it all, as does one rank for a player."""
-    kept: dict[tuple[str, str], Fact] = {}
+def _without_echoes(game: Game, facts: Sequence[Fact], told: Sequence[Fact]) -> list[Fact]:
+    """One of "the host" and "the visiting" says it all, as does one rank for a player.
+
+    Only two players are said to be off the bench. A line with shots gets no double-double.
+    """
+    bench = [fact for fact in facts if fact.label == "bench"]
+    full = [Fact(fact.entity, "double-double") for fact in told if fact.label == "field goals"]
+    facts = [fact for fact in facts if fact not in bench[2:] + full]
+    sides = {player.name: player.home for player in game.players}
+    kept, taken = [], set[object]()
     for fact in facts:
-        is_rank = fact.label in ("led team", "game high", "led bench", "led starters")
-        kind = (fact.entity, "rank") if is_rank else fact
-        kept.setdefault((GAME, "venue") if fact.label in ("home", "road") else kind, fact)
-    return list(kept.values())
+        kinds: set[object] = {"venue"} if fact.label in ("home", "road") else set()
+        if fact.label in ("led team", "game high", "led bench", "led starters"):
+            kinds = {fact.entity, (sides[fact.entity], fact.label)}  # Two who tie can't both lead.
+        if kinds.isdisjoint(taken):
+            kept.append(fact)
+            taken |= kinds
+    return kept
 
 
 def _stories(
@@ -118,10 +128,14 @@ def _stories(
 
 def _is_news(game: Game, true: Facts, fact: Fact) -> bool:
     edge = abs(_winners_edge(game, true, fact.label))
+    if fact.label == "in overtime":  # The checker accepts the word only beside the result.
+        return False
     if fact.label in PERIODS.values():
-        return edge >= (_DECISIVE_QUARTER if fact.label.endswith("quarter") else 1)
+        return edge >= (_DECISIVE_EDGE if fact.label.endswith("quarter") else 1)
     if fact.label in LEADS.values():  # The final margin only repeats the score.
         return edge >= _LEAST_LEAD and fact.label != LEADS["TEAM-PTS_MARGIN"]
+    if fact.label == "bench points":
+        return edge >= _DECISIVE_EDGE
     return (true[fact] or 0) >= _LEAST_COUNT
 
 

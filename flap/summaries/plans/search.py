@@ -75,9 +75,7 @@ def _ctranslate2_search(
     return search
 
 
-def transformers_search(
-    model: "TableToText", tokenizer: Tokenizer, settings: Search
-) -> Searcher:
+def transformers_search(model: "TableToText", tokenizer: Tokenizer, settings: Search) -> Searcher:
     import torch
 
     from flap.summaries.generator.model import input_tensors

@@ -14,7 +14,6 @@ from flap.summaries.plans.search import transformers_search
 from flap.summaries.scores import bleu
 
 
-
 class WriterTraining:
     goal = "bleu"
 

@@ -1,6 +1,7 @@
 """From plans to summaries, a part at a time. The games of a batch advance together."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,9 +12,18 @@ from flap.config.summaries import DecodeSettings
 from flap.facts.tokens import detokenize
 from flap.games.game import Game
 from flap.summaries.plans.arranging import with_teams_named
-from flap.summaries.plans.facts import Facts, Part, Plan, facts_of
+from flap.summaries.plans.facts import GAME, Fact, Facts, Part, Plan, facts_of
 from flap.summaries.plans.prompts import prompt
-from flap.summaries.plans.references import PLAYERS, TEAMS, players_of, with_names
+from flap.summaries.plans.proofreading import has_slip
+from flap.summaries.plans.references import (
+    ARENA,
+    DAY,
+    PLAYERS,
+    SOMEONE,
+    TEAMS,
+    players_of,
+    with_names,
+)
 from flap.summaries.plans.repeats import phrases
 from flap.summaries.plans.search import Candidate, Searcher, load_searcher
 from flap.summaries.plans.sentences import read_ending
@@ -26,6 +36,8 @@ _COST_OF_A_THIRD_USE = 8.0
 _COST_OF_A_MISSED_FACT = 4.0
 _COST_OF_MISSED_NEWS = 12.0
 _NEWS = ("won", "overtime", "triple-double", "team")
+_ARENA, _AT_THE_ARENA = Fact(GAME, "arena"), re.compile(rf" at (?:the )?{ARENA}")
+_SETTING = {DAY: Fact(GAME, "day"), ARENA: _ARENA}
 _IMPLIED_BY = {"led team": "game high", "bench": "led bench", "starter": "led starters"}
 
 
@@ -132,17 +144,23 @@ def _by_wording(draft: _Draft, candidate: Candidate, settings: DecodeSettings) -
 
 
 def _cost_of_faults(draft: _Draft, part: Part, words: Sequence[str]) -> float:
-    """Infinite if the sentence says anything that the table doesn't back."""
+    """Infinite if the sentence says anything that the table doesn't back, or has a slip."""
     players = players_of(draft.game, part)
     is_he = players and PLAYERS[0] not in words
-    if (is_he and players != players_of(draft.game, draft.last[0])) or any(
-        word in PLAYERS[len(players) :] for word in words
-    ):
+    if is_he and players != players_of(draft.game, draft.last[0]):
         return math.inf
-    said = read_ending(draft.game, draft.true, draft.with_sentence(part, words), len(draft.text))
+    # A reference to nobody would be left out of the text, and leave a hole.
+    unknown = {fact for fact in _SETTING.values() if fact not in draft.true}
+    if any(w in (SOMEONE, *PLAYERS[len(players) :]) or _SETTING.get(w) in unknown for w in words):
+        return math.inf
+    if has_slip(draft.game, draft.true, part, words):
+        return math.inf
+    # The arena comes from the table, and the checker can't read the longest names.
+    rest = _AT_THE_ARENA.sub("", " ".join(words)).split() if _ARENA in part else words
+    said = read_ending(draft.game, draft.true, draft.with_sentence(part, rest), len(draft.text))
     if len(said) != 1 or said[0].words is None:
         return math.inf
-    stated = set(said[0].facts)
+    stated = {*said[0].facts, *[_ARENA] * (ARENA in words)}
     unplanned = stated.difference(part)
     if any(fact.label in ("big game", "cold shooting") for fact in unplanned):
         return math.inf

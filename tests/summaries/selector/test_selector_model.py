@@ -144,7 +144,7 @@ def test_no_threshold_has_a_better_f1_than_the_chosen_one(cells):
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
     edit(folder, format_version=3, kind="unheard of")
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
         load_selector(folder)
 
 
