@@ -1,7 +1,12 @@
-"""Experiments on Ray for text that must get its numbers right."""
+"""Experiments on Ray for text that must get its numbers right.
+
+Bad input, a wrong type included, raises `InputError`. A stage that fails raises `StageError`.
+"""
 
 from importlib import import_module
 from typing import Any
+
+from flap.arguments import checked
 
 # Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
 _MODULES = {
@@ -44,7 +49,9 @@ __all__ = sorted(_MODULE_OF)
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'flap' has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)
+    found = getattr(import_module(_MODULE_OF[name]), name)
+    globals()[name] = found if isinstance(found, type) else checked(found)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

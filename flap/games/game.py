@@ -36,7 +36,13 @@ STARTER = "starter"
 
 
 class Record(NamedTuple):
-    """One numeric cell. The entity is a player's full name, or a team's name without its city."""
+    """One numeric cell.
+
+    Attributes:
+        entity: A player's full name, or a team's name without its city.
+        attribute: Its column, such as `PLAYER-PTS` or `TEAM-REB`.
+        value: Its number.
+    """
 
     entity: str
     attribute: str
@@ -45,14 +51,21 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Team:
+    """One team's line score.
+
+    Attributes:
+        name: Without the city, such as `Herons`.
+        city: Empty if the file doesn't give it.
+        home: Whether it is the game's `home`.
+        stats: By attribute. It always has `TEAM-PTS`. What the file doesn't give is absent.
+        alias: An abbreviation, such as BOS.
+    """
+
     name: str
     city: str
-    """Empty if the file doesn't give it."""
     home: bool
     stats: Mapping[str, int]
-    """Always has `TEAM-PTS`. What the file doesn't give is absent."""
     alias: str | None = None
-    """An abbreviation, such as BOS."""
 
     @property
     def full_name(self) -> str:
@@ -61,12 +74,19 @@ class Team:
 
 @dataclass(frozen=True)
 class Player:
+    """One row of a box score.
+
+    Attributes:
+        name: His full name.
+        home: Whether he plays for the game's `home`.
+        position: A starter's `F`, `C`, `G` or `STARTER`. None for the bench, or if unknown.
+        stats: By attribute. Empty if he didn't play. Otherwise it has at least `PLAYER-PTS`.
+    """
+
     name: str
     home: bool
     position: str | None
-    """A starter's position (`F`, `C`, `G` or `STARTER`); None for the bench, or if unknown."""
     stats: Mapping[str, int]
-    """Empty for a player who didn't play. Otherwise it has `PLAYER-PTS`, if no more."""
 
     @property
     def played(self) -> bool:
@@ -75,6 +95,18 @@ class Player:
 
 @dataclass(frozen=True)
 class Game:
+    """A basketball game.
+
+    Attributes:
+        home: The home team's line score.
+        visitor: The other team's.
+        players: The rows of both teams.
+        day: The date, if known.
+        summary: A person's text about it, to learn from or to score against.
+        arena: Where it was played, if the file says.
+        home_known: If False, `home` and `visitor` only tell the sides apart.
+    """
+
     home: Team
     visitor: Team
     players: tuple[Player, ...]
@@ -82,7 +114,6 @@ class Game:
     summary: str | None = None
     arena: str | None = None
     home_known: bool = True
-    """If False, `home` and `visitor` only tell the sides apart: either may have been at home."""
 
     @property
     def starters_known(self) -> bool:

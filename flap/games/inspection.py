@@ -40,6 +40,14 @@ class Oddity:
 
 
 def oddities(splits: Mapping[str, Sequence[Game]]) -> list[Oddity]:
+    """Find games that can be read but look wrong, or that come twice.
+
+    Args:
+        splits: The games of each split, by its name.
+
+    Returns:
+        One entry for each `kind` of oddity in each `split`, with its `games` and a `message`.
+    """
     found: list[Oddity] = []
 
     def note(

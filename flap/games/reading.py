@@ -1,11 +1,14 @@
 """Files of games, in whichever format their content shows."""
 
+import csv
+import io
 import json
 import logging
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from flap.arguments import Rows, as_json, row_dicts
 from flap.errors import InputError
 from flap.games.archives import is_archive, unpacked
 from flap.games.dates import day_comes_first, doubt_about
@@ -30,13 +33,31 @@ log = logging.getLogger(__name__)
 
 
 def read_games(path: str | Path, summaries: str | Path | None = None) -> list[Game]:
-    """Read any format in docs/data.md. An archive gives its train, valid and test games in turn.
+    """Read games, in any format in docs/data.md.
 
-    `summaries` is a file of the games' summaries. The default is NAME.summaries.txt or .csv beside
-    the games, if there is one.
+    Args:
+        path: The file. An archive gives its train, valid and test games in turn.
+        summaries: A file of the games' summaries. Default: NAME.summaries.txt or .csv beside the
+            games, if there is one.
+
+    Returns:
+        The games, in the file's order.
     """
     parts = read_parts(Path(path), Path(summaries) if summaries else None)
     return [game for games in parts.values() for game in games]
+
+
+def games_from_rows(rows: Rows) -> list[Game]:
+    """RotoWire's objects, or the rows of a CSV box score. They are read as their file would be."""
+    listed = row_dicts(rows)
+    if any(isinstance(value, dict) for row in listed for value in row.values()):
+        return _parse(as_json(listed, "games"), "games")[0]
+    text = io.StringIO()
+    columns = list(dict.fromkeys(name for row in listed for name in row))
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(listed)
+    return _parse(text.getvalue(), "games")[0]
 
 
 def read_parts(path: Path, summaries: Path | None = None) -> dict[str, list[Game]]:
@@ -54,7 +75,12 @@ def read_parts(path: Path, summaries: Path | None = None) -> dict[str, list[Game
 
 
 def write_games(path: str | Path, games: Iterable[Game]) -> None:
-    """Write RotoWire's list with one game a line, or JSON Lines if the name ends in `.jsonl`."""
+    """Write games as RotoWire's JSON, with one game a line.
+
+    Args:
+        path: The file. If its name ends in `.jsonl`, it gets JSON Lines.
+        games: The games to write.
+    """
     lines = [json.dumps(game_to_json(game), separators=(",", ":")) for game in games]
     path = Path(path)
     is_json_lines = path.suffix.lower() == ".jsonl"

@@ -47,7 +47,15 @@ class _Side:
 
 
 def simulate(counts: Mapping[str, int], seed: int) -> dict[str, list[Game]]:
-    """Deal one league's games to the splits in the order played, so that none is in two."""
+    """Play an invented league's games, each with a summary.
+
+    Args:
+        counts: How many games each split gets, such as `{"train": 100, "test": 10}`.
+        seed: The same seed gives the same games.
+
+    Returns:
+        The games of each split, dealt in the order played, so that none is in two.
+    """
     for split, size in counts.items():
         if not 0 <= size <= MAX_GAMES:
             raise InputError(f"{split}: can simulate 0 to {MAX_GAMES:,} games, not {size:,}")

@@ -28,7 +28,15 @@ def operator_named(name: str) -> str | None:
 
 @dataclass(frozen=True)
 class Article:
-    """`masked_headline` has BLANK in place of `answer`, which `calculation` derives from `text`."""
+    """A news article, with whatever is known of its headline.
+
+    Attributes:
+        text: The article.
+        headline: Its headline.
+        masked_headline: The headline, with `____` in place of `answer`.
+        answer: The number in the blank, as it is written.
+        calculation: How `answer` follows from `text`, such as `Add(19, 4)`.
+    """
 
     text: str
     headline: str | None = None

@@ -30,7 +30,14 @@ _COMPOUND = re.compile(r"[0-9]+(?:[-:/][0-9]+)+")
 
 
 def calculate(expression: str) -> str:
-    """The answer as a headline would write it. Raises InputError if there is none."""
+    """Work out a calculation in NumHG's notation.
+
+    Args:
+        expression: Such as `Add(19, Trans(two dozen))`.
+
+    Returns:
+        The answer, as a headline would write it. If there is none, InputError is raised.
+    """
     try:
         return _answer(parse(expression))
     except InputError as error:

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from flap.arguments import File, Rows, as_json, row_dicts
 from flap.errors import InputError
 from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
 from flap.headlines.calculator import calculate
 from flap.headlines.numerals import NUMERAL, parse_numeral
 from flap.headlines.ranker.mentions import MAX_MENTIONS, read_passage
-from flap.headlines.records import FORMAT_VERSION, read_records
+from flap.headlines.records import FORMAT_VERSION, Record, json_records, read_records
 
 # Each field's usual column names, in tiers: a later tier counts only if no earlier name is there.
 _NAMES = {
@@ -29,7 +30,7 @@ _ANSWER = re.compile(rf"[-+]?(?:{NUMERAL}|\.[0-9]+)(?:[-:/.][0-9]+)*")
 
 
 def read_articles(
-    path: Path,
+    path: File,
     columns: Mapping[str, str] | None = None,
     *,
     require: Collection[str] = (),
@@ -37,11 +38,17 @@ def read_articles(
 ) -> list[Article]:
     """Read a file's articles, and complete each one's fields from the others.
 
-    `columns` maps Article's fields to the file's columns, where their names are unusual.
-    Every row must have the fields in `require`; a required `masked_headline` has one blank.
-    With `check_blanks` it is required only of the rows that give one.
-    Where `require` has no more than `text` and `masked_headline`, the articles are only to be
-    answered, and a fault in another field costs a row its other fields instead of being refused.
+    Args:
+        path: A CSV, JSON or text file.
+        columns: Maps `Article`'s fields to the file's columns, where their names are unusual.
+        require: Fields that every row must have. A required `masked_headline` has one blank. If
+            these are no more than `text` and `masked_headline`, the articles are only to be
+            answered, and a fault in another field costs a row its other fields instead of being
+            refused.
+        check_blanks: Require one blank only of the rows that give a `masked_headline`.
+
+    Returns:
+        The articles, in the file's order.
     """
     columns = columns or {}
     if unknown := [field for field in columns if field not in _NAMES]:
@@ -49,7 +56,25 @@ def read_articles(
             f"cannot map a column to {unknown[0]!r}; the fields are {', '.join(_NAMES)}"
         )
     text_names = {_plain(name) for tier in _tiers("text", columns) for name in tier}
-    records = read_records(path, lambda name: _plain(name) in text_names)
+    records = read_records(Path(path), lambda name: _plain(name) in text_names)
+    return _articles(path, records, columns, require, check_blanks)
+
+
+def articles_from_rows(
+    rows: Rows, columns: Mapping[str, str], require: Collection[str]
+) -> list[Article]:
+    """They are read as their JSON file would be."""
+    records = json_records("articles", as_json(row_dicts(rows), "articles"))
+    return _articles("articles", records, columns, require, check_blanks=False)
+
+
+def _articles(
+    path: File,
+    records: list[Record],
+    columns: Mapping[str, str],
+    require: Collection[str],
+    check_blanks: bool,
+) -> list[Article]:
     if not records:
         raise InputError(f"{path}: holds no articles")
     present = list(dict.fromkeys(name for record in records for name in record.cells))
@@ -96,7 +121,7 @@ def _tiers(field: str, columns: Mapping[str, str]) -> tuple[tuple[str, ...], ...
 
 
 def _find_columns(
-    path: Path, present: list[str], columns: Mapping[str, str]
+    path: File, present: list[str], columns: Mapping[str, str]
 ) -> dict[str, list[str]]:
     """Each field's column. JSON rows may spell one column's name in several ways."""
     mapped = {_plain(name) for name in columns.values()}

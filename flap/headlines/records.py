@@ -31,7 +31,7 @@ def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[Reco
         return []
     is_table = suffix in (".csv", ".tsv")
     if suffix in (".json", ".jsonl", ".ndjson") or (not is_table and _JSON_START.match(content)):
-        return _json_records(path, content)
+        return json_records(path, content)
     csv.field_size_limit(MAX_FILE_BYTES)
     header = _find_header(content, is_text_column)
     if header and (is_table or len(header.names) > 1):
@@ -92,7 +92,7 @@ def _table_records(path: Path, content: str, header: _Header) -> list[Record]:
     return records
 
 
-def _json_records(path: Path, content: str) -> list[Record]:
+def json_records(path: str | Path, content: str) -> list[Record]:
     values = list(_json_values(path, content))
     whole = values[0][1] if len(values) == 1 else None
     if isinstance(whole, dict):
@@ -112,7 +112,7 @@ def _json_records(path: Path, content: str) -> list[Record]:
     return records
 
 
-def _json_values(path: Path, content: str) -> Iterator[tuple[str, object]]:
+def _json_values(path: str | Path, content: str) -> Iterator[tuple[str, object]]:
     """The file's one value, or its values one after another. Numbers keep their spelling."""
 
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:

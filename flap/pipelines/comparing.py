@@ -62,7 +62,15 @@ class _Kind:
 
 
 def compare(folders: Sequence[str | Path], out: str | Path | None = None) -> Report:
-    """Compare runs with the first. `out` gets `report.html`, and each table in four formats."""
+    """Compare runs with the first, with intervals and paired tests.
+
+    Args:
+        folders: The runs' folders or URIs. Runs that differ only in their seed make one row.
+        out: A folder for `report.html`, and for each table in four formats.
+
+    Returns:
+        The comparison, whose `score_tables` hold the figures.
+    """
     read = _read_runs(folders)
     tables = [table for file, kind in _KINDS.items() if (table := _table(file, kind, read))]
     content = Report("Runs compared", list(_differences(read)), tables)

@@ -17,7 +17,16 @@ from flap.store.pretrained import Pretrained
 def doctor(
     *, address: str | None = None, storage: str | Path = "runs", models: Sequence[str] = ()
 ) -> list[Finding]:
-    """Check every node's versions, libraries, GPUs and disk, and its way to storage and models."""
+    """Check every node's versions, libraries, GPUs and disk, and its way to storage and models.
+
+    Args:
+        address: A Ray cluster's. Default: `RAY_ADDRESS`, else an embedded Ray.
+        storage: The folder or URI that holds runs and the stage cache.
+        models: Models that the nodes must be able to get.
+
+    Returns:
+        A finding for each `node` and `check`, with its `state` and `text`.
+    """
     wanted = [Pretrained(name).from_anywhere() for name in models]
     wants = Wants(runs.storage_folder(storage), wanted, list(EXERCISES))
     with tempfile.TemporaryDirectory() as folder, connect(address, Path(folder, runs.LOG)):

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from flap.arguments import Overrides, override_list
 from flap.config.jobs import find_job, job_yaml, load_job, suggest
 from flap.config.settings import Job
 from flap.errors import InputError
@@ -47,14 +48,26 @@ class Plan:
 
 def plan(
     job: str | Path,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     *,
     data: str | Path | None = None,
     storage: str | Path = "runs",
     name: str | None = None,
     force: Collection[str] = (),
 ) -> Plan:
-    """What `run` would do. It needs no Ray and downloads nothing."""
+    """Say what `run` would do. It needs no Ray and downloads nothing.
+
+    Args:
+        job: A shipped job's name, or a job file.
+        overrides: Settings to change, as `["a.b=1"]` or `{"a.b": 1}`.
+        data: The data's file, folder or URI, in place of the job's own.
+        storage: The folder or URI that holds runs and the stage cache.
+        name: The folder's name in `storage`. Default: that of the job or space.
+        force: Stages to run again even if they are cached.
+
+    Returns:
+        The resolved `job`, its `folder`, which stages are `cached`, and `estimates()`.
+    """
     settings, folder = _resolve(job, overrides, data, storage, name)
     experiment = _experiment(with_public_data(settings), force)
     done = cached_results(experiment.graph, folder.parent, force)
@@ -64,7 +77,7 @@ def plan(
 
 def run(
     job: str | Path,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     *,
     data: str | Path | None = None,
     storage: str | Path = "runs",
@@ -74,7 +87,22 @@ def run(
     quiet: bool = False,
     mlflow: str | None = None,
 ) -> runs.Run:
-    """Run a shipped job or a job file. Ray starts only if a stage that isn't cached needs it."""
+    """Run a job. Ray starts only if a stage that isn't cached needs it.
+
+    Args:
+        job: A shipped job's name, or a job file.
+        overrides: Settings to change, as `["a.b=1"]` or `{"a.b": 1}`.
+        data: The data's file, folder or URI, in place of the job's own.
+        storage: The folder or URI that holds runs and the stage cache.
+        name: The folder's name in `storage`. Default: that of the job or space.
+        force: Stages to run again even if they are cached.
+        address: A Ray cluster's. Default: `RAY_ADDRESS`, else an embedded Ray.
+        quiet: Show no progress.
+        mlflow: The URI of an MLflow server to log to.
+
+    Returns:
+        The finished run, with its `folder`, `metrics` and `report`.
+    """
     settings, folder = _resolve(job, overrides, data, storage, name)
     with Progress(quiet) as progress, ExitStack() as stack:
         experiment = _experiment(settings, force)
@@ -104,12 +132,12 @@ def run(
 
 def _resolve(
     job: str | Path,
-    overrides: Sequence[str],
+    overrides: Overrides,
     data: str | Path | None,
     storage: str | Path,
     name: str | None,
 ) -> tuple[Job, Path]:
-    settings = load_job(str(job), overrides, mirror.absolute(data) if data else None)
+    settings = load_job(str(job), override_list(overrides), mirror.absolute(data) if data else None)
     return settings, runs.run_folder(runs.storage_folder(storage), name or find_job(str(job)).stem)
 
 

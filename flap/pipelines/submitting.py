@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from flap.arguments import Overrides, override_list
 from flap.config.jobs import find_job, load_job, shipped_jobs
 from flap.config.settings import Job
 from flap.config.space_files import find_space, load_space, shipped_spaces
@@ -61,7 +62,7 @@ def submit(
     address: str,
     command: Literal["run", "sweep", "doctor"],
     source: str | Path | None = None,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     *,
     storage: str | Path,
     data: str | Path | None = None,
@@ -69,9 +70,21 @@ def submit(
     wait: bool = True,
     started: Callable[[str], None] = lambda _: None,
 ) -> Submitted:
-    """Run `flap COMMAND SOURCE` on a cluster. `options` are its other flags, as they are typed.
+    """Run `flap COMMAND SOURCE` on a cluster, sending the code and any local data.
 
-    `started` is given the job's id, and then its output goes to standard output.
+    Args:
+        address: Ray's dashboard, such as `http://HOST:8265`.
+        command: `run`, `sweep` or `doctor`.
+        source: The job or the space.
+        overrides: Settings to change, as `["a.b=1"]` or `{"a.b": 1}`.
+        storage: An absolute path that every node shares, or an s3:// or gs:// URI.
+        data: The data's file, folder or URI, in place of the job's own.
+        options: The command's other flags, as they are typed.
+        wait: Follow the job's output on standard output, until it ends.
+        started: Is given the job's id, before any output.
+
+    Returns:
+        The job's `id`, and its exit `status` if it was waited for.
     """
     if not parse_uri(storage) and not Path(storage).is_absolute():
         raise InputError(
@@ -81,7 +94,7 @@ def submit(
     parcel = _code()
     arguments = []
     if command != "doctor":
-        arguments = _arguments(parcel, command, str(source), overrides, data)
+        arguments = _arguments(parcel, command, str(source), override_list(overrides), data)
     with tempfile.TemporaryDirectory() as folder:
         archive = _pack(parcel, Path(folder, "flap.zip"))
         server = JobServer(address)

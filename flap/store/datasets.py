@@ -61,7 +61,16 @@ DATA_SETS = {
 def fetch(
     name: str, folder: str | Path | None = None, *, say: Callable[[str], None] = lambda _: None
 ) -> Path:
-    """The data set's folder, for `data=`. Files that are already there are checked and kept."""
+    """Download a public data set. Files that are already there are checked and kept.
+
+    Args:
+        name: `rotowire`, `numhg` or `numeval`.
+        folder: Where to put it. Default: `~/.cache/flap/data/NAME`.
+        say: Is given each line of progress.
+
+    Returns:
+        The folder, for `data=`.
+    """
     if name not in DATA_SETS:
         raise InputError(f"{name}: no such data set. There are {', '.join(DATA_SETS)}.")
     data_set = DATA_SETS[name]

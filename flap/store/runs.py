@@ -69,7 +69,14 @@ class Listed:
 
 
 def list_runs(storage: str | Path = "runs") -> list[Listed]:
-    """The runs in a storage folder, by name. Of a sweep, only the winner is a run."""
+    """List the runs in a storage folder. Of a sweep, only the winner is a run.
+
+    Args:
+        storage: The folder or URI that holds runs and the stage cache.
+
+    Returns:
+        Each run's `name`, `folder`, `state` and `metrics`, in the order of their names.
+    """
     root = mirror.locate(storage)
     if mirror.is_file(root):
         raise InputError(f"{storage}: storage is a folder, and this is a file")

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.config.headline_job import Inference
 from flap.config.headlines import HeadlineScoreSettings, Task
 from flap.config.jobs import with_overrides
@@ -13,19 +14,19 @@ from flap.headlines import predicting, scores
 from flap.headlines.article import Article
 from flap.headlines.completions import Filled, Written
 from flap.headlines.prompts import Prompt, build_prompts
-from flap.headlines.reading import read_articles
+from flap.headlines.reading import articles_from_rows, read_articles
 from flap.headlines.score_files import read_predictions, read_references
 from flap.headlines.tokenizing import describe_cuts
 from flap.pipelines.headlines.inference import ADAPTER, BART, RANKER, Kept, read_model
 from flap.pipelines.progress import Progress
 from flap.store import mirror
 from flap.store.runs import METRICS, Run
+from flap.textfiles import without_gz
 
 if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate
-from flap.textfiles import without_gz
 
-File = str | Path
+Articles = File | Sequence[Article] | Rows
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 log = logging.getLogger(__name__)
@@ -33,12 +34,23 @@ log = logging.getLogger(__name__)
 
 def headline(
     run: File,
-    articles: File | Sequence[Article],
-    overrides: Sequence[str] = (),
+    articles: Articles,
+    overrides: Overrides = (),
     *,
     quiet: bool = False,
 ) -> list[Written]:
-    """One headline an article. `overrides` set `generation.*` and `data.columns.*`."""
+    """Write a headline for each article, in this process.
+
+    Args:
+        run: A finished run's folder or URI, or its `model/`.
+        articles: A file, `Article`s, or rows as dicts or a DataFrame.
+        overrides: `generation.*` and `data.columns.*` settings, as a list of KEY=VALUE or a dict.
+        quiet: Show no progress.
+
+    Returns:
+        One result an article. Its `headline` is the text, and `flagged` says that the article
+        doesn't yield one of its numbers.
+    """
     folder, kept, job = _open(run, "headline", overrides)
     rows = _articles(articles, job.data.columns, "text")
     prompts = build_prompts("headline", rows)
@@ -47,12 +59,22 @@ def headline(
 
 def fill(
     run: File,
-    articles: File | Sequence[Article],
-    overrides: Sequence[str] = (),
+    articles: Articles,
+    overrides: Overrides = (),
     *,
     quiet: bool = False,
 ) -> list[Filled]:
-    """One answer an article. `overrides` set `generation.*` and `data.columns.*`."""
+    """Fill the blank in each article's `masked_headline`, in this process.
+
+    Args:
+        run: A finished run's folder or URI, or its `model/`.
+        articles: A file, `Article`s, or rows as dicts or a DataFrame.
+        overrides: `generation.*` and `data.columns.*` settings, as a list of KEY=VALUE or a dict.
+        quiet: Show no progress.
+
+    Returns:
+        One result an article, with its `answer` and the `calculation` behind it.
+    """
     folder, kept, job = _open(run, "fill", overrides)
     rows = _articles(articles, job.data.columns, "masked_headline")
     if kept.system == "ranker":
@@ -65,7 +87,13 @@ def fill(
 
 
 def export(run: File, destination: File, *, merge: bool = False) -> None:
-    """Write the run's adapter, or the merged model, as a Hugging Face folder with a model card."""
+    """Write a run's language model as a Hugging Face folder, with a model card.
+
+    Args:
+        run: A finished run's folder or URI, or its `model/`.
+        destination: The folder to write.
+        merge: Write the whole model with the adapter merged in, not the adapter alone.
+    """
     folder, kept = read_model(run)
     if kept.system == "bart":
         raise InputError(f"{run} has no adapter. {folder / BART} is a Hugging Face folder already.")
@@ -90,7 +118,19 @@ def score_headlines(
     bertscore: bool = False,
     moverscore: bool = False,
 ) -> dict[str, float | str | None]:
-    """`references` has one headline a line, or is a CSV or JSON file of articles."""
+    """Score headlines by the official rules of SemEval-2024 Task 7.
+
+    Args:
+        references: A file with one headline a line, or a CSV or JSON file of articles.
+        predictions: A file with one headline a line, or a list.
+        numbers: For references one a line, the file of their gold numbers.
+        types: The same, with 0 for a copied number and 1 for a reasoned one.
+        bertscore: Add BERTScore, which downloads a model.
+        moverscore: Add MoverScore, which does too.
+
+    Returns:
+        The numerals' accuracy, ROUGE and any other scores asked for, by name.
+    """
     path = Path(references)
     if without_gz(path).suffix.lower() not in _TABLES:
         gold = read_references(path, *(Path(each) if each else None for each in (numbers, types)))
@@ -104,27 +144,38 @@ def score_headlines(
     return scores.score_headlines(gold, _lines(predictions, len(gold)), settings)
 
 
-def score_answers(
-    articles: File | Sequence[Article], predictions: File | Sequence[str]
-) -> dict[str, float | None]:
+def score_answers(articles: Articles, predictions: File | Sequence[str]) -> dict[str, float | None]:
+    """Score the answers to headlines' blanks.
+
+    Args:
+        articles: A file, `Article`s, or rows as dicts or a DataFrame. Each needs its `answer`.
+        predictions: A file with one answer a line, or a list.
+
+    Returns:
+        The accuracy over all rows, and by kind of calculation.
+    """
     rows = _articles(articles, {}, "answer")
     return scores.score_answers(rows, _lines(predictions, len(rows)))
 
 
-def _open(run: File, subtask: Task, overrides: Sequence[str]) -> tuple[Path, Kept, Inference]:
+def _open(run: File, subtask: Task, overrides: Overrides) -> tuple[Path, Kept, Inference]:
     folder, kept = read_model(run)
     if kept.subtask != subtask:
         raise InputError(f"{run} was trained for the other subtask. Use `flap {kept.subtask}`.")
     settings = {"generation": kept.generation.model_dump()}
-    return folder, kept, with_overrides(Inference, settings, overrides, f"flap {subtask}")
+    return (
+        folder,
+        kept,
+        with_overrides(Inference, settings, override_list(overrides), f"flap {subtask}"),
+    )
 
 
-def _articles(
-    articles: File | Sequence[Article], columns: Mapping[Any, str], *required: str
-) -> Sequence[Article]:
+def _articles(articles: Articles, columns: Mapping[Any, str], *required: str) -> Sequence[Article]:
     if isinstance(articles, str | Path):
         return read_articles(Path(articles), columns, require=required)
-    return articles
+    listed: Any = articles if isinstance(articles, DataFrame) else list(articles)
+    are_articles = isinstance(listed, list) and all(isinstance(each, Article) for each in listed)
+    return listed if are_articles else articles_from_rows(listed, columns, required)
 
 
 def _lines(lines: File | Sequence[str], expected: int) -> Sequence[str]:

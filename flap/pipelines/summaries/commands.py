@@ -3,24 +3,35 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.errors import InputError
 from flap.facts.claims import Claim, extract_claims
 from flap.facts.fixing import fix_text
 from flap.games.game import Game, Record
 from flap.games.inspection import names_someone
-from flap.games.reading import read_games
+from flap.games.reading import games_from_rows, read_games
 from flap.store.runs import model_folder
 from flap.textfiles import read_lines, read_text
 
-File = str | Path
+Games = File | Sequence[Game] | Rows
 
 log = logging.getLogger(__name__)
 
 
-def select(run: File, games: File | Sequence[Game]) -> list[list[tuple[Record, float]]]:
-    """For each game, the records worth a mention, with the chance of each from 0 to 1."""
+def select(run: File, games: Games) -> list[list[tuple[Record, float]]]:
+    """Choose the cells that are worth a mention.
+
+    Args:
+        run: A finished run's folder or URI, or its `model/`.
+        games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
+
+    Returns:
+        For each game, its chosen records, each with its chance from 0 to 1.
+    """
     from flap.summaries.selector import model
 
     return model.select(model.load_selector(_model(run) / "selector"), _games(games))
@@ -28,17 +39,26 @@ def select(run: File, games: File | Sequence[Game]) -> list[list[tuple[Record, f
 
 def summarize(
     run: File,
-    games: File | Sequence[Game],
-    overrides: Sequence[str] = (),
+    games: Games,
+    overrides: Overrides = (),
     *,
     quiet: bool = False,
     verified: bool = False,
     plans: File | None = None,
 ) -> list[str]:
-    """One summary a game. `overrides` change the run's `decode.*` settings.
+    """Write a summary of each game, in this process.
 
-    With `verified`, each goes through `fix`. `plans` is a file of plans, as `plan_summaries` gives
-    them. A game that it leaves out gets the planner's own.
+    Args:
+        run: A finished run's folder or URI, or its `model/`.
+        games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
+        overrides: `decode.*` settings, as `["decode.beams=1"]` or `{"decode.beams": 1}`.
+        quiet: Show no progress.
+        verified: Pass each summary through `fix`.
+        plans: A file of plans, as `plan_summaries` gives them. A game that it leaves out gets the
+            planner's own.
+
+    Returns:
+        One summary a game.
     """
     from flap.pipelines.progress import Progress
     from flap.summaries import summarizer
@@ -48,26 +68,40 @@ def summarize(
     given = parse_plans(read_text(Path(plans)), read, str(plans)) if plans else None
     with Progress(quiet) as progress:
         track = partial(progress.track, "decode")
-        texts = summarizer.summarize(model, read, overrides, track, given)
+        texts = summarizer.summarize(model, read, override_list(overrides), track, given)
     return fix(read, texts) if verified else texts
 
 
-def plan_summaries(
-    run: File, games: File | Sequence[Game], overrides: Sequence[str] = ()
-) -> list[str]:
-    """Each game's plan, as text to edit and give to `summarize`. The run needs `target=plan`."""
+def plan_summaries(run: File, games: Games, overrides: Overrides = ()) -> list[str]:
+    """Plan a summary of each game, with a run whose job had `target=plan`.
+
+    Args:
+        run: A finished run's folder or URI, or its `model/`.
+        games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
+        overrides: `decode.*` settings, such as `{"decode.plan.stories": 2}`.
+
+    Returns:
+        Each game's plan, as text to edit and give to `summarize`.
+    """
     from flap.summaries import summarizer
     from flap.summaries.plans.plan_text import plan_text
 
     model, read = _model(run), _games(games)
-    plans = summarizer.plan_summaries(model, read, overrides)
+    plans = summarizer.plan_summaries(model, read, override_list(overrides))
     return list(map(plan_text, range(1, len(read) + 1), read, plans))
 
 
-def check(
-    games: File | Sequence[Game], texts: File | Sequence[str] | None = None
-) -> list[list[Claim]]:
-    """The claims of each game's text. Without texts, those of the games' own summaries."""
+def check(games: Games, texts: File | Sequence[str] | None = None) -> list[list[Claim]]:
+    """Find what each text claims, and judge it by its game's table.
+
+    Args:
+        games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
+        texts: A file with one text a line, or a list, in the games' order. Default: the games' own
+            summaries.
+
+    Returns:
+        For each text, its claims in order, each with a `verdict` and the value `expected`.
+    """
     read = _games(games)
     lines = texts_of(read, texts)
     strangers = [
@@ -85,23 +119,41 @@ def check(
     return list(map(extract_claims, read, lines))
 
 
-def fix(games: File | Sequence[Game], texts: File | Sequence[str] | None = None) -> list[str]:
-    """Each game's text, with what the table contradicts corrected, or its sentence removed."""
+def fix(games: Games, texts: File | Sequence[str] | None = None) -> list[str]:
+    """Correct what the table contradicts, or remove its sentence.
+
+    Args:
+        games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
+        texts: A file with one text a line, or a list, in the games' order. Default: the games' own
+            summaries.
+
+    Returns:
+        The corrected texts.
+    """
     read = _games(games)
     return list(map(fix_text, read, texts_of(read, texts)))
 
 
 def score_summaries(
-    games: File | Sequence[Game],
+    games: Games,
     texts: File | Sequence[str],
     *,
     tuples: File | None = None,
     reference_tuples: File | None = None,
     processes: int = 1,
 ) -> dict[str, float | str]:
-    """RG, CS, CO, BLEU and the contradicted claims a summary.
+    """Score texts against their games' tables and summaries.
 
-    For the first three, the official extractor's tuples can replace ours, on either side.
+    Args:
+        games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
+        texts: A file with one text a line, or a list, in the games' order.
+        tuples: The official extractor's output for `texts`, in place of ours.
+        reference_tuples: The same, for the games' own summaries.
+        processes: How many processes share the games.
+
+    Returns:
+        `rg_precision`, `rg_count`, `cs_precision`, `cs_recall`, `cs_f1`, `co`, `bleu`, the
+        `contradicted` claims a summary, and the scorer's and the checker's signatures.
     """
     from flap.summaries import contradictions, scores
     from flap.summaries.tuples import read_tuples
@@ -130,7 +182,7 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
                 raise InputError(f"game {number} has no summary. Give a file of texts, one a line.")
         return [game.summary or "" for game in games]
     source = "texts"
-    if isinstance(texts, str | Path):
+    if isinstance(texts, str | PathLike):
         source, texts = str(texts), read_lines(Path(texts))
     # Editors leave empty lines at the end. Those before it stand for empty texts.
     if len(texts) < len(games) or any(text.strip() for text in texts[len(games) :]):
@@ -141,8 +193,12 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
     return texts[: len(games)]
 
 
-def _games(games: File | Sequence[Game]) -> Sequence[Game]:
-    return read_games(Path(games)) if isinstance(games, str | Path) else games
+def _games(games: Games) -> Sequence[Game]:
+    if isinstance(games, str | PathLike):
+        return read_games(Path(games))
+    listed: Any = games if isinstance(games, DataFrame) else list(games)
+    are_games = isinstance(listed, list) and all(isinstance(each, Game) for each in listed)
+    return listed if are_games else games_from_rows(listed)
 
 
 def _model(run: File) -> Path:

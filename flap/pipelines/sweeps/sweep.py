@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from flap.arguments import Overrides, override_list
 from flap.config.jobs import job_yaml
 from flap.config.space_files import job_at
 from flap.config.spaces import Space
@@ -49,20 +50,32 @@ class Sweep:
 
 def plan_sweep(
     space: str | Path,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     *,
     data: str | Path | None = None,
     storage: str | Path = "runs",
     name: str | None = None,
     force: Collection[str] = (),
 ) -> SweepPlan:
-    """What `sweep` would do. It needs no Ray and downloads nothing."""
-    return prepare(str(space), overrides, data, storage, name, force).plan
+    """Say what `sweep` would do. It needs no Ray and downloads nothing.
+
+    Args:
+        space: A shipped space's name, or a space file.
+        overrides: Keys of the space or of its job, as `["trials=8"]` or `{"trials": 8}`.
+        data: The data's file, folder or URI, in place of the job's own.
+        storage: The folder or URI that holds runs and the stage cache.
+        name: The folder's name in `storage`. Default: that of the job or space.
+        force: Stages to run again even if they are cached.
+
+    Returns:
+        The resolved `space` and `job`, the `shared` stages, and the trials that are `due`.
+    """
+    return prepare(str(space), override_list(overrides), data, storage, name, force).plan
 
 
 def sweep(
     space: str | Path,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     *,
     data: str | Path | None = None,
     storage: str | Path = "runs",
@@ -72,8 +85,23 @@ def sweep(
     quiet: bool = False,
     mlflow: str | None = None,
 ) -> Sweep:
-    """Search a shipped space or a space file. The same call goes on after an interruption."""
-    asked = (str(space), overrides, data, storage, name, force)
+    """Search a job's settings on validation data. The same call goes on after an interruption.
+
+    Args:
+        space: A shipped space's name, or a space file.
+        overrides: Keys of the space or of its job, as `["trials=8"]` or `{"trials": 8}`.
+        data: The data's file, folder or URI, in place of the job's own.
+        storage: The folder or URI that holds runs and the stage cache.
+        name: The folder's name in `storage`. Default: that of the job or space.
+        force: Stages to run again even if they are cached.
+        address: A Ray cluster's. Default: `RAY_ADDRESS`, else an embedded Ray.
+        quiet: Show no progress.
+        mlflow: The URI of an MLflow server to log to.
+
+    Returns:
+        The `trials`, the `best` of them, its `run` with scores on test, and the `report`.
+    """
+    asked = (str(space), override_list(overrides), data, storage, name, force)
     prepared = prepare(*asked)
     if public := public_data(prepared.plan.job):
         fetch(public, say=partial(Progress(quiet).say, "data"))

@@ -8,10 +8,22 @@ from tokenizers import Tokenizer
 from flap.summaries.generator.vocabulary import ROW, SELECTED, UNSELECTED, pieces
 
 _COLUMN_WORDS = {
-    **{"MIN": "minutes", "PTS": "points", "REB": "rebounds", "AST": "assists", "STL": "steals"},
-    **{"BLK": "blocks", "PF": "fouls", "TO": "turnovers", "TOV": "turnovers"},
-    **{"WINS": "wins", "LOSSES": "losses", "NAME": "name", "CITY": "city", "ARENA": "arena"},
-    **{"HOME": "home", "POSITION": "position"},
+    "MIN": "minutes",
+    "PTS": "points",
+    "REB": "rebounds",
+    "AST": "assists",
+    "STL": "steals",
+    "BLK": "blocks",
+    "PF": "fouls",
+    "TO": "turnovers",
+    "TOV": "turnovers",
+    "WINS": "wins",
+    "LOSSES": "losses",
+    "NAME": "name",
+    "CITY": "city",
+    "ARENA": "arena",
+    "HOME": "home",
+    "POSITION": "position",
 }
 _NOISE = 0.02
 _LARGEST_NUMBER = 200

@@ -27,7 +27,9 @@ def points_of(*players):
 
 
 def test_the_checker_passes_over_false_numbers_and_praise_without_a_reason(game):
-    search = offering("<P1> had 23 points .", "<P1> was huge with # points .", "<P1> had # points .")
+    search = offering(
+        "<P1> had 23 points .", "<P1> was huge with # points .", "<P1> had # points ."
+    )
     [written] = write(search, SETTINGS, [(game, points_of("Lars Ashby"))], both=True)
     assert written == ("Lars Ashby had 22 points.", "Lars Ashby had 23 points.", [])
 
