@@ -3,10 +3,14 @@
 Bad input, a wrong type included, raises `InputError`. A stage that fails raises `StageError`.
 """
 
+import sys
 from importlib import import_module
 from typing import Any
 
 from flap.arguments import checked
+from flap.moves import MovedModules
+
+sys.meta_path.append(MovedModules())
 
 # Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
 _MODULES = {

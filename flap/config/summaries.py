@@ -285,6 +285,8 @@ class SummaryJob(Job):
         unused = {
             "pretrain.epochs": (self.pretrain.epochs, 0),
             "model.row_names": (self.model.row_names, False),
+            "model.primed": (self.model.primed, False),
+            "train.freeze_feed_forward": (self.train.freeze_feed_forward, False),
             "train.drill": (self.train.drill, 0),
             "train.growth": (self.train.growth, 0),
             "train.indication": (self.train.indication, True),

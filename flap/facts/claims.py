@@ -1,14 +1,20 @@
 """The checker: all that a text claims about a game, and whether the table agrees."""
 
-from flap.facts import flow_claims, name_claims, player_claims, setting_claims, team_claims
-from flap.facts.hits import hits
-from flap.facts.judging import unsettled
-from flap.facts.number_claims import number_claims
-from flap.facts.quotations import is_quoted
-from flap.facts.sentence import Sentence, read_sentences
-from flap.facts.statements import Finding, Statement, judged_statements
+from flap.facts.check.number_claims import number_claims
+from flap.facts.check.number_verdicts import unsettled
+from flap.facts.check.quotations import is_quoted
+from flap.facts.check.sentence import Sentence, read_sentences
+from flap.facts.check.words import (
+    flow_claims,
+    name_claims,
+    player_claims,
+    setting_claims,
+    team_claims,
+)
+from flap.facts.check.words.matching import hits
+from flap.facts.check.wrong_words import with_records_moved
+from flap.facts.extract.statements import Finding, Statement, judged_statements
 from flap.facts.verdicts import Claim, Verdict
-from flap.facts.wrong_words import with_records_moved
 from flap.games.game import Game
 
 __all__ = [

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from flap.facts.check.emphasis import BLANK, without_emphasis
+from flap.facts.check.sentence import Sentence, read_sentences
 from flap.facts.claims import claims_of
-from flap.facts.emphasis import BLANK, without_emphasis
+from flap.facts.extract.mentions import find_mentions, surname
 from flap.facts.measures import player_named, rank_of, team_named
-from flap.facts.mentions import find_mentions, surname
 from flap.facts.numbers import ORDINALS, in_words
-from flap.facts.sentence import Sentence, read_sentences
 from flap.facts.verdicts import Claim
 from flap.games.game import Game
 

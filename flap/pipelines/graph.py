@@ -24,6 +24,11 @@ class Recipe:
     """An earlier version to whose result this one only adds, so that recorded trials stand."""
     describes: bool = False
     """It only puts an earlier stage's scores in context, so adding it outdated no trial."""
+    name: str = ""
+    """Its folder in the stage cache. Default: the function's name."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.name or self.function.__name__)
 
 
 def recipe(
@@ -31,9 +36,13 @@ def recipe(
     needs: Needs = "driver",
     extends: Version | None = None,
     describes: bool = False,
+    name: str = "",
 ) -> Callable[[Callable[..., None]], Recipe]:
-    """Make a stage of `function(stage, **inputs)`. Raise `version` when its result changes."""
-    return lambda function: Recipe(function, version, needs, extends, describes)
+    """Make a stage of `function(stage, **inputs)`. Raise `version` when its result changes.
+
+    With a `name`, the function can be renamed without orphaning its cached results.
+    """
+    return lambda function: Recipe(function, version, needs, extends, describes, name)
 
 
 @dataclass(frozen=True)
@@ -91,8 +100,8 @@ def node_slot(node: Node, results: Mapping[str, Result], storage: Path) -> Slot:
             return item.for_key(item.not_in_key)
         return item
 
-    name = node.recipe.function.__name__
-    return find_slot(storage, name, node.recipe.version, map_inputs(node.inputs, describe))
+    inputs = map_inputs(node.inputs, describe)
+    return find_slot(storage, node.recipe.name, node.recipe.version, inputs)
 
 
 def node_arguments(node: Node, results: Mapping[str, Result]) -> dict[str, Any]:
@@ -127,7 +136,7 @@ def outline(graph: Graph) -> dict[str, str]:
         return repr(item)
 
     for node in graph.nodes:
-        made_by = [node.recipe.function.__name__, node.recipe.version]
+        made_by = [node.recipe.name, node.recipe.version]
         digests[node.name] = json_digest([made_by, map_inputs(node.inputs, describe)])
     return digests
 

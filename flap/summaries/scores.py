@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from rapidfuzz.distance import OSA
 
 from flap.errors import InputError
-from flap.facts.statements import judged_statements
+from flap.facts.extract.statements import judged_statements
 from flap.facts.tokens import given_words
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
 from flap.summaries.parallel import map_games

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from flap.errors import InputError
-from flap.facts.mentions import NameFinder
+from flap.facts.extract.mentions import NameFinder
 from flap.facts.numbers import parse_number
 from flap.facts.tokens import split_words
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record

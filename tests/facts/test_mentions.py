@@ -1,6 +1,6 @@
 import pytest
 
-from flap.facts.mentions import find_mentions, surname
+from flap.facts.extract.mentions import find_mentions, surname
 
 
 def found(game, text):

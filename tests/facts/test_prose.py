@@ -5,8 +5,8 @@ import dataclasses
 import pytest
 
 from flap.facts.claims import extract_claims
+from flap.facts.extract.statements import stated_claims
 from flap.facts.fixing import fix_text
-from flap.facts.statements import stated_claims
 
 
 def contradicted(game, text):

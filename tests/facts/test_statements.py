@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flap.facts.statements import stated_claims
+from flap.facts.extract.statements import stated_claims
 from flap.facts.verdicts import Claim
 from flap.games.game import Player
 from flap.games.reading import read_games

@@ -7,7 +7,7 @@ import pytest
 
 from flap.config.jobs import load_job
 from flap.pipelines.catalog import experiment_of
-from flap.pipelines.graph import node_slot
+from flap.pipelines.graph import Node, node_slot, recipe
 from flap.pipelines.sweeps.planning import prepare
 from flap.store.cache import Result
 
@@ -25,6 +25,12 @@ STAGES = {
         "dpo": "43308ed3",
         "predict-dpo-test": "4690d47a",
     },
+}
+NAMES = {
+    *("games", "labels", "targets", "selector", "cross_validate", "select", "pretrained_base"),
+    *("new_base", "pretrain", "finetune", "decode", "lengths", "score", "template", "tables"),
+    *("articles", "examples", "features", "ranker", "rank", "bart", "sft", "mistakes", "dpo"),
+    *("predict", "check", "count", "describe", "rationales"),
 }
 SEARCHES = {
     "selector job=quickstart.yaml": "9b6f044cd0c84f87e913",
@@ -54,6 +60,23 @@ def test_the_costly_stages_keep_their_keys(command):
         if node.name in STAGES[command]
     }
     assert keys == STAGES[command]
+
+
+def test_the_stages_keep_their_stored_names():
+    jobs = [load_job(job) for job in ("flap-paper", "np-paper", "quickstart", "numhg-headline")]
+    nodes = [node for job in jobs for node in experiment_of(job).graph.nodes]
+    empty = defaultdict(lambda: Result("", Path(), {}, 0, (), {}, cached=True))
+    bare = (Node("", node.recipe, {}) for node in nodes)
+    assert {node_slot(node, empty, Path()).folder.parent.name for node in bare} >= NAMES
+
+
+def test_renaming_a_stages_function_keeps_its_place():
+    def old(stage): ...
+    def new(stage): ...
+
+    recipes = recipe(version=1)(old), recipe(version=1, name="old")(new), recipe(version=1)(new)
+    first, kept, lost = (node_slot(Node("a", each, {}), {}, Path()) for each in recipes)
+    assert first == kept != lost
 
 
 @pytest.mark.parametrize("command", SEARCHES)

@@ -19,7 +19,7 @@ WHOLE_TRAIN = "whole-train.json"
 """`train` and `mine` before any limit, which is what the ranker learns from."""
 
 
-@recipe(version=2)
+@recipe(name="articles", version=2)
 def articles(
     stage: Stage,
     files: dict[str, list[Path]],
@@ -45,7 +45,7 @@ def articles(
         stage.note(notice)
 
 
-@recipe(version=1)
+@recipe(name="rationales", version=1)
 def rationales(stage: Stage, articles: dict[str, Path], settings: TeacherSettings) -> None:
     for split, path in articles.items():
         written = write_rationales(
@@ -63,7 +63,7 @@ def rationales(stage: Stage, articles: dict[str, Path], settings: TeacherSetting
             )
 
 
-@recipe(version=1)
+@recipe(name="examples", version=1)
 def examples(
     stage: Stage,
     articles: dict[str, Path],

@@ -26,7 +26,7 @@ class Kept(Settings):
     generation: GenerationSettings
 
 
-@recipe(version=1)
+@recipe(name="describe", version=1)
 def describe(stage: Stage, kept: Kept) -> None:
     write_json(stage.out / FILE, kept.model_dump(mode="json"))
 

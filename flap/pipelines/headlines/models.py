@@ -39,13 +39,13 @@ COMPLETIONS, PAIRS = "completions.json", "pairs.json"
 Named = TypeVar("Named", LanguageModelSettings, BartBaselineSettings)
 
 
-@recipe(version=1)
+@recipe(name="check", version=1)
 def check(stage: Stage, source: Path, name: str, max_length: int, encoder: bool) -> None:
     """It waits for no stage, so a gated model is refused before a teacher is paid."""
     check_model(_exact(name, source), max_length, encoder)
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="sft", version=1, needs="accelerators")
 def sft(
     stage: Stage,
     source: Path,
@@ -76,7 +76,7 @@ def sft(
     _tune(train, stage)
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="mistakes", version=1, needs="accelerators")
 def mistakes(
     stage: Stage,
     adapter: Path,
@@ -96,7 +96,7 @@ def mistakes(
     stage.note(f"Wrong numbers in {len(pairs):,} of {len(rows):,} held-out rows.")
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="dpo", version=1, needs="accelerators")
 def dpo(stage: Stage, adapter: Path, pairs: Path, settings: DpoSettings, seed: int) -> None:
     rows = [Pair(**row | {"prompt": Prompt(**row["prompt"])}) for row in read_json(pairs)]
     if not rows:
@@ -120,7 +120,7 @@ def dpo(stage: Stage, adapter: Path, pairs: Path, settings: DpoSettings, seed: i
     _tune(train, stage)
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="bart", version=1, needs="accelerators")
 def bart(
     stage: Stage, source: Path, examples: Path, settings: BartBaselineSettings, seed: int
 ) -> None:
@@ -138,7 +138,7 @@ def bart(
     train_on_workers(work, stage)
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="predict", version=1, needs="accelerators")
 def predict(
     stage: Stage,
     model: Path,

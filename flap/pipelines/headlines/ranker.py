@@ -20,7 +20,7 @@ _TABLE = "table.parquet"
 _KEPT = 12
 
 
-@recipe(version=2)
+@recipe(name="features", version=2)
 def features(stage: Stage, articles: Path, seed: int) -> None:
     from flap.headlines.ranker.storage import save_featurizer, save_table
     from flap.headlines.ranker.table import fit_featurizer
@@ -30,7 +30,7 @@ def features(stage: Stage, articles: Path, seed: int) -> None:
     save_table(table, stage.out / _TABLE)
 
 
-@recipe(version=1, needs="cpus")
+@recipe(name="ranker", version=1, needs="cpus")
 def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) -> None:
     from flap.headlines.ranker.features import FEATURE_NAMES
     from flap.headlines.ranker.model import Ranker, booster_params
@@ -43,7 +43,7 @@ def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) ->
     save_ranker(Ranker(load_featurizer(features), booster), stage.out)
 
 
-@recipe(version=2)
+@recipe(name="rank", version=2)
 def rank(stage: Stage, model: Path, articles: Path) -> None:
     from flap.headlines.ranker.model import rank
     from flap.headlines.ranker.storage import load_ranker
@@ -51,7 +51,7 @@ def rank(stage: Stage, model: Path, articles: Path) -> None:
     write_json(stage.out / CANDIDATES, rank(load_ranker(model), read_articles(articles), _KEPT))
 
 
-@recipe(version=2, needs="cpus")
+@recipe(name="rank_training", version=2, needs="cpus")
 def rank_training(
     stage: Stage,
     features: Path,

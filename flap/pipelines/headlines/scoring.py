@@ -30,7 +30,7 @@ REFERENCES = "references"
 PREFERENCE = "derivable preferred"
 
 
-@recipe(version=(2, scores.SCORER_VERSION))
+@recipe(name="score", version=(2, scores.SCORER_VERSION))
 def score(
     stage: Stage,
     system: str,

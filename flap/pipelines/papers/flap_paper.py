@@ -149,12 +149,12 @@ def _add_others(
     return others
 
 
-@recipe(version=1)
+@recipe(name="template", version=1)
 def template(stage: Stage, games: Path) -> None:
     _write_texts(stage, [template_summary(game) for game in read_games(games)])
 
 
-@recipe(version=1)
+@recipe(name="released", version=1)
 def released(stage: Stage, games: Path, texts: Path, limit: int | None) -> None:
     """`games` is the whole split, so that a file for other games is refused under a limit too."""
     _write_texts(stage, texts_of(read_games(games), texts)[:limit])

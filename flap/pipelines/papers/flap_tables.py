@@ -76,7 +76,7 @@ def about(job: FlapPaperJob) -> About:
     return About(tag=tag, model_notes=notes, labels=labels, folds=job.train.folds, cases=job.cases)
 
 
-@recipe(version=(3, SCORER_VERSION, CHECKER_VERSION))
+@recipe(name="tables", version=(3, SCORER_VERSION, CHECKER_VERSION))
 def tables(
     stage: Stage,
     about: About,

@@ -124,7 +124,7 @@ def _add_counts(variant: Variant, job: NpPaperJob, system: System, split: str) -
     return add_once(variant.graph, Node(f"{variant.name}.count-{system}-{split}", count, inputs))
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(name="count", version=(1, SCORER_VERSION))
 def count(
     stage: Stage,
     subtask: Task,

@@ -34,7 +34,7 @@ def model_notes(job: NpPaperJob) -> list[str]:
     return notes
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(name="tables", version=(1, SCORER_VERSION))
 def tables(
     stage: Stage,
     notes: Sequence[str],

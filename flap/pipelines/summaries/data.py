@@ -19,7 +19,7 @@ from flap.summaries.tuples import read_tuples
 TARGETS = "sentences.json"
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(name="games", version=(1, SCORER_VERSION))
 def games(
     stage: Stage,
     files: dict[str, Path],
@@ -89,14 +89,14 @@ def _unshared_rows(splits: Mapping[str, Sequence[Game]], stage: Stage) -> list[i
     return [row for row in range(len(splits["train"])) if row not in shared]
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(name="labels", version=(1, SCORER_VERSION))
 def labels(stage: Stage, games: dict[str, Path]) -> None:
     for split, path in games.items():
         records = [stated_records(game, game.summary or "") for game in read_games(path)]
         write_json(stage.out / f"{split}.json", records)
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(name="targets", version=(1, SCORER_VERSION))
 def targets(stage: Stage, games: Path, target: Target) -> None:
     from flap.summaries.generator.targets import training_targets
 

@@ -43,7 +43,7 @@ def add_decoding(
     return texts
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="decode", version=1, needs="accelerators")
 def decode(
     stage: Stage,
     model: Path,
@@ -58,7 +58,7 @@ def decode(
     save_texts(texts, settings, stage.out)
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="draft", version=1, needs="accelerators")
 def draft(
     stage: Stage,
     model: Path,
@@ -73,7 +73,7 @@ def draft(
     write_json(stage.out / "drafts.json", drafts)
 
 
-@recipe(version=1)
+@recipe(name="cut", version=1)
 def cut(stage: Stage, drafts: Path, model: Path, games: Path, settings: DecodeSettings) -> None:
     from flap.summaries.generator.drafts import Draft
     from flap.summaries.generator.folder import load_codec

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from flap.summaries.generator.writing import Request
 
 
-@recipe(version=2)
+@recipe(name="pretrained_base", version=2)
 def pretrained_base(
     stage: Stage,
     source: Path,
@@ -31,7 +31,7 @@ def pretrained_base(
     save_pretrained_base(source, target, stage.out, read_games(games), row_names, trim, primed)
 
 
-@recipe(version=1)
+@recipe(name="new_base", version=1)
 def new_base(
     stage: Stage, games: Path, targets: Path, settings: ModelSettings, target: Target, seed: int
 ) -> None:
@@ -41,7 +41,7 @@ def new_base(
     save_new_base(settings, target, read_games(games), texts, seed, stage.out)
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="pretrain", version=1, needs="accelerators")
 def pretrain(
     stage: Stage, model: Path, games: dict[str, Path], settings: PretrainSettings, seed: int
 ) -> None:
@@ -58,7 +58,7 @@ def pretrain(
     train_on_workers(work, stage)
 
 
-@recipe(version=1, describes=True)
+@recipe(name="score_pretraining", version=1, describes=True)
 def score_pretraining(stage: Stage, pretrained: Path, games: dict[str, Path], count: int) -> None:
     """`scores.json` has the means, and `table.json` each type's accuracy beside a guess's."""
     from flap.summaries.generator.asking import guessed_accuracy
@@ -79,7 +79,7 @@ def score_pretraining(stage: Stage, pretrained: Path, games: dict[str, Path], co
     )
 
 
-@recipe(version=(1, SCORER_VERSION), needs="accelerators")
+@recipe(name="finetune", version=(1, SCORER_VERSION), needs="accelerators")
 def finetune(
     stage: Stage,
     model: Path,

@@ -66,7 +66,7 @@ def add_training(graph: Graph, job: SummaryJob, games: dict[str, Part]) -> tuple
     return planner, writer / "model"
 
 
-@recipe(version=(READING_VERSION, CHECKER_VERSION))
+@recipe(name="plan_sentences", version=(READING_VERSION, CHECKER_VERSION))
 def plan_sentences(stage: Stage, games: dict[str, Path]) -> None:
     for split, path in games.items():
         readings = [read_summary(game, game.summary or "") for game in read_games(path)]
@@ -81,7 +81,7 @@ def plan_sentences(stage: Stage, games: dict[str, Path]) -> None:
             )
 
 
-@recipe(version=1, needs="cpus")
+@recipe(name="plan_planner", version=1, needs="cpus")
 def plan_planner(
     stage: Stage, games: Path, readings: Path, settings: PlannerSettings, seed: int
 ) -> None:
@@ -102,7 +102,7 @@ def plan_planner(
     planner.save_planner(planner.Planner(story, layout), stage.out)
 
 
-@recipe(version=1)
+@recipe(name="plan_examples", version=1)
 def plan_examples(
     stage: Stage,
     games: dict[str, Path],
@@ -122,21 +122,21 @@ def plan_examples(
     write_json(stage.out / "valid.json", checks)
 
 
-@recipe(version=1)
+@recipe(name="plan_pretrained_base", version=1)
 def plan_pretrained_base(stage: Stage, source: Path, examples: Path, trim: Trim) -> None:
     from flap.summaries.plans.base import save_pretrained_base
 
     save_pretrained_base(source, _texts(examples), trim, stage.out)
 
 
-@recipe(version=1)
+@recipe(name="plan_new_base", version=1)
 def plan_new_base(stage: Stage, examples: Path, settings: ModelSettings, seed: int) -> None:
     from flap.summaries.plans.base import save_new_base
 
     save_new_base(settings, _texts(examples), seed, stage.out)
 
 
-@recipe(version=1, needs="accelerators")
+@recipe(name="plan_finetune", version=1, needs="accelerators")
 def plan_finetune(
     stage: Stage, model: Path, examples: Path, settings: TrainSettings, seed: int
 ) -> None:
@@ -155,7 +155,7 @@ def plan_finetune(
     stage.note(f"Step {step} had the best BLEU on valid's sentences, from their facts: {bleu:.2f}.")
 
 
-@recipe(version=(1, READING_VERSION, CHECKER_VERSION), needs="accelerators")
+@recipe(name="plan_decode", version=(1, READING_VERSION, CHECKER_VERSION), needs="accelerators")
 def plan_decode(
     stage: Stage,
     model: Path,

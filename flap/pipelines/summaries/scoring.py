@@ -35,7 +35,7 @@ _VERIFIED_MODEL = "model, verified"
 _AGAINST_TUPLES = ", against the official tuples"
 
 
-@recipe(version=(3, SCORER_VERSION, CHECKER_VERSION), extends=(2, SCORER_VERSION))
+@recipe(name="score", version=(3, SCORER_VERSION, CHECKER_VERSION), extends=(2, SCORER_VERSION))
 def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
     """`scores.json` has the model's scores, and `table.json` every system's, with intervals.
 
@@ -72,7 +72,7 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
     write_json(stage.out / "table.json", table)
 
 
-@recipe(version=(1, SCORER_VERSION, CHECKER_VERSION))
+@recipe(name="score_unchecked", version=(1, SCORER_VERSION, CHECKER_VERSION))
 def score_unchecked(stage: Stage, games: Path, texts: Path) -> None:
     """The scores of what a plan's writer gives when the checker doesn't choose for it."""
     split, lines = read_games(games), read_lines(texts)
@@ -97,7 +97,7 @@ def _metrics(table: dict[str, Any]) -> dict[str, float | str]:
     return scores | {f"verified_{name}": value for name, value in verified.items()}
 
 
-@recipe(version=(1, SCORER_VERSION))
+@recipe(name="lengths", version=(1, SCORER_VERSION))
 def lengths(stage: Stage, games: Path, texts: dict[str, Path]) -> None:
     """`scores.json` maps each minimum length to its scores."""
     split = read_games(games)

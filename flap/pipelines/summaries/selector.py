@@ -33,7 +33,7 @@ _LABEL_BLOCKS = 16
 Labels = Sequence[Sequence[Record]]
 
 
-@recipe(version=1, needs="cpus")
+@recipe(name="selector", version=1, needs="cpus")
 def selector(
     stage: Stage,
     games: dict[str, Path],
@@ -53,7 +53,7 @@ def selector(
     save(threshold)
 
 
-@recipe(version=1, needs="cpus")
+@recipe(name="cross_validate", version=1, needs="cpus")
 def cross_validate(
     stage: Stage,
     model: Path,
@@ -88,7 +88,7 @@ def cross_validate(
     write_json(stage.out / "valid.json", predict(final, read_games(games["valid"])))
 
 
-@recipe(version=2)
+@recipe(name="select", version=2)
 def select(stage: Stage, model: Path, games: Path, labels: Path) -> None:
     trained, split = selectors.load_selector(model), read_games(games)
     lines = [json.dumps(selection_json(each)) + "\n" for each in selectors.select(trained, split)]

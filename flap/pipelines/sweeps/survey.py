@@ -105,7 +105,7 @@ def _version(recipe: Recipe, metrics: Sequence[str]) -> str:
     """A new checker outdates only the trials that it judged."""
     judged = any(name.startswith(("contradict", "verified_")) for name in metrics)
     version = recipe.version if judged else recipe.extends or recipe.version
-    return f"{recipe.function.__name__} {version}"
+    return f"{recipe.name} {version}"
 
 
 def _probe(job: Job, point: Point) -> _Probe | str:

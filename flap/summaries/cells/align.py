@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from flap.facts.mentions import find_mentions
+from flap.facts.extract.mentions import find_mentions
+from flap.facts.extract.statements import stated_claims
 from flap.facts.numbers import is_number
-from flap.facts.statements import stated_claims
 from flap.facts.tokens import Token, sentences, split_words, tokenize
 from flap.games.game import Game, Record
 from flap.summaries.cells import wording

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from flap.facts.mentions import surname
+from flap.facts.extract.mentions import surname
 from flap.facts.numbers import spell
 from flap.facts.tokens import detokenize, split_words
 from flap.games.game import Game

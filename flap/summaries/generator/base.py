@@ -1,6 +1,7 @@
 """The model that training starts from: a pretrained BART, or a new one."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -59,13 +60,19 @@ def save_new_base(
 ) -> None:
     tokenizer = new_tokenizer(_corpus(games, texts, target), settings.vocabulary)
     add_table_tokens(tokenizer, target, extra_keys_of(games, target))
-    with _SEEDED, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with seeded(seed):
         bart = new_bart(settings, tokenizer.get_vocab_size())
         if settings.primed:
             prime(bart, tokenizer)
         bart.save_pretrained(folder)
     save_codec(Codec(tokenizer, target, MAX_POSITIONS, False, row_names=settings.row_names), folder)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    with _SEEDED, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
 
 
 def _corpus(games: Sequence[Game], texts: Sequence[str], target: Target) -> Iterator[str]:

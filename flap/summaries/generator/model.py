@@ -14,6 +14,7 @@ from flap.config.settings import Optimization
 from flap.config.summaries import ModelSettings, TableTraining
 from flap.errors import InputError
 from flap.store.files import read_json
+from flap.summaries.generator.starts import grow_embeddings as grow_embeddings  # Released here.
 from flap.summaries.generator.table import MAX_POSITIONS, Streams
 from flap.summaries.generator.unpadded import COMMON, PADDING, Layout, mixed, unpadded_logits
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-from flap.facts.statements import stated_claims
+from flap.facts.extract.statements import stated_claims
 from flap.games.game import Game, Record
 from flap.summaries.generator.growth import grown_count
 

@@ -31,7 +31,13 @@ from flap.summaries.generator.search import search
 from flap.summaries.generator.table import Table
 from flap.summaries.generator.unpadded import Layout, unpadded_logits
 from flap.summaries.generator.vocabulary import EOS, PAD, key_token, unwritable_ids
-from flap.summaries.questions import MOST_PLAYERS, QUESTION_TYPES, Question, askable, sample_question
+from flap.summaries.questions import (
+    MOST_PLAYERS,
+    QUESTION_TYPES,
+    Question,
+    askable,
+    sample_question,
+)
 
 # The smallest table gets this many times fewer questions than a whole one.
 _FEWER_QUESTIONS = 5

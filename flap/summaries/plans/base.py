@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
-
 from flap.config.summaries import ModelSettings, Trim
 from flap.facts.numbers import spell
-from flap.summaries.generator.base import _SEEDED
+from flap.summaries.generator.base import seeded
 from flap.summaries.generator.folder import read_tokenizer
 from flap.summaries.generator.model import load_bart, new_bart
 from flap.summaries.generator.trimming import keep_layers, keep_pieces
@@ -31,8 +29,7 @@ def save_pretrained_base(source: Path, texts: Sequence[str], trim: Trim, folder:
 
 def save_new_base(settings: ModelSettings, texts: Sequence[str], seed: int, folder: Path) -> None:
     tokenizer = new_tokenizer(_corpus(texts), settings.vocabulary)
-    with _SEEDED, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with seeded(seed):
         new_bart(settings, tokenizer.get_vocab_size()).save_pretrained(folder)
     save_tokenizer(tokenizer, folder)
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from flap.facts.check.sentence import Sentence
 from flap.facts.claims import claims_of
+from flap.facts.extract.mentions import Name
 from flap.facts.measures import player_named, team_named
-from flap.facts.mentions import Name
-from flap.facts.sentence import Sentence
 from flap.facts.tokens import split_words
 from flap.facts.verdicts import Claim
 from flap.games.game import Game

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from flap.facts.check.sentence import read_sentences
 from flap.facts.measures import player_named, team_of
 from flap.facts.numbers import is_number
-from flap.facts.sentence import read_sentences
 from flap.facts.tokens import split_words
 from flap.facts.verdicts import Claim
 from flap.games.game import Game

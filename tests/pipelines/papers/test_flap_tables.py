@@ -128,9 +128,7 @@ def test_every_table_of_summaries_says_what_the_small_model_is(report):
 
 
 def test_figure_7_is_the_mean_over_seeds_in_order_of_length(report):
-    assert [each.series for each in report.curves] == [
-        {"FLAP (small)": [(20, 2), (100, 2)]}
-    ] * 7
+    assert [each.series for each in report.curves] == [{"FLAP (small)": [(20, 2), (100, 2)]}] * 7
 
 
 def test_the_content_survives_its_file(report, tmp_path, monkeypatch):

@@ -92,7 +92,9 @@ def test_the_writer_alone_gets_its_numbers_right_and_an_untrained_one_does_not(g
 
 def test_the_planner_learns_the_recaps_order(games, models):
     """A recap has the result, then a team's figures, the winners, and the losers."""
-    for game, text in zip(games["test"], flap.plan_summaries(models[0], games["test"]), strict=True):
+    for game, text in zip(
+        games["test"], flap.plan_summaries(models[0], games["test"]), strict=True
+    ):
         _, result, *lines = text.splitlines()
         assert all(word in result for word in ("won", "wins", "points", "day"))
         side = {player.name: player.home == game.teams[0].home for player in game.players}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from flap.facts.readings import Reading
+from flap.facts.extract.readings import Reading
 
 GAME = "game"
 ELSEWHERE = "elsewhere"

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from flap.facts.cues import PHRASES, Cue
-from flap.facts.flow_cues import FLOW_CUES
-from flap.facts.name_cues import NAME_CUES
-from flap.facts.player_cues import PLAYER_CUES
-from flap.facts.team_cues import TEAM_CUES
+from flap.facts.check.words.cues import PHRASES, Cue
+from flap.facts.check.words.flow_cues import FLOW_CUES
+from flap.facts.check.words.name_cues import NAME_CUES
+from flap.facts.check.words.player_cues import PLAYER_CUES
+from flap.facts.check.words.team_cues import TEAM_CUES
 
 # How far back a cue's `before` may look, in characters.
 _LOOKBACK = 80

@@ -6,7 +6,7 @@ The statements, whose readings are fixed by the scorer's version, pass such a wo
 import re
 from collections.abc import Sequence
 
-from flap.facts.mentions import Name, NameFinder, is_common_word
+from flap.facts.extract.mentions import Name, NameFinder, is_common_word
 from flap.facts.names import misspells, name_key
 from flap.facts.numbers import is_number
 

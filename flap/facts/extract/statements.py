@@ -6,11 +6,11 @@ They feed RG, CS, CO, the labels and the `cells` targets. The checker is a layer
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from flap.facts.actors import Cast, Party
-from flap.facts.outline import Number, outlines
-from flap.facts.owners import owners_of_each
-from flap.facts.readings import readings
-from flap.facts.scope import ELSEWHERE, GAME, LOWEST_FINAL_SCORE, WEEKDAY, scopes
+from flap.facts.extract.actors import Cast, Party
+from flap.facts.extract.outline import Number, outlines
+from flap.facts.extract.owners import owners_of_each
+from flap.facts.extract.readings import readings
+from flap.facts.extract.scope import ELSEWHERE, GAME, LOWEST_FINAL_SCORE, WEEKDAY, scopes
 from flap.facts.tokens import split_words, word_offsets
 from flap.facts.verdicts import Claim, Verdict
 from flap.games.game import Game

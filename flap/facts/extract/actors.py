@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from flap.facts.outline import Outline
+from flap.facts.extract.outline import Outline
 from flap.games.game import Game
 
 

@@ -9,15 +9,15 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from flap.facts.actors import Actor
-from flap.facts.judging import SHOT, count, judged, moved, unsettled
+from flap.facts.check.number_verdicts import SHOT, count, judged, moved, unsettled
+from flap.facts.check.periods import periods
+from flap.facts.check.sentence import Sentence
+from flap.facts.check.wrong_words import misnamed, wrong_first_name, wrong_shot
+from flap.facts.extract.actors import Actor
+from flap.facts.extract.readings import Reading
+from flap.facts.extract.scope import LOWEST_FINAL_SCORE
 from flap.facts.measures import opponent, player_named, team_named, team_of
-from flap.facts.periods import periods
-from flap.facts.readings import Reading
-from flap.facts.scope import LOWEST_FINAL_SCORE
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
-from flap.facts.wrong_words import misnamed, wrong_first_name, wrong_shot
 
 _SHOT_WORDS = {
     "FG3": re.compile(r" (?:three\w*|3pt|arc|deep|downtown|long range|distance|perimeter) "),

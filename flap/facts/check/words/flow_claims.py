@@ -6,11 +6,11 @@ The table holds the score only at the breaks. That can refute such a claim, but 
 from collections.abc import Iterator
 from math import inf
 
-from flap.facts.hits import Hit
-from flap.facts.judges import Judge
+from flap.facts.check.periods import period_after, periods
+from flap.facts.check.sentence import Sentence
+from flap.facts.check.words.matching import Hit
+from flap.facts.check.words.subjects import Judge
 from flap.facts.measures import QUARTERS_OF, leads_at_breaks, measure, opponent
-from flap.facts.periods import period_after, periods
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 
 _QUARTERS = {**QUARTERS_OF, **{f"QTR{n}": (n,) for n in (1, 2, 3, 4)}}

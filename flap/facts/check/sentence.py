@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from flap.facts.actors import Actor, Cast
-from flap.facts.emphasis import without_emphasis
-from flap.facts.final_scores import checked_readings
-from flap.facts.lone_names import LoneNameFinder
+from flap.facts.check.emphasis import without_emphasis
+from flap.facts.check.final_scores import checked_readings
+from flap.facts.check.lone_names import LoneNameFinder
+from flap.facts.extract.actors import Actor, Cast
+from flap.facts.extract.outline import Outline, outlines
+from flap.facts.extract.readings import Reading
+from flap.facts.extract.scope import WEEKDAY, WEEKDAYS, other_games
 from flap.facts.measures import player_named, team_named, team_of
-from flap.facts.outline import Outline, outlines
-from flap.facts.readings import Reading
-from flap.facts.scope import WEEKDAY, WEEKDAYS, other_games
 from flap.facts.tokens import split_words, word_offsets
 from flap.facts.verdicts import Claim, Value, Verdict
 from flap.games.game import Game, Player, Team

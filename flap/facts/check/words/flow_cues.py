@@ -1,6 +1,6 @@
 """The words that make a claim about the course of a game. `flow_claims.py` judges each kind."""
 
-from flap.facts.cues import Cue
+from flap.facts.check.words.cues import Cue
 
 _BACK = "|".join(
     f"{verb} back" for verb in ("battled", "fought", "stormed", "roared", "clawed", "rallied")

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from flap.facts.actors import Actor
-from flap.facts.hits import Hit
-from flap.facts.judges import Judge, is_elsewhere, is_loosely_tied, team_meant
+from flap.facts.check.paired_numbers import pair_part, unit_before
+from flap.facts.check.periods import period_around, period_of
+from flap.facts.check.sentence import Sentence
+from flap.facts.check.words.matching import Hit
+from flap.facts.check.words.subjects import Judge, is_elsewhere, is_loosely_tied, team_meant
+from flap.facts.extract.actors import Actor
 from flap.facts.measures import (
     Measure,
     both_sides,
@@ -13,9 +16,6 @@ from flap.facts.measures import (
     opponent,
     with_part,
 )
-from flap.facts.pairs import pair_part, unit_before
-from flap.facts.periods import period_around, period_of
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from flap.facts.actors import NO_TEAM, NOBODY, Actor, Cast, Party
-from flap.facts.readings import Reading
+from flap.facts.extract.actors import NO_TEAM, NOBODY, Actor, Cast, Party
+from flap.facts.extract.readings import Reading
 
 # Numbers joined by one of these have the same owner: "20 points (8-15 FG), 9 boards and a steal".
 _STAT_LINE_JOINTS = frozenset(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from flap.facts.sentence import Sentence
+from flap.facts.check.sentence import Sentence
 
 _QUARTER = r"(?:quarter|period|frame|stanza)"
 _ORDINALS = ("first|1st|opening", "second|2nd", "third|3rd", "fourth|4th|final|last")

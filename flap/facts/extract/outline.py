@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from flap.facts.mentions import Name, NameFinder
+from flap.facts.extract.mentions import Name, NameFinder
 from flap.facts.numbers import TENS, is_number, names_a_three, parse_number, read_number
 from flap.facts.tokens import sentence_spans
 from flap.games.game import Game

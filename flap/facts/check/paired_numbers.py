@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from flap.facts.actors import Party
+from flap.facts.check.periods import period_after, period_around, period_of, periods
+from flap.facts.check.sentence import Sentence
+from flap.facts.extract.actors import Party
+from flap.facts.extract.readings import Reading
+from flap.facts.extract.scope import GAME, LOWEST_FINAL_SCORE, scopes
 from flap.facts.measures import PARTS, both_sides, measure, team_named, with_part
-from flap.facts.periods import period_after, period_around, period_of, periods
-from flap.facts.readings import Reading
-from flap.facts.scope import GAME, LOWEST_FINAL_SCORE, scopes
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 
 _OUTSCORED = re.compile(r" (?:out ?scor\w+|w[io]n\w* the \w+ (?:quarter|period|half)) ")

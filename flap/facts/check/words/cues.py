@@ -5,7 +5,7 @@ Patterns read outlines: see `outline.py`. Of one kind, the first cue that fits a
 
 from typing import NamedTuple
 
-from flap.facts.rules import PHRASES as NUMBER_PHRASES
+from flap.facts.extract.rules import PHRASES as NUMBER_PHRASES
 
 
 class Cue(NamedTuple):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
-from flap.facts.hits import Hit
+from flap.facts.check.sentence import Sentence
+from flap.facts.check.words.matching import Hit
 from flap.facts.measures import team_named
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
 

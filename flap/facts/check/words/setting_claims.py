@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from flap.facts.arenas import arena_key, expected_arena, known_arenas
-from flap.facts.hits import Hit
-from flap.facts.judges import Judge, is_elsewhere, is_loosely_tied, team_meant
+from flap.facts.check.sentence import Sentence
+from flap.facts.check.words.matching import Hit
+from flap.facts.check.words.subjects import Judge, is_elsewhere, is_loosely_tied, team_meant
+from flap.facts.extract.scope import WEEKDAYS
 from flap.facts.measures import (
     team_named,
     venue_of,
 )
 from flap.facts.names import NBA_TEAMS
-from flap.facts.scope import WEEKDAYS
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
 

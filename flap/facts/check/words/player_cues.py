@@ -1,6 +1,6 @@
 """The words that make a claim about a player. `player_claims.py` judges each kind."""
 
-from flap.facts.cues import Cue
+from flap.facts.check.words.cues import Cue
 
 _LED = "led|paced|leading|pacing"
 

@@ -3,8 +3,8 @@
 `setting_claims.py` judges the place and the day, and `team_claims.py` the other kinds.
 """
 
-from flap.facts.cues import Cue
-from flap.facts.scope import WEEKDAYS
+from flap.facts.check.words.cues import Cue
+from flap.facts.extract.scope import WEEKDAYS
 
 _BEAT = (
     "defeated|beat|topped|edged|downed|routed|outlasted|took down|blew out|held off|knocked off"

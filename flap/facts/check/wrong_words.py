@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from flap.facts.actors import Actor
-from flap.facts.judging import SHOT, as_shot, count, judged, moved
+from flap.facts.check.number_verdicts import SHOT, as_shot, count, judged, moved
+from flap.facts.check.sentence import Sentence
+from flap.facts.extract.actors import Actor
 from flap.facts.measures import opponent, team_named
 from flap.facts.names import name_key, same_first_name, surname
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 from flap.games.game import Game, Player
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from flap.facts.hits import Hit
-from flap.facts.judges import Judge
+from flap.facts.check.sentence import Sentence
+from flap.facts.check.words.matching import Hit
+from flap.facts.check.words.subjects import Judge
 from flap.facts.measures import has_whole_roster, opponent, player_named, team_named, team_of
 from flap.facts.names import surname
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import SOMEONE_ELSE, Claim
 
 _TURN = re.compile(

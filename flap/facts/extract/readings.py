@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from flap.facts.outline import Number, Outline
-from flap.facts.rules import NO_CLAIM_AFTER, PHRASES, RULES, Kind, Rule
+from flap.facts.extract.outline import Number, Outline
+from flap.facts.extract.rules import NO_CLAIM_AFTER, PHRASES, RULES, Kind, Rule
 
 # How far back a rule's `before` may look, in characters.
 _LOOKBACK = 90

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from flap.facts.actors import Actor
-from flap.facts.hits import Hit
-from flap.facts.judges import Judge
+from flap.facts.check.periods import period_after, periods
+from flap.facts.check.sentence import Sentence
+from flap.facts.check.words.matching import Hit
+from flap.facts.check.words.subjects import Judge
+from flap.facts.extract.actors import Actor
 from flap.facts.measures import (
     DOUBLE_COLUMNS,
     DOUBLE_FIGURES,
@@ -17,8 +19,6 @@ from flap.facts.measures import (
     team_of,
 )
 from flap.facts.numbers import ORDINALS
-from flap.facts.periods import period_after, periods
-from flap.facts.sentence import Sentence
 from flap.facts.verdicts import Claim
 from flap.games.game import Player
 

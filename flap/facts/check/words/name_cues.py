@@ -1,6 +1,6 @@
 """The places where a name can be the wrong one. `name_claims.py` judges each kind."""
 
-from flap.facts.cues import Cue
+from flap.facts.check.words.cues import Cue
 
 # fmt: off
 NAME_CUES = (

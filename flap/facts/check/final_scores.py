@@ -6,10 +6,10 @@ take "improved to 20-9 with the win" for a score.
 
 import re
 
+from flap.facts.extract.outline import Outline
+from flap.facts.extract.readings import Reading, readings
+from flap.facts.extract.scope import LOWEST_FINAL_SCORE
 from flap.facts.measures import both_sides
-from flap.facts.outline import Outline
-from flap.facts.readings import Reading, readings
-from flap.facts.scope import LOWEST_FINAL_SCORE
 from flap.games.game import Game
 
 _PAIR = re.compile(r"# - #|(?:(?<=<team> )|(?<=score of ))# to #")

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from flap.facts.actors import NOBODY, Actor, Party
-from flap.facts.judging import judged, unsettled
+from flap.facts.check.number_verdicts import judged, unsettled
+from flap.facts.check.paired_numbers import pair_claims
+from flap.facts.check.periods import period_around, periods
+from flap.facts.check.second_readings import Said, best_readings
+from flap.facts.check.sentence import Sentence
+from flap.facts.extract.actors import NOBODY, Actor, Party
+from flap.facts.extract.outline import Number
+from flap.facts.extract.owners import owners_of_each
+from flap.facts.extract.readings import Reading
+from flap.facts.extract.scope import ELSEWHERE, GAME, scopes
+from flap.facts.extract.statements import statement_of
 from flap.facts.measures import player_named, with_part
-from flap.facts.outline import Number
-from flap.facts.owners import owners_of_each
-from flap.facts.pairs import pair_claims
-from flap.facts.periods import period_around, periods
-from flap.facts.readings import Reading
-from flap.facts.scope import ELSEWHERE, GAME, scopes
-from flap.facts.second_readings import Said, best_readings
-from flap.facts.sentence import Sentence
-from flap.facts.statements import statement_of
 from flap.facts.verdicts import Claim
 
 # With these words before or after it, a number is no total: it is a gap, a play or a milestone.
