@@ -8,14 +8,15 @@ from pathlib import Path
 from flap.cli.main import main
 
 TINY_MODEL = "model={{name: {}, max_length: 256}}".format(os.environ["TINY_MODEL"])
-GENERATOR = [
-    "model={width: 32, decoder_layers: 1}",
-    "train={epochs: 1, validation: {max_length: 40}}",
-    "decode.max_length=60",
-    "resources.workers=1",
+PLAN = [
+    "model.pretrained=bart",
+    "selector={rounds: 5, min_child_weight: 1}",
+    "plan.planner.rounds=3",
+    "train.validation.max_length=20",
+    "decode={beams: 1, max_length: 20, plan: {check: false}}",
 ]
 SHRINK = {
-    "rotowire-cpu": GENERATOR,
+    "rotowire-plan": PLAN,
     "numhg-ranker": ["ranker.rounds=3"],
     "numhg-headline-cpu": [TINY_MODEL, "data.limit={train: 4, mine: 4, valid: 2, test: 2}"],
     "selector": ["trials=1"],

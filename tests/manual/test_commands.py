@@ -18,6 +18,7 @@ from flap.pipelines.progress import Progress
 from flap.store.datasets import DATA_SETS
 from tests.headlines.conftest import harbour_news, tiny_mistral, tiny_tokenizer  # noqa: F401
 from tests.pipelines.headlines.conftest import news  # noqa: F401
+from tests.pipelines.summaries.test_plan_job import save_tiny_bart
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", ROOT / "cluster/README.md", *ROOT.glob("docs/*.md")])
@@ -69,10 +70,11 @@ def test_the_readme(tmp_path, league, news, tiny_mistral):  # noqa: F811
         flap.write_games(games / f"{split}.json", own)
     (articles / "train.csv").write_text(news.read_text().replace("Report", "Text", 1))
     (tmp_path / ".venv/bin/activate").touch()
+    save_tiny_bart(league["train"], tmp_path / "bart")
 
     output = follow("README.md", tmp_path, STAND_INS=games.parent, TINY_MODEL=tiny_mistral.name)
     assert len((tmp_path / "summaries.txt").read_text().splitlines()) == len(league["test"])
-    for run in "rotowire-cpu", "numhg-ranker", "numhg-headline-cpu":
+    for run in "rotowire-plan", "numhg-ranker", "numhg-headline-cpu":
         assert (tmp_path / "runs" / run / "report.html").is_file()
         assert run in output
 

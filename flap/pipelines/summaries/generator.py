@@ -65,7 +65,8 @@ def score_pretraining(stage: Stage, pretrained: Path, games: dict[str, Path], co
     from flap.summaries.generator.folder import load_codec
 
     encoder = load_codec(pretrained / "model").encoder
-    guessed = guessed_accuracy(encoder, *(read_games(games[s]) for s in ("train", "valid")), count)
+    train, valid = read_games(games["train"]), read_games(games["valid"])
+    guessed = guessed_accuracy(encoder, train, valid, count)
     answered = read_json(pretrained / "chosen.json")["scores"]
     accuracy, chance = fmean(answered.values()), fmean(guessed.values())
     write_json(
