@@ -47,6 +47,8 @@ def row_dicts(rows: Rows) -> list[dict[str, Any]]:
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
     listed = rows.to_dict("records") if isinstance(rows, DataFrame) else rows
+    if strangers := [row for row in listed if not isinstance(row, Mapping)]:
+        raise InputError(f"a row must be a dict, not {strangers[0]!r:.80}")
     return [{str(name): plain(value) for name, value in row.items()} for row in listed]
 
 
@@ -105,8 +107,10 @@ def _described(kind: Any) -> str:
         return " or ".join(dict.fromkeys(map(_described, inner)))
     if origin is Literal:
         return " or ".join(map(repr, inner))
-    if origin in (Callable, Mapping):
-        return "a function" if origin is Callable else "a dict"
+    if origin is Callable:
+        return "a function"
+    if origin is Mapping:
+        return "a dict" if inner[1] is Any else f"a dict, each value {_described(inner[1])}"
     if origin:
         return f"a list, each item {_described(inner[0])}"
     return _CALLED.get(kind) or f"{'an' if kind.__name__[0] in 'AEIOU' else 'a'} {kind.__name__}"

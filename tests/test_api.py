@@ -43,13 +43,15 @@ def test_a_wrong_item_is_found_too(league):
         flap.check(league["test"][:2], ["Fine.", None])
     with pytest.raises(flap.InputError, match="games: must be"):
         flap.check(league["test"][0])
+    with pytest.raises(flap.InputError, match="a row must be a dict"):
+        flap.check(iter([3]))
 
 
 def test_what_is_as_good_as_a_list_passes(league, tmp_path):
     games = league["test"]
     flap.write_games(tmp_path / "a.json", (game for game in games))
     texts = [game.summary for game in games]
-    for alike in np.array(texts), pd.Series(texts), tuple(texts):
+    for alike in np.array(texts), pd.Series(texts), tuple(texts), iter(texts):
         assert flap.check(str(tmp_path / "a.json"), alike) == flap.check(games)
 
 
@@ -70,7 +72,7 @@ def test_overrides_may_be_a_dict(overrides, tmp_path):
         "quickstart", ["train.epochs=3", "train.learning_rate=1e-5"], storage=tmp_path
     )
     assert flap.plan("quickstart", overrides, storage=tmp_path).job == listed.job
-    assert flap.plan_sweep("selector", {"trials": 3}, storage=tmp_path).due == [0, 1, 2]
+    assert flap.plan_sweep("selector", {"trials": 3}, storage=tmp_path).due == [1, 2, 3]
 
 
 @pytest.mark.parametrize("make", [list, pd.DataFrame, lambda r: pd.DataFrame(r).convert_dtypes()])

@@ -287,6 +287,7 @@ class SummaryJob(Job):
             "model.row_names": (self.model.row_names, False),
             "model.primed": (self.model.primed, False),
             "train.freeze_feed_forward": (self.train.freeze_feed_forward, False),
+            "train.backed_only": (self.train.backed_only, False),
             "train.drill": (self.train.drill, 0),
             "train.growth": (self.train.growth, 0),
             "train.indication": (self.train.indication, True),

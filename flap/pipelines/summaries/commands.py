@@ -1,7 +1,7 @@
 """What can be done with games without Ray: each takes files, or games and texts already read."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -44,7 +44,7 @@ def summarize(
     *,
     quiet: bool = False,
     verified: bool = False,
-    plans: File | None = None,
+    plans: File | Sequence[str] | None = None,
 ) -> list[str]:
     """Write a summary of each game, in this process.
 
@@ -54,7 +54,7 @@ def summarize(
         overrides: `decode.*` settings, as `["decode.beams=1"]` or `{"decode.beams": 1}`.
         quiet: Show no progress.
         verified: Pass each summary through `fix`.
-        plans: A file of plans, as `plan_summaries` gives them. A game that it leaves out gets the
+        plans: A list or a file of what `plan_summaries` gives. A game that it leaves out gets the
             planner's own.
 
     Returns:
@@ -65,10 +65,14 @@ def summarize(
     from flap.summaries.plans.plan_text import parse_plans
 
     model, read = _model(run), _games(games)
-    given = parse_plans(read_text(Path(plans)), read, str(plans)) if plans else None
+    given = None
+    if isinstance(plans, str | PathLike):
+        given = parse_plans(read_text(Path(plans)), read, str(plans))
+    elif plans is not None:
+        given = parse_plans("\n".join(plans), read, "plans")
     with Progress(quiet) as progress:
         track = partial(progress.track, "decode")
-        texts = summarizer.summarize(model, read, override_list(overrides), track, given)
+        texts = summarizer.summarize(model, read, _dotted(overrides), track, given)
     return fix(read, texts) if verified else texts
 
 
@@ -87,7 +91,7 @@ def plan_summaries(run: File, games: Games, overrides: Overrides = ()) -> list[s
     from flap.summaries.plans.plan_text import plan_text
 
     model, read = _model(run), _games(games)
-    plans = summarizer.plan_summaries(model, read, override_list(overrides))
+    plans = summarizer.plan_summaries(model, read, _dotted(overrides))
     return list(map(plan_text, range(1, len(read) + 1), read, plans))
 
 
@@ -184,6 +188,7 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
     source = "texts"
     if isinstance(texts, str | PathLike):
         source, texts = str(texts), read_lines(Path(texts))
+    texts = list(texts)
     # Editors leave empty lines at the end. Those before it stand for empty texts.
     if len(texts) < len(games) or any(text.strip() for text in texts[len(games) :]):
         raise InputError(
@@ -191,6 +196,12 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
             " so join a text's paragraphs."
         )
     return texts[: len(games)]
+
+
+def _dotted(overrides: Overrides) -> list[str]:
+    from flap.config.jobs import dotted
+
+    return override_list(dict(dotted(overrides)) if isinstance(overrides, Mapping) else overrides)
 
 
 def _games(games: Games) -> Sequence[Game]:

@@ -38,6 +38,8 @@ _ALIKE = (
     {"in fourth quarter", "in second half"},
     {"players in double figures", "starters in double figures"},
 )
+# Below this chance, the training summaries hardly ever tell a fact, so the writer can't word it.
+_NEVER_TOLD = 0.001
 _LEAST_LEAD, _DECISIVE_EDGE, _LEAST_COUNT = 5, 9, 4
 SECOND_HALF = ("in third quarter", "in fourth quarter", "in second half")
 
@@ -54,8 +56,8 @@ def choose_facts(
     scores = predict(planner.story, fact_features(game, true, facts), FACT_FEATURES).tolist()
     likeliest = sorted(zip(scores, facts, strict=True), key=lambda each: -each[0])
     words = [f for score, f in likeliest if true[f] is None and score >= choices.threshold]
-    numbers = [fact for _, fact in likeliest if true[fact] is not None]
-    stories = _stories(game, true, told, numbers, choices.stories)
+    tellable = [fact for score, fact in likeliest if score >= _NEVER_TOLD]
+    stories = _stories(game, true, told, tellable, choices.stories)
     return _completed(game, true, [*told, *_without_echoes(game, words, told), *stories])
 
 
@@ -113,11 +115,11 @@ def _stories(
 ) -> list[Fact]:
     """The likeliest numbers of the teams, each on a subject of its own."""
     comeback = Fact(game.teams[0].name, "comeback")
-    turn = [fact for fact in likeliest if fact.label in SECOND_HALF and comeback in true]
+    turn = [fact for fact in likeliest if fact.label in SECOND_HALF and comeback in likeliest]
     turn.sort(key=lambda fact: -_winners_edge(game, true, fact.label))
     chosen: list[Fact] = [comeback] * bool(turn)
     taken = [fact.label for fact in told if not player_named(game, fact.entity)]
-    for fact in [*turn[:1], *likeliest]:
+    for fact in [*turn[:1], *(each for each in likeliest if true[each] is not None)]:
         alike = next((each for each in _ALIKE if fact.label in each), {fact.label})
         if most and alike.isdisjoint(taken) and (fact in turn[:1] or _is_news(game, true, fact)):
             chosen.append(fact)

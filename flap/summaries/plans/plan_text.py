@@ -23,14 +23,16 @@ _FACT = re.compile(r"(-?\d{1,9}\s+)?(.*)")
 
 def plan_text(number: int, game: Game, plan: Plan) -> str:
     true = facts_of(game)
-    lines = [f"game {number}: {_title(game)}"]
-    for part in plan:
-        rows: dict[str, list[str]] = {}
-        for fact in part:
-            value = "" if true[fact] is None else f"{true[fact]} "
-            rows.setdefault(fact.entity, []).append(value + fact.label)
-        lines.append(" | ".join(f"{entity}: {', '.join(row)}" for entity, row in rows.items()))
+    lines = [f"game {number}: {_title(game)}", *(part_text(true, part) for part in plan)]
     return "\n".join(lines) + "\n"
+
+
+def part_text(true: Facts, part: Part) -> str:
+    rows: dict[str, list[str]] = {}
+    for fact in part:
+        value = "" if true[fact] is None else f"{true[fact]} "
+        rows.setdefault(fact.entity, []).append(value + fact.label)
+    return " | ".join(f"{entity}: {', '.join(row)}" for entity, row in rows.items())
 
 
 def parse_plans(text: str, games: Sequence[Game], source: str) -> dict[int, Plan]:
@@ -52,6 +54,8 @@ def parse_plans(text: str, games: Sequence[Game], source: str) -> dict[int, Plan
             raise InputError(f"{source}, line {number}: {error}") from None
     if not plans:
         raise InputError(f"{source}: holds no plan. `flap plan` prints some.")
+    if empty := [index + 1 for index, plan in plans.items() if not plan]:
+        raise InputError(f"{source}: the plan of game {empty[0]} has no line")
     return dict(plans)
 
 
@@ -72,6 +76,7 @@ def _game_index(heading: re.Match[str], games: Sequence[Game], plans: dict[int, 
 
 def _part(line: str, game: Game, true: Facts) -> Part:
     entities = {name_key(fact.entity): fact.entity for fact in true}
+    entities |= {name_key(team.full_name): team.name for team in game.teams}
     facts = []
     for row in filter(str.strip, line.split("|")):
         name, colon, listed = row.rpartition(":")
@@ -79,7 +84,7 @@ def _part(line: str, game: Game, true: Facts) -> Part:
             raise InputError(f'"{row.strip():.60}" needs a name and a colon before its facts')
         entity = entities.get(name_key(name))
         if entity is None:
-            hint = suggest(name.strip(), list(entities.values()))
+            hint = suggest(name.strip(), sorted(set(entities.values())))
             raise InputError(
                 f'"{name.strip():.60}" is no team of this game, and didn\'t play.{hint}'
             )

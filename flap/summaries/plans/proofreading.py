@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from flap.facts.measures import player_named, team_of
 from flap.games.game import Game
 from flap.summaries.plans.cues import PRAISE
-from flap.summaries.plans.facts import Facts, Part, edge_of
+from flap.summaries.plans.facts import LEADS, Fact, Facts, Part, edge_of
 from flap.summaries.plans.references import CITIES, TEAMS, players_of
 
 _SLIPS = re.compile(
     # "A 20-point" must go on to its noun, and "a double-double" is no item of a list.
     r" - (?:point|rebound|assist|steal|block) (?:\(|, (?!\S+ - )|and|\.)"
     r"|, (?:an? )?(?:double|triple) - double|points , \S+ \w+ on \d|, in \d+ minutes and"
+    # Shots are told once, and "including" brings in no other statistic.
+    r"|FT.*free|free.*FT|3Pt.*(?:range|arc|deep)|including .*(?:rebounds|boards|assists|steals)"
     # Brackets hold a record or shots, and nothing else.
     r"|\((?! \d+ - \d+(?: (?:FG|3Pt|3PT|FT))?(?: , \d+ - \d+ (?:FG|3Pt|3PT|FT))* \))"
     r"|\b[Aa]ll \S+ (?!(?:<\S+> )?starters)|\b(?!three )(\w+) \1\b|\balso\b.*\b(?:as well|also)\b"
@@ -35,6 +38,12 @@ _PERIOD_WORDS = {
 }
 _DECIDED = re.compile(r"\b(?:key|difference|factor|critical|crucial|decisive)\b")
 _DECIDING_EDGE = 6
+_BEHIND = re.compile(r"\b(?:trail\w+|deficit|(?:was|were) (?:down|out ?(?:- )?\w+ed))\b")
+_AHEAD = re.compile(r"\b(?:led|lead|advantage|edge|ahead|won|out ?(?:- )?(?:scor|reb|assist|sho))")
+_RESULTS = {
+    "won": re.compile(r"\b(?:in|for|to|with) (?:the|a|their) (?:\w+ )?(?:win|victory)\b"),
+    "lost": re.compile(r"\bin (?:the |a |their )?(?:loss|defeat|losing)\b"),
+}
 
 
 def has_slip(game: Game, true: Facts, part: Part, words: Sequence[str]) -> bool:
@@ -49,9 +58,29 @@ def has_slip(game: Game, true: Facts, part: Part, words: Sequence[str]) -> bool:
         bool(_SLIPS.search(line))
         or (players == 1 and any(once.count(word) > 1 for word in _ONCE))
         or not all(re.search(cue, line) for cue in periods)
+        or _takes_the_wrong_side(game, true, part, words)
         or _is_overblown(game, true, part, line)
         or (_names_a_team_both_ways(words) and all(fact.label != "city" for fact in part))
     )
+
+
+def _takes_the_wrong_side(game: Game, true: Facts, part: Part, words: Sequence[str]) -> bool:
+    """ "Led", "trailed" and "in the win" must be true of the first team or player named."""
+    line, players = " ".join(words), players_of(game, part)
+    sides = ((TEAMS + CITIES).index(word) % 2 for word in words if word in TEAMS + CITIES)
+    player = player_named(game, players[0]) if players else None
+    team = (team_of(game, player) if player else game.teams[next(sides, 0)]).name
+    if any(cue.search(line) and Fact(team, label) not in true for label, cue in _RESULTS.items()):
+        return True
+    wanted = -1 if _BEHIND.search(line) else 1 if _AHEAD.search(line) else 0
+    edges = [
+        (1 if fact.entity == team else -1)
+        if fact.label in LEADS.values()
+        else edge_of(game, true, Fact(team, fact.label))
+        for fact in part
+    ]
+    known = [edge for edge in edges if edge is not None]
+    return bool(wanted and known and not player) and all(wanted * edge <= 0 for edge in known)
 
 
 def _is_overblown(game: Game, true: Facts, part: Part, line: str) -> bool:

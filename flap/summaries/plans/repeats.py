@@ -24,6 +24,8 @@ def phrases(words: Sequence[str]) -> set[tuple[str, ...]]:
         if not is_plain:
             starts = range(max(1, len(run) - _LENGTH + 1))
             found |= {run[start : start + _LENGTH] for start in starts}
+            if run[0].endswith("ed"):  # "Finished with just" is "finished with" too.
+                found.add(run[:2])
     return {phrase for phrase in found if not _JOINTS.issuperset(phrase)}
 
 

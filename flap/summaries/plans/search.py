@@ -24,8 +24,8 @@ class Candidate(NamedTuple):
     """The logarithm of the model's probability."""
 
 
-Searcher = Callable[[Sequence[str], int], list[list[Candidate]]]
-"""Takes prompts and a number of beams, and gives each prompt's candidates, the likeliest first."""
+Searcher = Callable[[Sequence[str], int, Sequence[str]], list[list[Candidate]]]
+"""From prompts, beams and banned phrases to each prompt's candidates, the likeliest first."""
 
 
 def load_searcher(folder: Path, settings: DecodeSettings, device: str, threads: int) -> Searcher:
@@ -50,7 +50,7 @@ def _ctranslate2_search(
         str(converted), device, compute_type=settings.precision, intra_threads=threads
     )
 
-    def search(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
+    def search(prompts: Sequence[str], beams: int, banned: Sequence[str]) -> list[list[Candidate]]:
         results = translator.translate_batch(
             [list(map(tokenizer.id_to_token, encode(tokenizer, each))) for each in prompts],
             max_batch_size=max(1, BEAMS_AT_ONCE // beams) if device == "cpu" else 0,
@@ -60,7 +60,9 @@ def _ctranslate2_search(
             return_scores=True,
             max_decoding_length=settings.max_length,
             no_repeat_ngram_size=settings.block_ngrams,
-            suppress_sequences=[[tokenizer.id_to_token(i)] for i in unwritable_ids(tokenizer)],
+            suppress_sequences=[
+                list(map(tokenizer.id_to_token, ids)) for ids in _bans(tokenizer, banned)
+            ],
             max_input_length=0,
         )
         return [
@@ -71,7 +73,7 @@ def _ctranslate2_search(
             for result in results
         ]
 
-    search([""], 1)  # CUDA's libraries load at the first use.
+    search([""], 1, ())  # CUDA's libraries load at the first use.
     return search
 
 
@@ -83,7 +85,9 @@ def transformers_search(model: "TableToText", tokenizer: Tokenizer, settings: Se
     pad, end = token_id(tokenizer, PAD), token_id(tokenizer, EOS)
 
     @torch.no_grad()
-    def search_batch(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
+    def search_batch(
+        prompts: Sequence[str], beams: int, banned: Sequence[str]
+    ) -> list[list[Candidate]]:
         tensors = input_tensors([[encode(tokenizer, each)] for each in prompts], pad)
         streams, mask = (tensors[name].to(model.bart.device) for name in ("streams", "mask"))
         wide = {"num_beams": beams, "num_return_sequences": beams, "length_penalty": 0.0}
@@ -93,7 +97,7 @@ def transformers_search(model: "TableToText", tokenizer: Tokenizer, settings: Se
             do_sample=False,
             max_new_tokens=settings.max_length,
             no_repeat_ngram_size=settings.block_ngrams,
-            suppress_tokens=unwritable_ids(tokenizer),
+            bad_words_ids=_bans(tokenizer, banned),
             return_dict_in_generate=True,
             **({**wide, "output_scores": True} if beams > 1 else {}),
         )
@@ -105,9 +109,14 @@ def transformers_search(model: "TableToText", tokenizer: Tokenizer, settings: Se
         ]
         return [found[start : start + beams] for start in range(0, len(found), beams)]
 
-    def search(prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
+    def search(prompts: Sequence[str], beams: int, banned: Sequence[str]) -> list[list[Candidate]]:
         size = max(1, BEAMS_AT_ONCE // beams)
         batches = (prompts[start : start + size] for start in range(0, len(prompts), size))
-        return [found for batch in batches for found in search_batch(batch, beams)]
+        return [found for batch in batches for found in search_batch(batch, beams, banned)]
 
     return search
+
+
+def _bans(tokenizer: Tokenizer, phrases: Sequence[str]) -> list[list[int]]:
+    never = [[each] for each in unwritable_ids(tokenizer)]
+    return never + [encode(tokenizer, phrase)[:-1] for phrase in phrases]

@@ -7,7 +7,8 @@ from pathlib import Path
 from flap.config.summaries import DecodeSettings
 from flap.games.game import Game, Record
 from flap.summaries.plans.arranging import make_plan
-from flap.summaries.plans.facts import Plan
+from flap.summaries.plans.facts import Plan, facts_of
+from flap.summaries.plans.plan_text import part_text
 from flap.summaries.plans.planner import load_planner
 from flap.summaries.plans.writing import Request, Written
 from flap.summaries.selector.model import selected_records
@@ -37,9 +38,10 @@ def write_plans(
     written = list(chain.from_iterable(write_all(batches)))
     left_out = [(game, part) for game, each in enumerate(written) for part in each.left_out]
     if left_out:
+        game, part = left_out[0]
         note(
             f"The checker accepted no sentence for {len(left_out):,} of {sum(map(len, plans)):,}"
-            f" parts, so they are left out. The first is part {left_out[0][1] + 1} of game"
-            f" {left_out[0][0] + 1}."
+            f" parts, so they are left out. The first is in game {game + 1}:"
+            f" {part_text(facts_of(games[game]), plans[game][part])}"
         )
     return written

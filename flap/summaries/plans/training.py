@@ -42,7 +42,7 @@ class WriterTraining:
     def predict(self, model: TableToText, rows: Sequence[int]) -> list[str]:
         prompts = [self._valid[row].prompt for row in rows]
         search = transformers_search(model, self._tokenizer, self._search)
-        return [" ".join(found[0].words) for found in search(prompts, self._search.beams)]
+        return [" ".join(found[0].words) for found in search(prompts, self._search.beams, ())]
 
     def evaluate(self, predictions: Sequence[str]) -> dict[str, float]:
         references = [with_stand_ins(example.sentence) for example in self._valid]

@@ -31,8 +31,8 @@ from flap.summaries.plans.sentences import read_ending
 Request = tuple[Game, Plan]
 
 # A part whose best candidate has a fault is searched again, with this many times the beams.
-_WIDER = 4
-_COST_OF_A_THIRD_USE = 8.0
+_WIDER = 3
+_COST_OF_A_THIRD_USE = 11.0
 _COST_OF_A_MISSED_FACT = 4.0
 _COST_OF_MISSED_NEWS = 12.0
 _NEWS = ("won", "overtime", "triple-double", "team")
@@ -52,7 +52,10 @@ class Written(NamedTuple):
 class _Choice(NamedTuple):
     score: float
     words: list[str]
-    has_fault: bool
+    worn: tuple[str, ...]
+    """Its phrases that the text has used twice already."""
+    misses: bool = False
+    """Whether it leaves out a fact of its part, or adds one."""
 
 
 @dataclass
@@ -94,53 +97,78 @@ def write(
     games = [
         [_Draft(game, facts_of(game), plan, checked) for checked in modes] for game, plan in batch
     ]
-    found: dict[tuple[str, int], list[Candidate]] = {}
     for number in range(max((len(plan) for _, plan in batch), default=0)):
         drafts = [draft for own in games for draft in own if number < len(draft.plan)]
-        prompts = [prompt(d.game, d.true, _part(d, number), *d.last) for d in drafts]
-        choices: list[_Choice | None] = [None] * len(drafts)
-        for beams in settings.beams, _WIDER * settings.beams:
-            rows = [row for row, choice in enumerate(choices) if not choice or choice.has_fault]
-            # A game's two drafts mostly have the same prompt.
-            new = list(dict.fromkeys(prompts[r] for r in rows if (prompts[r], beams) not in found))
-            found |= zip([(each, beams) for each in new], search(new, beams), strict=True)
-            for row in rows:
-                wider = _choose(drafts[row], number, found[prompts[row], beams], settings)
-                choices[row] = max(filter(None, [choices[row], wider]), default=None)
-        for draft, choice in zip(drafts, choices, strict=True):
+        for draft, (part, choice) in zip(
+            drafts, _next(search, settings, drafts, number), strict=True
+        ):
             if choice:
-                draft.add(draft.plan[number], choice.words)
+                draft.add(part, choice.words)
             else:
                 draft.left_out.append(number)
     return [Written(own[0].text, own[-1].text, own[0].left_out) for own in games]
 
 
-def _part(draft: _Draft, number: int) -> Part:
-    """If the part before was left out, this one takes over the naming of the team."""
-    if number - 1 not in draft.left_out:
-        return draft.plan[number]
-    return with_teams_named(draft.game, [draft.last[0], draft.plan[number]])[1]
+def _next(
+    search: Searcher, settings: DecodeSettings, drafts: Sequence[_Draft], number: int
+) -> list[tuple[Part, _Choice | None]]:
+    """Each draft's next part, and its sentence. Only one with a fault is searched again."""
+    # The plan may have been edited, or a part left out, so a change of team is found here.
+    parts = [with_teams_named(d.game, [d.last[0], d.plan[number]])[1] for d in drafts]
+    choices: list[_Choice | None] = [None] * len(drafts)
+    worn: list[set[str]] = [set() for _ in drafts]
+
+    def attempt(beams: int, rows: Sequence[int]) -> None:
+        asked: dict[tuple[str, ...], dict[int, str]] = {}
+        for row in rows:
+            draft = drafts[row]
+            text = prompt(draft.game, draft.true, parts[row], *draft.last)
+            asked.setdefault(tuple(sorted(worn[row])), {})[row] = text
+        for banned, prompts in asked.items():
+            distinct = list(dict.fromkeys(prompts.values()))  # A game's two drafts mostly agree.
+            found = dict(zip(distinct, search(distinct, beams, banned), strict=True))
+            for row, text in prompts.items():
+                new = _choose(drafts[row], parts[row], found[text], settings)
+                worn[row].update(new.worn if new else ())
+                choices[row] = max(filter(None, [choices[row], new]), default=None)
+
+    attempt(settings.beams, range(len(drafts)))
+    attempt(settings.beams, [row for row, each in enumerate(choices) if each and each.worn])
+    faulty = [row for row, each in enumerate(choices) if not each or each.worn or each.misses]
+    attempt(_WIDER * settings.beams, faulty)
+    # It is better to tell a line plainly than not at all.
+    lost = [row for row, each in enumerate(choices) if not each]
+    for row in lost:
+        parts[row] = _plainer(drafts[row], parts[row])
+    attempt(2 * settings.beams, lost)
+    return list(zip(parts, choices, strict=True))
+
+
+def _plainer(draft: _Draft, part: Part) -> Part:
+    """Without its asides, and with the winner first, as most training sentences have it."""
+    plain = [fact for fact in part if draft.true[fact] is not None or fact.label in _NEWS]
+    return sorted(plain or part, key=lambda fact: fact.entity != draft.game.teams[0].name)
 
 
 def _choose(
-    draft: _Draft, number: int, candidates: Sequence[Candidate], settings: DecodeSettings
+    draft: _Draft, part: Part, candidates: Sequence[Candidate], settings: DecodeSettings
 ) -> _Choice | None:
-    part, best = _part(draft, number), None
+    best = None
     for choice in sorted((_by_wording(draft, each, settings) for each in candidates), reverse=True):
         if best and best.score >= choice.score:
             break  # The checker only ever lowers a score.
         cost = _cost_of_faults(draft, part, choice.words) if draft.checked else 0
         if cost < math.inf and (not best or choice.score - cost > best.score):
-            best = _Choice(choice.score - cost, choice.words, choice.has_fault or cost > 0)
+            best = choice._replace(score=choice.score - cost, misses=cost > 0)
     return best
 
 
 def _by_wording(draft: _Draft, candidate: Candidate, settings: DecodeSettings) -> _Choice:
-    uses = [draft.used[phrase] for phrase in phrases(candidate.words)]
-    is_worn = bool(settings.phrase_penalty) and max(uses, default=0) > 1
+    uses = {phrase: draft.used[phrase] for phrase in phrases(candidate.words)}
+    worn = sorted(" ".join(each) for each in uses if uses[each] > 1 and settings.phrase_penalty)
     score = candidate.likelihood + settings.plan.word_bonus * len(candidate.words)
-    score -= settings.phrase_penalty * sum(uses) + _COST_OF_A_THIRD_USE * is_worn
-    return _Choice(score, candidate.words, is_worn)
+    score -= settings.phrase_penalty * sum(uses.values()) + _COST_OF_A_THIRD_USE * len(worn)
+    return _Choice(score, candidate.words, tuple(worn))
 
 
 def _cost_of_faults(draft: _Draft, part: Part, words: Sequence[str]) -> float:

@@ -11,7 +11,7 @@ from flap.summaries.plans.plan_text import parse_plans, plan_text
 def test_a_printed_plan_reads_back(league, data):
     game = data.draw(st.sampled_from(league["test"]))
     part = st.lists(st.sampled_from(list(facts_of(game))), min_size=1, max_size=3, unique=True)
-    plan = [sorted(each) for each in data.draw(st.lists(part, max_size=5))]
+    plan = [sorted(each) for each in data.draw(st.lists(part, min_size=1, max_size=5))]
     assert parse_plans(plan_text(1, game, plan), [game], "plans") == {0: plan}
 
 
@@ -20,7 +20,7 @@ def test_any_text_is_a_plan_or_an_input_error(league, text):
     try:
         assert set(parse_plans(f"game 1\n{text}", league["test"][:1], "plans")) == {0}
     except InputError as error:
-        assert str(error).startswith("plans, line ")
+        assert str(error).startswith(("plans, line ", "plans: the plan of game 1 has no"))
 
 
 def test_a_plan_as_people_type_it(game):
@@ -35,6 +35,7 @@ def test_a_plan_as_people_type_it(game):
     [
         ("", "holds no plan"),
         ("Herons: won", "line 1: a plan starts with"),
+        ("game 1", "the plan of game 1 has no line"),
         ("game 2", "there is no game 2"),
         ("game 1\ngame 1", "line 2: a second plan"),
         ("game 1: Owls at Herons", "game 1 is Foxes at Herons"),

@@ -1,7 +1,10 @@
 """The choice among candidates, with the candidates given."""
 
+import pytest
+
 from flap.config.summaries import DecodeSettings
-from flap.summaries.plans.facts import Fact
+from flap.summaries.plans.facts import Fact, facts_of
+from flap.summaries.plans.proofreading import has_slip
 from flap.summaries.plans.search import Candidate
 from flap.summaries.plans.writing import write
 
@@ -11,10 +14,12 @@ SETTINGS = DecodeSettings(beams=2, min_length=0, phrase_penalty=1)
 def offering(*sentences):
     """The first is the likeliest. `#` is the prompt's points."""
 
-    def search(prompts, beams):
+    def search(prompts, beams, banned):
+        allowed = [each for each in sentences if not any(phrase in each for phrase in banned)]
+
         def own(prompt):
-            points = prompt.rpartition(":")[2].split()[0]
-            words = (each.replace("#", points).split() for each in sentences[:beams])
+            points = prompt.rpartition(":")[2].partition(" points")[0].split()[-1]
+            words = (each.replace("#", points).split() for each in allowed[:beams])
             return [Candidate(each, -0.1 * rank) for rank, each in enumerate(words)]
 
         return list(map(own, prompts))
@@ -56,5 +61,42 @@ def test_he_is_only_the_player_before(game):
 def test_no_phrase_comes_three_times(game):
     search = offering("<P1> had # points .", "<P1> scored # points .", "<P1> posted # points .")
     plan = points_of("Omar Vellowe", "Lars Ashby", "Kofi Ashby") * 2
-    [written] = write(search, SETTINGS, [(game, plan)])
+    [written] = write(search, SETTINGS.model_copy(update={"beams": 1}), [(game, plan)])
     assert [written.text.count(verb) for verb in ("had", "scored", "posted")] == [2, 2, 2]
+
+
+def test_a_change_of_team_is_told_in_an_edited_plan_too(game):
+    search = offering("<P1> had # points .", "<P1> had # points for the <L> .")
+    [written] = write(search, SETTINGS, [(game, points_of("Lars Ashby", "Kofi Ashby"))])
+    assert written.text == (
+        "Lars Ashby had 22 points for the Brinemouth Foxes. Kofi Ashby had nine points."
+    )
+
+
+HALFTIME = [Fact("Foxes", "at halftime"), Fact("Herons", "at halftime")]
+LINE = [Fact("Lars Ashby", label) for label in ("points", "rebounds")]
+
+
+@pytest.mark.parametrize(
+    ("part", "right", "wrong"),
+    [
+        (
+            HALFTIME,
+            "The <L> led , 52 - 40 , at the half .",
+            "The <L> trailed , 52 - 40 , at the half .",
+        ),
+        (
+            HALFTIME,
+            "The <W> trailed 52 - 40 at the half .",
+            "The <W> led , 52 - 40 , at the half .",
+        ),
+        (HALFTIME, "The <L> led 52 - 40 at the half .", "The <L> led 52 - 40 ."),
+        (LINE, "<P1> had 22 points in the loss .", "<P1> had 22 points in the win ."),
+        (LINE, "<P1> had a 22 - point night .", "<P1> had a 22 - point , four rebounds ."),
+        (LINE, "<P1> had four rebounds .", "<P1> had four rebound ."),
+        (LINE, "<P1> had 22 points .", "<P1> was the player of the game with 22 points ."),
+    ],
+)
+def test_slips_that_the_checker_would_pass(game, part, right, wrong):
+    slips = [has_slip(game, facts_of(game), part, each.split()) for each in (right, wrong)]
+    assert slips == [False, True]
