@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 from flap.config.summaries import PretrainSettings, TrainSettings
+from flap.summaries.generator.asking import validation_question
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.targets import training_targets
 from flap.summaries.questions import QUESTION_TYPES, sample_question
@@ -79,7 +80,7 @@ def test_validation_counts_the_answers_that_were_learnt(tiny_base, league, share
 
     torch.set_num_threads(1)
     task = asking(tiny_base("cells"), league, questions_per_encoding=shared, attention_dropout=0)
-    table, question = task._validation_question(0)
+    table, question = validation_question(task._valid, 0)
     assert task.predict(task.model, [0, 1]) == [False, False]
     optimizer = torch.optim.Adam(task.model.parameters(), 1e-2)
     for _ in range(20):
