@@ -1,4 +1,4 @@
-# Every stage, on a simulated league, in a few minutes and without the network.
+# Every stage, on a simulated league, in under ten minutes and without the network.
 # The table fills in a `cells` model's numbers, so its RG precision is high by construction.
 task: summaries
 data:

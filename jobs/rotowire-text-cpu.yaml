@@ -1,4 +1,5 @@
 # The paper's method on a laptop: bart-base writes names and numbers itself. Needs --data.
+# This pretraining is too short to beat guessing: see docs/learning.md.
 task: summaries
 data: {drop_shared: true}
 target: text
@@ -21,8 +22,7 @@ pretrain:
   attention_dropout: 0.0
   freeze_feed_forward: true
 train:
-  epochs: 1
-  max_steps: 260
+  epochs: 2
   backed_only: true
   drill: 16
   growth: 0.9
