@@ -13,8 +13,8 @@ model:
   primed: true
   row_names: true
 pretrain:
-  epochs: 2
-  validate_every: 2
+  epochs: 8
+  validate_every: 8
   questions_per_table: 100
   questions_per_encoding: 100
   brief_questions: true
@@ -30,7 +30,7 @@ pretrain:
   dropout: 0.0
   attention_dropout: 0.0
 train:
-  epochs: 4
+  epochs: 10
   backed_only: true
   drill: 24
   growth: 0.8
@@ -42,7 +42,7 @@ train:
   clip_norm: 1.0
   dropout: 0.0
   attention_dropout: 0.0
-  validate_every: 4
+  validate_every: 10
   validation: {min_length: 0, max_length: 300, block_ngrams: 12}
 decode:
   beams: 1
