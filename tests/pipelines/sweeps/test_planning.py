@@ -16,6 +16,7 @@ SHIPPED = {
     "selector": (["selector", "select-valid"], False, ["rotowire-cpu"]),
     "bart": (["finetune", "decode-valid", "score-valid"], True, ["rotowire-cpu"]),
     "decode-length": (["decode-valid", "score-valid"], False, ["rotowire-cpu"]),
+    "plan": (["decode-valid", "unchecked-valid", "score-valid"], False, []),
     "qlora": (["sft", "predict-sft-valid", "score-sft-valid"], True, ["numhg-fill-cpu"]),
     "dpo": (["dpo", "predict-dpo-valid", "score-dpo-valid"], False, ["numhg-headline-cpu"]),
     "ranker": (["ranker", "rank-valid", "score-ranker-valid"], False, ["numhg-fill-cpu"]),

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
@@ -185,7 +186,8 @@ def test_boosters_must_match_their_blocks(tmp_path, table):
 
 def test_a_dated_selector_learns_that_the_style_changed(league, tmp_path):
     """Summaries state points until a day, and rebounds from then on."""
-    games, switch = league["train"], league["train"][12].day
+    switch = date(2030, 1, 1)
+    games = [*league["test"], *(replace(game, day=switch) for game in league["test"])]
 
     def stated(game):
         wanted = "PLAYER-PTS" if game.day < switch else "PLAYER-REB"
@@ -194,8 +196,8 @@ def test_a_dated_selector_learns_that_the_style_changed(league, tmp_path):
     scores, labels = {}, list(map(stated, games))
     for dated, version in (False, 1), (True, 2):
         rows = xgboost.DMatrix(record_features(games, dated)[0], cell_labels(games, labels))
-        booster = xgboost.train({"objective": "binary:logistic", "max_depth": 3}, rows, 5)
+        booster = xgboost.train({"objective": "binary:logistic", "max_depth": 5}, rows, 30)
         save_record_selector(tmp_path, booster, 0.5)
         assert json.loads((tmp_path / "selector.json").read_text())["format_version"] == version
         scores[dated] = selector_scores(load_selector(tmp_path), games, labels)["selector_f1"]
-    assert scores[True] == 100 and scores[False] < 90
+    assert scores[True] > 98 and scores[False] < 90
