@@ -48,7 +48,7 @@ def logged(uri, name):
 
 @pytest.mark.parametrize("name", ["fresh", "cached"])
 def test_settings_curves_scores_and_the_report_arrive(name, uri):
-    flap.run("quickstart", ["seed=6"], name=name, mlflow=uri, quiet=True)
+    flap.run("quickstart", ["seed=6", "train.epochs=6"], name=name, mlflow=uri, quiet=True)
     client, run = logged(uri, name)
     assert (run.info.status, run.data.params["train.epochs"]) == ("FINISHED", "6")
     assert run.data.metrics == {"learn/loss": 2, "test/bleu": 12.5}
