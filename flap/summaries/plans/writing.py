@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flap.config.summaries import DecodeSettings
-from flap.facts.tokens import detokenize
+from flap.facts.tokens import detokenize, split_words
 from flap.games.game import Game
 from flap.summaries.plans.arranging import with_teams_named
-from flap.summaries.plans.facts import GAME, Fact, Facts, Part, Plan, facts_of
+from flap.summaries.plans.facts import GAME, Fact, Facts, Part, Plan, arena_of, facts_of
 from flap.summaries.plans.prompts import prompt
 from flap.summaries.plans.proofreading import has_slip
 from flap.summaries.plans.references import (
@@ -72,7 +72,10 @@ class _Draft:
 
     def with_sentence(self, part: Part, words: Sequence[str]) -> str:
         sentence = with_names(self.game, players_of(self.game, part), words, self.named)
-        return f"{self.text} {detokenize(sentence)}".strip()
+        prose = detokenize(sentence)
+        if ARENA in words and (arena := arena_of(self.game)) and "&" in arena:
+            prose = prose.replace(detokenize(split_words(arena)), arena)  # Tokens part "AT&T".
+        return f"{self.text} {prose}".strip()
 
     def add(self, part: Part, words: Sequence[str]) -> None:
         self.text, self.last = self.with_sentence(part, words), (part, words)

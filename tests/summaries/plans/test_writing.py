@@ -1,5 +1,7 @@
 """The choice among candidates, with the candidates given."""
 
+from dataclasses import replace
+
 import pytest
 
 from flap.config.summaries import DecodeSettings
@@ -71,6 +73,13 @@ def test_a_change_of_team_is_told_in_an_edited_plan_too(game):
     assert written.text == (
         "Lars Ashby had 22 points for the Brinemouth Foxes. Kofi Ashby had nine points."
     )
+
+
+def test_an_arena_keeps_its_spelling(game):
+    game = replace(game, arena="B&Q Old Harbour Hall")
+    part = [Fact("Herons", "won"), Fact("game", "arena")]
+    [written] = write(offering("The <W> beat the <L> at <arena> ."), SETTINGS, [(game, [part])])
+    assert written.text.endswith(" at B&Q Old Harbour Hall.")
 
 
 HALFTIME = [Fact("Foxes", "at halftime"), Fact("Herons", "at halftime")]
