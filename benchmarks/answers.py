@@ -15,10 +15,11 @@ import torch
 from inputs import games
 from pretrain import SHARED
 
-from flap.config.summaries import ModelSettings, PretrainSettings
+from flap.models.seq2seq.settings import ModelSettings
 from flap.runtime.batches import plan_steps
 from flap.summaries.generator.base import save_new_base
 from flap.summaries.generator.pretraining import Pretraining
+from flap.summaries.job import PretrainSettings
 
 SEED, RATE, WARM_UP = 1, 2e-3, 0.05
 MODEL = ModelSettings(pretrained=None, width=64, heads=2, encoder_layers=2, decoder_layers=2)

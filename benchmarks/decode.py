@@ -10,10 +10,11 @@ from inputs import labelled, save_base
 from shapes import bart_flops
 
 from flap.config.settings import Resources, Search
+from flap.models.seq2seq.mixing import Streams
+from flap.models.seq2seq.tokenizer import PAD, token_id
 from flap.summaries.generator.fast_search import FastSearch, converted
 from flap.summaries.generator.folder import Codec, load_codec
-from flap.summaries.generator.table import Streams
-from flap.summaries.generator.vocabulary import PAD, token_id, unwritable_ids
+from flap.summaries.generator.vocabulary import unwritable_ids
 
 TOKENS = 330
 SEARCH = Search(beams=5, min_length=TOKENS, max_length=TOKENS)
@@ -110,13 +111,13 @@ def _batches(options: Options) -> tuple[Codec, list[list[Streams]]]:
 
 
 def _model(options: Options) -> Any:
-    from flap.summaries.generator.model import TableToText, load_bart
+    from flap.models.seq2seq.model import TableToText, load_bart
 
     return TableToText(load_bart(options.folder / "base")).to(options.device).eval()
 
 
 def _tensors(codec: Codec, batch: list[Streams], options: Options) -> dict[str, Any]:
-    from flap.summaries.generator.model import input_tensors
+    from flap.models.seq2seq.model import input_tensors
 
     tensors = input_tensors(batch, token_id(codec.tokenizer, PAD))
     return {name: tensor.to(options.device) for name, tensor in tensors.items()}

@@ -9,11 +9,11 @@ from inputs import games, labelled, save_base
 from training import SEED, timed_fit
 
 from flap.config.settings import Resources
-from flap.config.summaries import TrainSettings
 from flap.runtime.batches import plan_steps
 from flap.runtime.engine import choose_precision
 from flap.summaries.generator.finetuning import Finetuning
 from flap.summaries.generator.targets import training_targets
+from flap.summaries.job import TrainSettings
 
 # The paper's settings, with one micro-batch a step, so that a short run has several steps.
 SETTINGS = TrainSettings(epochs=1, batch_tokens=Resources().micro_batch_tokens)

@@ -10,12 +10,12 @@ import time
 from functools import partial
 
 import flap
-from flap.config.summaries import DecodeSettings
 from flap.store.files import read_json
 from flap.store.runs import model_folder
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.targets import to_prose
 from flap.summaries.generator.writing import load_drafter, load_writer
+from flap.summaries.job import DecodeSettings
 from flap.summaries.summarizer import summarize_in_batches
 
 MINIMUMS = (0, 100, 200, 250, 300, 330, 400, 500)

@@ -6,8 +6,8 @@ from harness import Options, Turn, compare, take_turns, throughput
 from inputs import games, save_base
 from training import SEED, timed_fit
 
-from flap.config.summaries import PretrainSettings
 from flap.summaries.generator.pretraining import Pretraining
+from flap.summaries.job import PretrainSettings
 
 SHARED = 30
 

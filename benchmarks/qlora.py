@@ -12,12 +12,13 @@ from harness import Options, Turn, compare, losses_agree, ratio, take_turns, thr
 from inputs import games, real_data
 from shapes import language_model_flops, save_random_mistral
 
-from flap.config.headlines import LanguageModelSettings, LoraSettings, SftSettings
-from flap.headlines.batch_plan import plan_batches
-from flap.headlines.pretrained import load_tokenizer
-from flap.headlines.prompts import Example, Prompt, headline_examples
+from flap.headlines.prompts import headline_examples
 from flap.headlines.reading import read_articles
-from flap.headlines.tokenizing import NO_LABEL, tokenize_examples
+from flap.models.causal.batch_plan import plan_batches
+from flap.models.pretrained import load_tokenizer
+from flap.models.prompts import Example, Prompt
+from flap.models.settings import LanguageModelSettings, LoraSettings, SftSettings
+from flap.models.tokenizing import NO_LABEL, tokenize_examples
 from flap.store.pretrained import Pretrained
 
 SEED = 1
@@ -50,15 +51,15 @@ def measure(options: Options) -> dict[str, Any]:
 def ours(options: Options, turn: Turn) -> None:
     from unittest.mock import patch
 
-    from flap.headlines.finetune import train_sft
-    from flap.headlines.trainers import Progress
+    from flap.models.causal.finetune import train_sft
+    from flap.models.causal.trainers import StepCallback
 
     folder = Path(tempfile.mkdtemp(dir=options.folder))
     places = {"scratch": folder / "scratch", "output": folder / "adapter"}
     # The clock covers the steps, as the peer's does.
     with (
-        patch.object(Progress, "on_train_begin", lambda *_, **__: turn.start()),
-        patch.object(Progress, "on_step_end", lambda *_, **__: turn.stop()),
+        patch.object(StepCallback, "on_train_begin", lambda *_, **__: turn.start()),
+        patch.object(StepCallback, "on_step_end", lambda *_, **__: turn.stop()),
     ):
         arguments = "headline", _examples(options.size), _model(options), LORA, SETTINGS
         summary = train_sft(*arguments, **places, report=print, seed=SEED)
@@ -72,7 +73,7 @@ def peer(bf16: bool, options: Options, turn: Turn) -> None:
     from transformers import TrainerCallback, set_seed
     from trl import SFTConfig, SFTTrainer
 
-    from flap.headlines.language_model import compute_dtype, load_base
+    from flap.models.causal.language_model import compute_dtype, load_base
 
     class Clock(TrainerCallback):
         def on_train_begin(self, *_: Any, **__: Any) -> None:

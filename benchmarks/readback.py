@@ -16,12 +16,12 @@ from statistics import fmean
 import torch
 from inputs import labelled
 
+from flap.models.seq2seq.mixing import Streams
+from flap.models.seq2seq.model import TableToText, input_tensors, load_bart
+from flap.models.seq2seq.tokenizer import BOS, PAD, pieces, read_tokenizer
 from flap.store.pretrained import Pretrained
 from flap.summaries.generator.base import save_pretrained_base
-from flap.summaries.generator.folder import Codec, load_codec, read_tokenizer
-from flap.summaries.generator.model import TableToText, input_tensors, load_bart
-from flap.summaries.generator.table import Streams
-from flap.summaries.generator.vocabulary import BOS, PAD, pieces
+from flap.summaries.generator.folder import Codec, load_codec
 
 
 def read_back(

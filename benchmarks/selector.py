@@ -13,7 +13,6 @@ from harness import Options, Turn, compare, ratio, take_turns
 from inputs import games, labelled
 
 from flap.config.jobs import load_job
-from flap.pipelines.summaries.selector import _boosting
 from flap.summaries.selector import model as selectors
 from flap.summaries.selector.record_features import cell_labels, record_features
 from flap.summaries.selector.table_features import (
@@ -22,6 +21,7 @@ from flap.summaries.selector.table_features import (
     table_features,
     table_labels,
 )
+from flap.summaries.stages.selector import _boosting
 
 OURS, PEER = load_job("rotowire-selector").selector, load_job("rotowire").selector
 

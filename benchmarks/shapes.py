@@ -18,8 +18,8 @@ LANGUAGE_MODELS = {
 def save_random_bart(shape: str, texts: Sequence[str], folder: Path) -> None:
     import torch
 
-    from flap.config.summaries import ModelSettings
-    from flap.summaries.generator.model import new_bart
+    from flap.models.seq2seq.model import new_bart
+    from flap.models.seq2seq.settings import ModelSettings
 
     size = BARTS[shape]
     layers = dict.fromkeys(("encoder_layers", "decoder_layers"), size["layers"])
@@ -33,7 +33,7 @@ def save_random_mistral(shape: str, texts: Sequence[str], device: str, folder: P
     import torch
     from transformers import AutoModelForCausalLM, MistralConfig, PreTrainedTokenizerFast
 
-    from flap.summaries.generator.vocabulary import BOS, EOS, PAD
+    from flap.models.seq2seq.tokenizer import BOS, EOS, PAD
 
     size = LANGUAGE_MODELS[shape]
     tokenizer = PreTrainedTokenizerFast(
@@ -79,7 +79,7 @@ def language_model_flops(config: Any, tokens: int, labels: int) -> int:
 
 def _tokenizer(texts: Sequence[str], size: int) -> Any:
     """Learnt from the texts, and filled up to the size with tokens that no text has."""
-    from flap.summaries.generator.vocabulary import new_tokenizer
+    from flap.models.seq2seq.tokenizer import new_tokenizer
 
     tokenizer = new_tokenizer(texts, size)
     tokenizer.add_tokens([f"<spare{each}>" for each in range(size - tokenizer.get_vocab_size())])

@@ -11,7 +11,7 @@ from harness import Options, Turn
 from shapes import bart_flops
 
 from flap.config.settings import Optimization, Resources
-from flap.runtime.loop import IGNORED_LABEL, Task, fit
+from flap.runtime.loop import IGNORED_LABEL, Training, fit
 from flap.runtime.placement import Placement
 from flap.runtime.stage import Stage, Worker
 
@@ -23,7 +23,7 @@ class _Timed:
 
     goal, validation_rows = None, 0
 
-    def __init__(self, task: Task, turn: Turn) -> None:
+    def __init__(self, task: Training, turn: Turn) -> None:
         self.model, self.sizes, self.notes = task.model, task.sizes, task.notes
         self._task, self._turn = task, turn
         turn.results |= {"losses": [], "tokens": 0, "flops": 0}
@@ -49,7 +49,7 @@ class _Timed:
         pass
 
 
-def timed_fit(task: Task, settings: Optimization, options: Options, turn: Turn) -> None:
+def timed_fit(task: Training, settings: Optimization, options: Options, turn: Turn) -> None:
     folder, gpu = Path(tempfile.mkdtemp(dir=options.folder)), options.device == "cuda"
     if not dist.is_initialized():
         os.environ |= {"RANK": "0", "LOCAL_RANK": "0", "WORLD_SIZE": "1"}

@@ -10,7 +10,7 @@ from typing import Any
 from flap.arguments import checked
 from flap.moves import MovedModules
 
-sys.meta_path.append(MovedModules())
+sys.meta_path.insert(0, MovedModules())
 
 # Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
 _MODULES = {
@@ -24,7 +24,7 @@ _MODULES = {
     "flap.headlines.calculator": ("calc",),
     "flap.headlines.reading": ("read_articles",),
     "flap.pipelines.comparing": ("compare",),
-    "flap.pipelines.headlines.commands": (
+    "flap.headlines.commands": (
         "export",
         "fill",
         "headline",
@@ -32,9 +32,9 @@ _MODULES = {
         "score_headlines",
     ),
     "flap.pipelines.preflight": ("doctor",),
-    "flap.pipelines.submitting": ("submit",),
+    "flap.submitting": ("submit",),
     "flap.pipelines.running": ("plan", "run"),
-    "flap.pipelines.summaries.commands": (
+    "flap.summaries.commands": (
         "check",
         "fix",
         "plan_summaries",
@@ -42,7 +42,7 @@ _MODULES = {
         "select",
         "summarize",
     ),
-    "flap.pipelines.sweeps.sweep": ("plan_sweep", "sweep"),
+    "flap.sweeps.sweep": ("plan_sweep", "sweep"),
     "flap.store.runs": ("list_runs",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}

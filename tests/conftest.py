@@ -8,8 +8,8 @@ import pytest
 from hypothesis import settings
 
 from flap.cli.main import main
-from flap.config.summaries import ModelSettings
 from flap.games.simulator import simulate
+from flap.models.seq2seq.settings import ModelSettings
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

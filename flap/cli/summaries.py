@@ -26,7 +26,7 @@ Overrides = Annotated[
 
 def select(run: RunFolder, games: Games, as_json: AsJson = False) -> None:
     """Print the records worth a mention."""
-    from flap.pipelines.summaries.selector import selection_json
+    from flap.summaries.stages.selector import selection_json
 
     for number, selection in enumerate(flap.select(run, games), 1):
         if as_json:
@@ -82,7 +82,7 @@ def check(
     ] = None,
 ) -> None:
     """Check what texts claim against their games."""
-    from flap.pipelines.summaries.commands import texts_of
+    from flap.summaries.commands import texts_of
 
     if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--html would overwrite {html}. Give it a page's name, as check.html.")
@@ -91,7 +91,7 @@ def check(
     found = flap.check(read, lines)
     fixed = flap.fix(read, lines) if fix else None
     if html:
-        from flap.pipelines.summaries.check_page import write_check_page
+        from flap.summaries.pages.check_page import write_check_page
 
         write_check_page(html, read, lines, found, processes=os.cpu_count() or 1)
     if as_json:

@@ -9,8 +9,8 @@ from flap.cli.printing import AsJson, print_json, print_scores
 from flap.cli.running import Address, Data, Force, Mlflow, Storage, short_path
 
 if TYPE_CHECKING:
-    from flap.pipelines.sweeps.planning import SweepPlan
-    from flap.pipelines.sweeps.sweep import Sweep
+    from flap.sweeps.planning import SweepPlan
+    from flap.sweeps.sweep import Sweep
 
 
 def sweep(
@@ -45,8 +45,8 @@ def sweep(
 
 
 def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
-    from flap.config.space_files import space_yaml
     from flap.store.mirror import shown
+    from flap.sweeps.space_files import space_yaml
 
     if as_json:
         settings = {name: getattr(plan, name).model_dump(mode="json") for name in ("space", "job")}
@@ -63,9 +63,9 @@ def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
 
 
 def _print_sweep(done: "Sweep", as_json: bool) -> None:
-    from flap.config.spaces import as_overrides
     from flap.store.mirror import shown
-    from flap.store.sweeps import BEST
+    from flap.sweeps.records import BEST
+    from flap.sweeps.spaces import as_overrides
 
     if as_json:
         print_json(

@@ -10,12 +10,13 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from flap.config.headline_job import HeadlineJob
-from flap.config.papers import FlapPaperJob, NpPaperJob
 from flap.config.settings import Job
-from flap.config.summaries import SummaryJob
 from flap.config.yaml_text import MAX_BYTES, MAX_DEPTH, parse_yaml
 from flap.errors import InputError
+from flap.headlines.job import HeadlineJob
+from flap.headlines.paper.job import NpPaperJob
+from flap.summaries.job import SummaryJob
+from flap.summaries.paper.job import FlapPaperJob
 from flap.textfiles import read_text
 
 J = TypeVar("J", bound=Job)

@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM
 
-from flap.config.headlines import BartBaselineSettings, GenerationSettings, Task
 from flap.errors import InputError
-from flap.headlines.completions import Completed
-from flap.headlines.generation import MAX_NEW_TOKENS, decode
-from flap.headlines.language_model import plain_generation_config
-from flap.headlines.pretrained import check_model, load_tokenizer, load_weights
-from flap.headlines.prompts import Example, Prompt
-from flap.headlines.tokenizing import (
+from flap.headlines.settings import BartBaselineSettings
+from flap.models.causal.generation import MAX_NEW_TOKENS, decode
+from flap.models.causal.language_model import plain_generation_config
+from flap.models.pretrained import check_model, load_tokenizer, load_weights
+from flap.models.prompts import Completed, Example, Prompt
+from flap.models.settings import GenerationSettings, Subtask
+from flap.models.tokenizing import (
     NO_LABEL,
     Tokenized,
     describe_cuts,
@@ -131,7 +131,7 @@ def complete_bart(
     tokenizer: Any,
     model: BartBaselineSettings,
     settings: GenerationSettings,
-    task: Task,
+    task: Subtask,
     batch: Mapping[int, Prompt],
 ) -> Completed:
     inputs, cuts = _encoder_inputs(tokenizer, batch, model)

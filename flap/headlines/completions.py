@@ -9,6 +9,7 @@ from flap.errors import InputError
 from flap.headlines.calculator import calculate
 from flap.headlines.prompts import Derived, one_line
 from flap.headlines.scores import numbers_in
+from flap.models.prompts import Completion
 
 NUMBER = r"[0-9]+(?:[,./:-][0-9]+)*"
 _CALCULATION = re.compile(r"^[ \t]*CALCULATION[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
@@ -16,22 +17,6 @@ _ANSWER = re.compile(rf"^[ \t]*ANSWER[ \t]*:[ \t*$]*(-?{NUMBER})?", re.IGNORECAS
 
 Source = Literal["calculator", "model", "fallback", "ranker", "none"]
 IsDerivable = Callable[[str], bool]
-
-
-@dataclass(frozen=True)
-class Completion:
-    """`ended` is false where the limit of new tokens stopped the model."""
-
-    text: str
-    ended: bool = True
-
-
-@dataclass(frozen=True)
-class Completed:
-    """Each prompt's completions, the likeliest first, and how many articles were cut to fit."""
-
-    rows: list[list[Completion]]
-    cut_articles: int
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from huggingface_hub import ModelCardData
 
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
-from flap.headlines.language_model import (
+from flap.headlines.prompts import fill_prompt, headline_prompt
+from flap.models.causal.language_model import (
     AdapterInfo,
     adapter_tokenizer,
     load_merged,
     plain_generation_config,
     read_adapter_info,
 )
-from flap.headlines.prompts import fill_prompt, headline_prompt
 
 _PURPOSE = {
     "fill": "fills the blank in a news headline with a number. It writes a rationale, a line "

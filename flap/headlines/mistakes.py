@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from flap.headlines.article import Article
 from flap.headlines.completions import Filled, Written
-from flap.headlines.prompts import Example, Pair, one_line
+from flap.headlines.prompts import one_line
 from flap.headlines.scores import has_right_number, is_right_answer, references_of
+from flap.models.prompts import Example, Pair
 
 
 def fill_mistakes(

@@ -6,24 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flap.config.headlines import (
-    BartBaselineSettings,
-    GenerationSettings,
-    LanguageModelSettings,
-    Task,
-)
 from flap.headlines.article import Article
-from flap.headlines.completions import (
-    Completed,
-    Completion,
-    Filled,
-    Written,
-    choose_answer,
-    choose_headline,
-)
-from flap.headlines.prompts import Derived, Prompt
+from flap.headlines.completions import Filled, Written, choose_answer, choose_headline
+from flap.headlines.prompts import Derived
 from flap.headlines.ranker.grounding import derivation
-from flap.headlines.tokenizing import naming_row
+from flap.headlines.settings import BartBaselineSettings
+from flap.models.prompts import Completed, Completion, Prompt
+from flap.models.settings import GenerationSettings, LanguageModelSettings, Subtask
+from flap.models.tokenizing import naming_row
 
 Batch = dict[int, Prompt]
 """Prompts under their rows' numbers, which count from 1."""
@@ -41,10 +31,10 @@ Writer = LanguageModelSettings | Path | TrainedBart
 
 
 def load_writer(
-    writer: Writer, settings: GenerationSettings, task: Task
+    writer: Writer, settings: GenerationSettings, task: Subtask
 ) -> Callable[[Batch], Completed]:
-    from flap.headlines.generation import complete
-    from flap.headlines.language_model import device, load_tuned, load_untuned
+    from flap.models.causal.generation import complete
+    from flap.models.causal.language_model import device, load_tuned, load_untuned
 
     if isinstance(writer, TrainedBart):
         from flap.headlines.bart_baseline import complete_bart, load_bart

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
-from flap.config.headlines import Task
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
 from flap.headlines.calculator import calculate
+from flap.models.prompts import Example, Prompt
+from flap.models.settings import Subtask
 
 
 class Derived(Protocol):
@@ -18,35 +18,6 @@ class Derived(Protocol):
     def answer(self) -> str: ...
     @property
     def calculation(self) -> str: ...
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """In three parts, so that the article can be cut and the instruction kept."""
-
-    before: str
-    article: str
-    after: str
-
-    @property
-    def text(self) -> str:
-        return self.before + self.article + self.after
-
-
-@dataclass(frozen=True)
-class Example:
-    prompt: Prompt
-    completion: str
-
-
-@dataclass(frozen=True)
-class Pair:
-    """`rejected_ended` is false where the mistaken completion didn't end with EOS."""
-
-    prompt: Prompt
-    chosen: str
-    rejected: str
-    rejected_ended: bool = True
 
 
 def headline_prompt(article: Article) -> Prompt:
@@ -84,7 +55,7 @@ def sound_calculation(article: Article) -> str | None:
 
 
 def build_prompts(
-    task: Task,
+    task: Subtask,
     articles: Sequence[Article],
     candidates: Sequence[Sequence[Derived]] | None = None,
     marked: int = 0,

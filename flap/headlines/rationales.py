@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from flap.config.headlines import TeacherSettings
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
 from flap.headlines.calculator import calculate
@@ -13,6 +12,7 @@ from flap.headlines.completions import NUMBER
 from flap.headlines.expression import Call, parse
 from flap.headlines.numerals import parse_numeral
 from flap.headlines.prompts import one_line, sound_calculation
+from flap.models.settings import TeacherSettings
 
 _WORDING = {
     "Copy": "The passage states {0}.",
@@ -57,7 +57,7 @@ def write_rationales(
     if settings.url is None:
         return Rationales([word_calculation(article) for article in articles])
 
-    from flap.headlines.teacher import ask_teacher
+    from flap.models.endpoint import ask_teacher
 
     replies = ask_teacher([teacher_messages(row) for row in articles], settings, cache, progress)
     taught = [

@@ -12,7 +12,7 @@ from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
 from flap.headlines.calculator import calculate
 from flap.headlines.numerals import NUMERAL, parse_numeral
 from flap.headlines.ranker.mentions import MAX_MENTIONS, read_passage
-from flap.headlines.records import FORMAT_VERSION, Record, json_records, read_records
+from flap.headlines.records import FORMAT_VERSION, SourceRow, json_records, read_records
 
 # Each field's usual column names, in tiers: a later tier counts only if no earlier name is there.
 _NAMES = {
@@ -70,7 +70,7 @@ def articles_from_rows(
 
 def _articles(
     path: File,
-    records: list[Record],
+    records: list[SourceRow],
     columns: Mapping[str, str],
     require: Collection[str],
     check_blanks: bool,

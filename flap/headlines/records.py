@@ -19,12 +19,12 @@ MAX_TITLE_ROWS = 10
 _JSON_START = re.compile(r'\s*(\[\s*[{"\]]|\{\s*")')
 
 
-class Record(NamedTuple):
+class SourceRow(NamedTuple):
     place: str  # Such as "line 3", for messages.
     cells: dict[str, object]
 
 
-def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[Record]:
+def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[SourceRow]:
     """A table's header is the first row with a text column. Bare text is in the column `text`."""
     content, suffix = read_text(path), without_gz(path).suffix.lower()
     if not content.strip():
@@ -43,7 +43,7 @@ def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[Reco
             f"with {first_line[:80]!r}. Call that column text, or set data.columns.text=NAME."
         )
     lines = enumerate(content.split("\n"), 1)
-    return [Record(f"line {number}", {"text": line}) for number, line in lines if line.strip()]
+    return [SourceRow(f"line {number}", {"text": line}) for number, line in lines if line.strip()]
 
 
 class _Header(NamedTuple):
@@ -66,7 +66,7 @@ def _find_header(content: str, is_text_column: Callable[[str], bool]) -> _Header
     return next((h for h in headers if sum(map(bool, h.names)) > 1), next(iter(headers), None))
 
 
-def _table_records(path: Path, content: str, header: _Header) -> list[Record]:
+def _table_records(path: Path, content: str, header: _Header) -> list[SourceRow]:
     names = header.names
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}, line {header.line}: two columns are called {repeated[0]!r}")
@@ -88,11 +88,11 @@ def _table_records(path: Path, content: str, header: _Header) -> list[Record]:
             continue
         if lacking := [name for name in names[len(cells) :] if name]:
             raise InputError(f"{path}, line {line}: the row ends before the field {lacking[0]!r}")
-        records.append(Record(f"line {line}", dict(zip(names, cells, strict=False))))
+        records.append(SourceRow(f"line {line}", dict(zip(names, cells, strict=False))))
     return records
 
 
-def json_records(path: str | Path, content: str) -> list[Record]:
+def json_records(path: str | Path, content: str) -> list[SourceRow]:
     values = list(_json_values(path, content))
     whole = values[0][1] if len(values) == 1 else None
     if isinstance(whole, dict):
@@ -108,7 +108,7 @@ def json_records(path: str | Path, content: str) -> list[Record]:
     for place, item in values:
         if not isinstance(item, dict | str):
             raise InputError(f"{path}, {place}: expected an object or an article's text")
-        records.append(Record(place, item if isinstance(item, dict) else {"text": item}))
+        records.append(SourceRow(place, item if isinstance(item, dict) else {"text": item}))
     return records
 
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from flap.config.headlines import HeadlineScoreSettings
 from flap.errors import InputError
 from flap.headlines.article import OPERATORS, Article
+from flap.headlines.settings import HeadlineScoreSettings
 
 Counts = dict[str, float]
 Scores = dict[str, float | None]

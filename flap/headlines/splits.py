@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
-from flap.config.headlines import Task
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.reading import read_articles
+from flap.models.settings import Subtask
 from flap.textfiles import without_gz
 
 SPLIT_NAMES = ("train", "mine", "valid", "test")
@@ -55,14 +55,14 @@ def load_splits(
     seed: int = 0,
     columns: Mapping[str, str] | None = None,
     *,
-    task: Task = "fill",
+    task: Subtask = "fill",
     mine_share: float = HELD_OUT_SHARE,
 ) -> Splits:
     """Read a folder's splits or one file, and take any split that is missing from train."""
     return split_files(data_files(path, task), seed, columns, task=task, mine_share=mine_share)
 
 
-def data_files(path: Path, task: Task) -> dict[str, list[Path]]:
+def data_files(path: Path, task: Subtask) -> dict[str, list[Path]]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     return find_split_files(path, task) if path.is_dir() else {"train": [path]}
@@ -73,7 +73,7 @@ def split_files(
     seed: int,
     columns: Mapping[str, str] | None,
     *,
-    task: Task,
+    task: Subtask,
     mine_share: float,
 ) -> Splits:
     if not 0 <= mine_share < 1:
@@ -128,7 +128,7 @@ def without_shared(splits: Splits) -> Splits:
     return replace(splits, train=train, mine=mine, notices=[*splits.notices, notice])
 
 
-def find_split_files(folder: Path, task: Task) -> dict[str, list[Path]]:
+def find_split_files(folder: Path, task: Subtask) -> dict[str, list[Path]]:
     """Each split's file. SemEval's headline file is followed by its reasoning file, if any."""
     listings = (_named_files(folder / subfolder) for subfolder in _SUBFOLDERS)
     found = next((named for named in listings if any(split == "train" for split, _ in named)), {})
@@ -186,21 +186,21 @@ def _count_articles(articles: Sequence[Article]) -> int:
     return len({article_key(article) for article in articles})
 
 
-def _named_files(folder: Path) -> dict[tuple[str, Task | None], list[Path]]:
-    found: dict[tuple[str, Task | None], list[Path]] = {}
+def _named_files(folder: Path) -> dict[tuple[str, Subtask | None], list[Path]]:
+    found: dict[tuple[str, Subtask | None], list[Path]] = {}
     for path in sorted(folder.glob("*")):
         plain = without_gz(path)
         if plain != path and plain.exists():  # The packed copy that `gunzip -k` leaves.
             continue
         if match := _FILE_NAME.fullmatch(plain.name.lower()):
             split = "valid" if match[1].startswith("val") else match[1]
-            task: Task | None = "fill" if match[2] else "headline" if match[3] else None
+            task: Subtask | None = "fill" if match[2] else "headline" if match[3] else None
             found.setdefault((split, task), []).append(path)
     return found
 
 
 def _read_split(
-    paths: list[Path], columns: Mapping[str, str] | None, task: Task, notices: list[str]
+    paths: list[Path], columns: Mapping[str, str] | None, task: Subtask, notices: list[str]
 ) -> list[Article]:
     articles = read_articles(paths[0], columns, check_blanks=task == "fill")
     if len(paths) > 1:

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from flap.config.headline_job import HeadlineJob
-from flap.config.papers import FlapPaperJob, NpPaperJob
 from flap.config.settings import Job
-from flap.config.summaries import SummaryJob
+from flap.headlines.job import HeadlineJob
+from flap.headlines.paper.job import NpPaperJob
+from flap.headlines.paper.systems import np_paper
+from flap.headlines.stages.pipeline import headlines
 from flap.pipelines.experiment import Experiment
-from flap.pipelines.headlines.pipeline import headlines
-from flap.pipelines.papers.flap_paper import flap_paper
-from flap.pipelines.papers.np_paper import np_paper
-from flap.pipelines.summaries.pipeline import summaries
+from flap.summaries.job import SummaryJob
+from flap.summaries.paper.job import FlapPaperJob
+from flap.summaries.paper.systems import flap_paper
+from flap.summaries.stages.pipeline import summaries
 
 _PIPELINES: dict[type[Job], Callable[[Any], Experiment]] = {
     SummaryJob: summaries,

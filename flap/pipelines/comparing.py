@@ -6,25 +6,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flap.config.headlines import HeadlineScoreSettings, Task
 from flap.config.jobs import dotted
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
-from flap.pipelines.counts import COUNTS, Counts, read_counts
-from flap.pipelines.papers.headline_counts import (
+from flap.headlines.paper.tables import HEADINGS as HEADLINE_HEADINGS
+from flap.headlines.settings import HeadlineScoreSettings
+from flap.headlines.stages.counts import (
     count_predictions,
     estimate_headlines,
     left_out_notes,
 )
-from flap.pipelines.papers.np_tables import HEADINGS as HEADLINE_HEADINGS
-from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS
+from flap.models.settings import Subtask
+from flap.pipelines.counts import COUNTS, Counts, read_counts
 from flap.report.comparison import SPLIT_TITLES, against, compared_rows, counted, method_notes
 from flap.report.content import Report, ScoreRow, ScoreTable
 from flap.report.files import write_tables
 from flap.report.page import write_report
-from flap.report.statistics import Aggregate, Estimate, estimate
+from flap.report.statistics import Aggregate, Resampled, estimate
 from flap.store import runs
 from flap.store.files import json_digest
+from flap.summaries.pages.report import HEADINGS, SELECTOR_HEADINGS
 from flap.summaries.scores import aggregate
 from flap.summaries.selector.model import aggregate_selections
 from flap.textfiles import read_text
@@ -58,7 +59,7 @@ class _Kind:
     headings: Mapping[str, str]
     noun: str
     counts: Callable[[_Run, str], Counts | None]
-    estimate: Callable[[Sequence[Counts]], Estimate]
+    estimate: Callable[[Sequence[Counts]], Resampled]
 
 
 def compare(folders: Sequence[str | Path], out: str | Path | None = None) -> Report:
@@ -99,7 +100,7 @@ def _read_runs(folders: Sequence[str | Path]) -> list[_Run]:
 
 
 def _table(file: str, kind: _Kind, read: Sequence[_Run]) -> ScoreTable | None:
-    groups: list[tuple[str, dict[str, Estimate]]] = []
+    groups: list[tuple[str, dict[str, Resampled]]] = []
     for split, title in SPLIT_TITLES.items():
         by_basis: dict[str, list[tuple[_Run, Counts]]] = defaultdict(list)
         for run in read:
@@ -163,7 +164,7 @@ def _stored(suffix: str) -> Callable[[_Run, str], Counts | None]:
     return counts
 
 
-def _recounted(subtask: Task) -> Callable[[_Run, str], Counts | None]:
+def _recounted(subtask: Subtask) -> Callable[[_Run, str], Counts | None]:
     def counts(run: _Run, split: str) -> Counts | None:
         if run.settings.get("subtask") != subtask or split not in run.settings["splits"]:
             return None
@@ -174,7 +175,7 @@ def _recounted(subtask: Task) -> Callable[[_Run, str], Counts | None]:
     return counts
 
 
-def _summing(scores_of: Aggregate) -> Callable[[Sequence[Counts]], Estimate]:
+def _summing(scores_of: Aggregate) -> Callable[[Sequence[Counts]], Resampled]:
     return lambda by_seed: estimate([counts.rows for counts in by_seed], scores_of)
 
 

@@ -14,7 +14,7 @@ from flap.config.jobs import dotted
 from flap.errors import InputError
 from flap.store import runs
 from flap.store.cache import Result
-from flap.store.sweeps import Trial
+from flap.sweeps.records import Trial
 
 _SECONDS_BETWEEN_BATCHES = 10
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from flap.report.content import Score, ScoreRow
-from flap.report.statistics import FEWEST_FOR_A_TEST, Estimate
+from flap.report.statistics import FEWEST_FOR_A_TEST, Resampled
 
 SPLIT_TITLES = {"test": "Test", "valid": "Validation"}
 
@@ -12,13 +12,13 @@ SPLIT_TITLES = {"test": "Test", "valid": "Validation"}
 @dataclass(frozen=True)
 class Entry:
     name: str
-    estimate: Estimate
-    baseline: Estimate | None = None
+    estimate: Resampled
+    baseline: Resampled | None = None
     tag: str = ""
     """Follows the name in brackets, where this is not the model that the paper means by it."""
 
 
-def against(baseline: Estimate, estimates: Mapping[str, Estimate], tag: str = "") -> list[Entry]:
+def against(baseline: Resampled, estimates: Mapping[str, Resampled], tag: str = "") -> list[Entry]:
     return [Entry(name, estimate, baseline, tag) for name, estimate in estimates.items()]
 
 
@@ -65,3 +65,7 @@ def counted(count: int, noun: str) -> str:
 
 def _printed(figure: float | None) -> Score | None:
     return None if figure is None else Score(figure)
+
+
+Figures = Mapping[str, tuple[float | None, ...]]
+"""By system, in the order of our table's columns."""

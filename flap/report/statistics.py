@@ -31,7 +31,7 @@ def bootstrap_intervals(
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Resampled:
     """One system's scores. All estimates on the same examples share their resamples."""
 
     values: Mapping[str, Floats]
@@ -40,7 +40,7 @@ class Estimate:
     """Each score, by training seed and resample."""
     examples: int
 
-    def score(self, name: str, baseline: "Estimate | None" = None) -> Score | None:
+    def score(self, name: str, baseline: "Resampled | None" = None) -> Score | None:
         """The mean over seeds. Its interval and test allow for the choice of examples alone."""
         values = self.values.get(name)
         if values is None or not np.isfinite(values).all():
@@ -52,7 +52,7 @@ class Estimate:
             self._p_value(name, baseline) if baseline else None,
         )
 
-    def change_from(self, before: "Estimate") -> "Estimate":
+    def change_from(self, before: "Resampled") -> "Resampled":
         """Each score's change in percent, seed by seed."""
 
         def percent(new: Mapping[str, Floats], old: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -61,9 +61,9 @@ class Estimate:
             return {k: np.where(np.isfinite(v), 100 * (v - 1), np.nan) for k, v in ratios.items()}
 
         values, samples = percent(self.values, before.values), percent(self.samples, before.samples)
-        return Estimate(values, samples, self.examples)
+        return Resampled(values, samples, self.examples)
 
-    def _p_value(self, name: str, baseline: "Estimate") -> float | None:
+    def _p_value(self, name: str, baseline: "Resampled") -> float | None:
         """Two-sided: how often a resample's difference is as far from ours as ours is from 0."""
         assert self.examples == baseline.examples
         if baseline is self or self.examples < FEWEST_FOR_A_TEST or not baseline.score(name):
@@ -76,12 +76,12 @@ class Estimate:
         return float((1 + as_far.sum()) / (1 + len(differences)))
 
 
-def estimate(counts_by_seed: Sequence[ArrayLike], aggregate: Aggregate) -> Estimate:
+def estimate(counts_by_seed: Sequence[ArrayLike], aggregate: Aggregate) -> Resampled:
     tables = [np.asarray(counts, np.float64) for counts in counts_by_seed]
     assert len({len(rows) for rows in tables}) == 1
     scores = [aggregate(rows.sum(axis=0)) for rows in tables]
     samples = [_resampled(rows, aggregate, 0, RESAMPLES) for rows in tables]
-    return Estimate(
+    return Resampled(
         {name: np.array([each[name] for each in scores]) for name in scores[0]},
         {name: np.array([each[name] for each in samples]) for name in scores[0]},
         len(tables[0]),

@@ -24,7 +24,7 @@ from flap.store.files import write_json
 IGNORED_LABEL = -100
 
 
-class Task(Protocol):
+class Training(Protocol):
     """What to train. It knows nothing of Ray, DeepSpeed or the number of workers."""
 
     @property
@@ -63,7 +63,7 @@ class Paced(Protocol):
         """Called before each step's batches, with the share of the steps that are over."""
 
 
-def fit(task: Task, settings: Optimization, seed: int, worker: Worker) -> None:
+def fit(task: Training, settings: Optimization, seed: int, worker: Worker) -> None:
     """Train, and leave the chosen model in the stage's `model/` and its scores in `chosen.json`."""
     worker = _without_idle_sharding(worker, settings)
     stage = worker.stage
@@ -108,7 +108,7 @@ def _without_idle_sharding(worker: Worker, settings: Optimization) -> Worker:
     return replace(worker, stage=replace(worker.stage, resources=resources))
 
 
-def _update(engine: Engine, task: Task, step: Step, rate: float, worker: Worker) -> float:
+def _update(engine: Engine, task: Training, step: Step, rate: float, worker: Worker) -> float:
     """One update. The loss is per token over all workers, so their number doesn't matter."""
     shares = deal(step.examples, worker.count, engine.gradient_accumulation_steps(), worker.rank)
     batches = [task.batch(share or step.examples[-1:], step.epoch) for share in shares]
@@ -133,7 +133,7 @@ def _update(engine: Engine, task: Task, step: Step, rate: float, worker: Worker)
     return mean_loss
 
 
-def _validate(task: Task, model: nn.Module, worker: Worker) -> dict[str, float]:
+def _validate(task: Training, model: nn.Module, worker: Worker) -> dict[str, float]:
     rows = range(worker.rank, task.validation_rows, worker.count)
     own = dict(zip(rows, task.predict(model.to(worker.device), rows), strict=True))
     model.cpu()
@@ -144,7 +144,7 @@ def _validate(task: Task, model: nn.Module, worker: Worker) -> dict[str, float]:
 
 
 def _keep_best(
-    task: Task,
+    task: Training,
     model: nn.Module,
     scores: dict[str, float],
     position: Position,

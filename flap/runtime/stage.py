@@ -11,7 +11,7 @@ from flap.runtime.placement import Placement
 from flap.runtime.secrets import open_secrets
 from flap.store import mirror
 
-Report = Callable[[int, int, Mapping[str, float]], None]
+OnStep = Callable[[int, int, Mapping[str, float]], None]
 """Takes the steps done, the steps in all, and any new points of the stage's curves."""
 
 # glibc hands each large tensor back to the kernel, and the next one faults its pages in again.
@@ -42,7 +42,7 @@ class Stage:
     """Survives a crash, and is removed when the stage finishes."""
     resources: Resources
     placement: Placement
-    report: Report
+    report: OnStep
     note: Callable[[str], None]
     """Tells the user something about the result, now and in the report."""
     notice: Callable[[str], None]

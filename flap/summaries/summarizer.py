@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from flap.config.jobs import with_overrides
-from flap.config.summaries import DecodeSettings, SummaryJob
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.games.inspection import oddities
 from flap.store.files import read_versioned, write_json
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
+from flap.summaries.job import DecodeSettings, SummaryJob
 from flap.summaries.plans import writing as plan_writing
 from flap.summaries.plans.facts import Plan
 from flap.summaries.plans.summarizing import make_plans, write_plans

@@ -27,8 +27,8 @@ def test_a_line_that_fails_keeps_its_place(cli, monkeypatch):
 
 def test_a_models_division_by_zero_is_reported_and_costs_no_row(cli, monkeypatch):
     import flap
-    from flap.headlines.completions import Completion
     from flap.headlines.predicting import choose_answers
+    from flap.models.prompts import Completion
 
     texts = [f"CALCULATION: Divide(8, {by})\nANSWER: 8" for by in (0, 2)]
     articles = [flap.Article("8 boats, 4 nets.")] * 2

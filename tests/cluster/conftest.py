@@ -7,7 +7,7 @@ import pytest
 
 from tests.cluster.nodes import HUB, Cluster
 from tests.headlines.conftest import harbour_news, tiny_mistral, tiny_tokenizer  # noqa: F401
-from tests.pipelines.headlines.conftest import news  # noqa: F401
+from tests.headlines.stages.conftest import news  # noqa: F401
 from tests.s3_server import s3_server
 
 

@@ -18,7 +18,7 @@ import pytest
 
 import flap
 from tests.cluster.nodes import CHECKOUT, Command, titled, wait_for
-from tests.pipelines.summaries.test_quickstart import SMALL
+from tests.summaries.stages.test_quickstart import SMALL
 
 pytestmark = [pytest.mark.slow, pytest.mark.cluster, pytest.mark.timeout(1200)]
 

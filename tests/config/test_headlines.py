@@ -1,8 +1,8 @@
 import pytest
 from pydantic import BaseModel, ValidationError
 
-from flap.config import headlines
-from flap.config.headlines import (
+from flap.headlines import job
+from flap.models.settings import (
     GenerationSettings,
     LanguageModelSettings,
     LoraSettings,
@@ -10,7 +10,7 @@ from flap.config.headlines import (
     TeacherSettings,
 )
 
-GROUPS = [group for name, group in vars(headlines).items() if name.endswith("Settings")]
+GROUPS = [group for name, group in vars(job).items() if name.endswith("Settings")]
 
 
 def test_the_defaults_are_the_papers_with_our_additions_off():

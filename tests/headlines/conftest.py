@@ -3,14 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from flap.config.headlines import (
-    BartBaselineSettings,
-    LanguageModelSettings,
-    LoraSettings,
-    SftSettings,
-)
 from flap.headlines.article import Article
 from flap.headlines.prompts import headline_examples
+from flap.headlines.settings import BartBaselineSettings
+from flap.models.settings import LanguageModelSettings, LoraSettings, SftSettings
 
 
 @pytest.fixture(scope="session")
@@ -110,7 +106,7 @@ class Tuned:
 @pytest.fixture(scope="session")
 def tuned(tiny_mistral, harbour_news, tmp_path_factory):
     """An adapter that has learned the five headlines by heart."""
-    from flap.headlines.finetune import train_sft
+    from flap.models.causal.finetune import train_sft
 
     folder = tmp_path_factory.mktemp("sft")
     summary = train_sft(

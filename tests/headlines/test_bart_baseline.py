@@ -1,8 +1,10 @@
 import pytest
 
-from flap.config.headlines import BartBaselineSettings, GenerationSettings
 from flap.errors import InputError
-from flap.headlines.prompts import Example, Prompt, headline_examples
+from flap.headlines.prompts import headline_examples
+from flap.headlines.settings import BartBaselineSettings
+from flap.models.prompts import Example, Prompt
+from flap.models.settings import GenerationSettings
 
 pytestmark = pytest.mark.slow
 

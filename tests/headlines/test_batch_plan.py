@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flap.config.headlines import SftSettings
-from flap.headlines.batch_plan import plan_batches
+from flap.models.causal.batch_plan import plan_batches
+from flap.models.settings import SftSettings
 
 SMALL = st.integers(1, 12)
 

@@ -6,7 +6,7 @@ RUN = {"settings": "a", "worker count": 1}
 
 
 def save(scratch, step, sealed=True):
-    from flap.headlines.checkpoints import seal
+    from flap.models.causal.checkpoints import seal
 
     folder = scratch / f"checkpoint-{step}"
     folder.mkdir()
@@ -17,7 +17,7 @@ def save(scratch, step, sealed=True):
 
 
 def test_a_half_written_checkpoint_gives_way_to_the_one_before(tmp_path, caplog):
-    from flap.headlines.checkpoints import find_checkpoint
+    from flap.models.causal.checkpoints import find_checkpoint
 
     save(tmp_path, 4)
     whole = save(tmp_path, 8)
@@ -28,7 +28,7 @@ def test_a_half_written_checkpoint_gives_way_to_the_one_before(tmp_path, caplog)
 
 
 def test_another_worker_count_restarts_with_a_notice(tmp_path, caplog):
-    from flap.headlines.checkpoints import find_checkpoint
+    from flap.models.causal.checkpoints import find_checkpoint
 
     save(tmp_path, 4)
     assert find_checkpoint(tmp_path, RUN | {"worker count": 2}) is None

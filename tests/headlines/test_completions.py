@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from flap.headlines.article import Article
-from flap.headlines.completions import Completion, choose_answer, choose_headline, read_answer
+from flap.headlines.completions import choose_answer, choose_headline, read_answer
 from flap.headlines.prompts import fill_completion
+from flap.models.prompts import Completion
 
 RANKED = SimpleNamespace(answer="9", calculation="Copy(9)")
 SLIP = "3 plus 4 is 8.\nCALCULATION: Add(3,4)\nANSWER: 8"

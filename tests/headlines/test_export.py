@@ -14,7 +14,7 @@ def test_the_merged_model_writes_what_the_4_bit_adapter_does(
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     from flap.headlines.export import export_model
-    from flap.headlines.language_model import load_base
+    from flap.models.causal.language_model import load_base
 
     export_model(tuned.folder, tmp_path / "merged", merge=True)
     export_model(tuned.folder, tmp_path / "adapter")

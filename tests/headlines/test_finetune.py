@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from flap.config.headlines import DpoSettings, LanguageModelSettings, LoraSettings, SftSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
-from flap.headlines.prompts import Pair, headline_examples
+from flap.headlines.prompts import headline_examples
+from flap.models.prompts import Pair
+from flap.models.settings import DpoSettings, LanguageModelSettings, LoraSettings, SftSettings
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +33,7 @@ def crash_at(last):
 
 
 def sft(articles, model, folder, report=lambda *_: None, dropout=0.0, **changes):
-    from flap.headlines.finetune import train_sft
+    from flap.models.causal.finetune import train_sft
 
     return train_sft(
         "headline",
@@ -47,7 +48,7 @@ def sft(articles, model, folder, report=lambda *_: None, dropout=0.0, **changes)
 
 
 def dpo(articles, adapter, folder, report=lambda *_: None):
-    from flap.headlines.finetune import train_dpo
+    from flap.models.causal.finetune import train_dpo
 
     rows = headline_examples(articles)
     pairs = [Pair(row.prompt, row.completion, "Harbour Sells 3 Nets") for row in rows]
@@ -68,7 +69,7 @@ def assert_same_weights(first, second, tolerance=0.0):
 
 
 def test_every_linear_layer_is_in_4_bits_and_has_an_adapter(tiny_mistral, tuned):
-    from flap.headlines.language_model import load_base
+    from flap.models.causal.language_model import load_base
 
     modules = load_base(tiny_mistral).named_modules()
     quantised = {name for name, module in modules if type(module).__name__ == "Linear4bit"}
@@ -81,8 +82,8 @@ def test_every_linear_layer_is_in_4_bits_and_has_an_adapter(tiny_mistral, tuned)
 def test_the_first_loss_is_the_base_models_on_the_completions(tiny_mistral, tuned, harbour_news):
     import torch
 
-    from flap.headlines.language_model import load_untuned
-    from flap.headlines.tokenizing import tokenize_examples
+    from flap.models.causal.language_model import load_untuned
+    from flap.models.tokenizing import tokenize_examples
 
     model = load_untuned(tiny_mistral)
     total = count = 0

@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from flap.config.headlines import GenerationSettings
 from flap.headlines import predicting
 from flap.headlines.article import Article
 from flap.headlines.prompts import build_prompts
+from flap.models.settings import GenerationSettings
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +26,7 @@ def test_learned_headlines_come_back_in_order(tuned, harbour_news, batch_size, c
 
 
 def test_beams_that_share_a_prompt_are_those_of_a_plain_search(tiny_mistral, harbour_news):
-    from flap.headlines.language_model import load_untuned
+    from flap.models.causal.language_model import load_untuned
 
     model = load_untuned(tiny_mistral)
     done = complete(tiny_mistral, "headline", harbour_news, candidates=3, max_new_tokens=6)

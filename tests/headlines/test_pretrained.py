@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from flap.errors import InputError
-from flap.headlines.pretrained import load_tokenizer, load_weights
+from flap.models.pretrained import load_tokenizer, load_weights
 
 pytestmark = pytest.mark.slow
 

@@ -4,14 +4,15 @@ import math
 
 import pytest
 
-from flap.config.headlines import DpoSettings
-from flap.headlines.prompts import Pair, headline_examples
+from flap.headlines.prompts import headline_examples
+from flap.models.prompts import Pair
+from flap.models.settings import DpoSettings
 
 pytestmark = [pytest.mark.gpu, pytest.mark.slow, pytest.mark.usefixtures("cuda")]
 
 
 def test_sft_learns_its_headlines_in_4_bits(tuned, harbour_news):
-    from flap.headlines.language_model import load_tuned
+    from flap.models.causal.language_model import load_tuned
 
     model = load_tuned(tuned.folder)
     layers = [each for each in model.network.modules() if "Linear4bit" in type(each).__name__]
@@ -20,7 +21,7 @@ def test_sft_learns_its_headlines_in_4_bits(tuned, harbour_news):
 
 
 def test_dpo_starts_at_its_reference_and_moves_away(tuned, harbour_news, tmp_path):
-    from flap.headlines.finetune import train_dpo
+    from flap.models.causal.finetune import train_dpo
 
     rows = headline_examples(harbour_news)
     pairs = [Pair(row.prompt, row.completion, "Harbour Sells 3 Nets") for row in rows]

@@ -1,9 +1,9 @@
 import pytest
 
-from flap.config.headlines import TeacherSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.rationales import accept_rationale, write_rationales
+from flap.models.settings import TeacherSettings
 
 
 @pytest.mark.parametrize(

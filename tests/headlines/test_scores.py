@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flap.config.headlines import HeadlineScoreSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.score_files import read_predictions, read_references
@@ -17,6 +16,7 @@ from flap.headlines.scores import (
     score_headlines,
     signature,
 )
+from flap.headlines.settings import HeadlineScoreSettings
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from flap.config.headlines import TeacherSettings
 from flap.errors import InputError
 from flap.headlines.rationales import teacher_messages, write_rationales
-from flap.headlines.teacher import ask_teacher
+from flap.models.endpoint import ask_teacher
+from flap.models.settings import TeacherSettings
 
 KEY = "invented-key-for-tests"
 

@@ -2,11 +2,12 @@ import copy
 
 import pytest
 
-from flap.config.headlines import LanguageModelSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
-from flap.headlines.prompts import Example, Pair, Prompt, headline_examples
-from flap.headlines.tokenizing import NO_LABEL, fit_prompt, tokenize_examples, tokenize_pairs
+from flap.headlines.prompts import headline_examples
+from flap.models.prompts import Example, Pair, Prompt
+from flap.models.settings import LanguageModelSettings
+from flap.models.tokenizing import NO_LABEL, fit_prompt, tokenize_examples, tokenize_pairs
 
 pytestmark = pytest.mark.slow
 

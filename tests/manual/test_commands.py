@@ -17,8 +17,8 @@ from flap.pipelines.graph import Graph
 from flap.pipelines.progress import Progress
 from flap.store.datasets import DATA_SETS
 from tests.headlines.conftest import harbour_news, tiny_mistral, tiny_tokenizer  # noqa: F401
-from tests.pipelines.headlines.conftest import news  # noqa: F401
-from tests.pipelines.summaries.test_plan_job import save_tiny_bart
+from tests.headlines.stages.conftest import news  # noqa: F401
+from tests.summaries.stages.test_plan_job import save_tiny_bart
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", ROOT / "cluster/README.md", *ROOT.glob("docs/*.md")])

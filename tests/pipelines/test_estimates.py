@@ -8,12 +8,12 @@ import pytest
 
 from flap.config.jobs import load_job, shipped_jobs
 from flap.games.reading import write_games
-from flap.headlines.batch_plan import plan_batches
 from flap.headlines.splits import load_splits
+from flap.models.causal.batch_plan import plan_batches
+from flap.models.memory import MicroBatch, bart_activations, block_activations
+from flap.models.shapes import SHIPPED, Bart, Causal, find_shape, new_shape
 from flap.pipelines.estimates import Estimate, describe, disk_needed, estimate
-from flap.pipelines.estimates.memory import MicroBatch, bart_activations, block_activations
-from flap.pipelines.estimates.shapes import SHIPPED, Bart, Causal, find_shape, new_shape
-from flap.pipelines.papers.variants import varied
+from flap.pipelines.variants import varied
 from flap.runtime.batches import plan_steps
 from flap.store.pretrained import Pretrained
 from flap.summaries.generator.folder import load_codec

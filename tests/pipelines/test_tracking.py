@@ -10,7 +10,7 @@ from flap.pipelines.graph import Graph, recipe
 from flap.pipelines.tracking import Tracker
 from flap.report.content import Report
 from flap.store.files import write_json
-from flap.store.sweeps import Trial
+from flap.sweeps.records import Trial
 
 pytestmark = pytest.mark.slow
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 import flap
 from flap.games.simulator import simulate
-from flap.pipelines.summaries.check_page import write_check_page
+from flap.summaries.pages.check_page import write_check_page
 from tests.report import chromium
 
 WRONG_SHARE = 0.07

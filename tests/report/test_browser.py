@@ -7,11 +7,11 @@ import pytest
 
 from flap.facts.claims import Claim
 from flap.headlines.article import Article
-from flap.pipelines.headlines.examples import VERDICTS, filled_example
-from flap.pipelines.summaries.check_page import write_check_page
-from flap.pipelines.summaries.examples import game_example, marked_text
+from flap.headlines.pages.examples import VERDICTS, filled_example
 from flap.report.content import Browser, Report
 from flap.report.page import write_report
+from flap.summaries.pages.check_page import write_check_page
+from flap.summaries.pages.examples import game_example, marked_text
 
 pytest.importorskip("selenium")
 from selenium.webdriver import ActionChains, Keys

@@ -13,16 +13,16 @@ from flap.config.jobs import load_job
 from flap.facts.claims import Claim
 from flap.games.reading import write_games
 from flap.headlines.article import OPERATORS, Article
+from flap.headlines.pages.examples import operands_in, written_example
+from flap.headlines.pages.report import headlines_report
 from flap.headlines.ranker.mentions import MAX_MENTIONS
 from flap.headlines.reading import write_articles
-from flap.pipelines.headlines.examples import operands_in, written_example
-from flap.pipelines.headlines.report import headlines_report
-from flap.pipelines.summaries import check_page
-from flap.pipelines.summaries.examples import game_example, marked_text
-from flap.pipelines.summaries.report import HEADINGS, SELECTOR_HEADINGS, summaries_report
 from flap.report.browser import browser_json
 from flap.report.content import Browser, Example, MarkedText, Span
 from flap.report.page import render_report
+from flap.summaries.pages import check_page
+from flap.summaries.pages.examples import game_example, marked_text
+from flap.summaries.pages.report import HEADINGS, SELECTOR_HEADINGS, summaries_report
 from flap.summaries.scores import score_summaries
 
 

@@ -5,9 +5,9 @@ import os
 import pytest
 
 from flap.config.settings import Resources
-from flap.config.summaries import DecodeSettings, TrainSettings
 from flap.runtime.placement import Placement
 from flap.runtime.stage import Stage, Worker
+from flap.summaries.job import DecodeSettings, TrainSettings
 from flap.summaries.scores import stated_records
 
 pytestmark = [pytest.mark.gpu, pytest.mark.slow]

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 
 from flap.config.settings import Resources
-from flap.config.summaries import TrainSettings
 from flap.errors import InputError, StageError
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Placement
 from flap.runtime.stage import Stage
 from flap.store.files import read_json, write_json
 from flap.summaries.generator.targets import training_targets
+from flap.summaries.job import TrainSettings
 from flap.summaries.scores import stated_records
 
 pytestmark = pytest.mark.slow
@@ -98,7 +98,7 @@ def losses(folder):
 def logits(folder):
     import torch
 
-    from flap.summaries.generator.model import TableToText, load_bart
+    from flap.models.seq2seq.model import TableToText, load_bart
 
     bart = load_bart(folder / "model")
     assert bart.lm_head.weight is bart.get_input_embeddings().weight

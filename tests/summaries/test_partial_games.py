@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 import xgboost
 
-from flap.config.summaries import DecodeSettings
 from flap.facts.claims import extract_claims
 from flap.games.game import STARTER
 from flap.games.reading import read_games
-from flap.pipelines.summaries.examples import box_score, game_example
 from flap.summaries.cells.references import REFERENCES, cast_of
 from flap.summaries.generator.table import table_rows
+from flap.summaries.job import DecodeSettings
+from flap.summaries.pages.examples import box_score, game_example
 from flap.summaries.selector.model import record_selector, select
 from flap.summaries.selector.record_features import record_features
 from flap.summaries.selector.table_features import filled_slots, table_features

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from flap.config.headlines import RankerSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.ranker.table import FeatureTable, Featurizer, featurize, fit_featurizer
+from flap.headlines.settings import RankerSettings
 from flap.headlines.splits import article_key
 
 if TYPE_CHECKING:

@@ -8,23 +8,26 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
-from flap.config.summaries import ModelSettings, Target
 from flap.errors import InputError
 from flap.games.game import Game
 from flap.games.simulator import simulate
-from flap.headlines.prompts import Example, fill_examples, headline_examples
+from flap.headlines.prompts import fill_examples, headline_examples
 from flap.headlines.rationales import word_calculation
 from flap.headlines.reading import read_articles
 from flap.headlines.splits import HELD_OUT_SHARE
-from flap.pipelines.estimates.shapes import local_file
-from flap.pipelines.summaries.data import read_splits
+from flap.models.prompts import Example
+from flap.models.seq2seq.mixing import MAX_POSITIONS
+from flap.models.seq2seq.settings import ModelSettings
+from flap.models.seq2seq.tokenizer import new_tokenizer, pieces, read_tokenizer
+from flap.models.shapes import local_file
 from flap.store.pretrained import Pretrained
-from flap.summaries.generator.folder import read_tokenizer
-from flap.summaries.generator.table import MAX_POSITIONS, TableEncoder, table_rows
+from flap.summaries.generator.table import TableEncoder, table_rows
 from flap.summaries.generator.targets import target_ids, training_targets
-from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer, pieces
+from flap.summaries.generator.vocabulary import add_table_tokens
+from flap.summaries.job import Target
 from flap.summaries.plans.examples import examples_of
 from flap.summaries.plans.sentences import read_summary
+from flap.summaries.stages.data import read_splits
 
 T = TypeVar("T")
 

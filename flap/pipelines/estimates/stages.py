@@ -8,9 +8,14 @@ from itertools import cycle, islice
 from typing import Any
 
 from flap.config.settings import Job, Optimization, Resources
-from flap.config.summaries import ModelSettings, Trim
 from flap.errors import InputError
-from flap.headlines.batch_plan import plan_batches
+from flap.headlines.stages import data as article_data
+from flap.headlines.stages import models
+from flap.models.causal.batch_plan import plan_batches
+from flap.models.memory import Footprint, MicroBatch, bart_footprint, lora_footprint
+from flap.models.seq2seq.mixing import MAX_POSITIONS
+from flap.models.seq2seq.settings import ModelSettings, Trim
+from flap.models.shapes import Bart, Causal, find_shape, new_shape
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.estimates.examples import (
     Examples,
@@ -19,21 +24,16 @@ from flap.pipelines.estimates.examples import (
     game_examples,
     sentence_examples,
 )
-from flap.pipelines.estimates.memory import Footprint, MicroBatch, bart_footprint, lora_footprint
-from flap.pipelines.estimates.shapes import Bart, Causal, find_shape, new_shape
 from flap.pipelines.graph import Graph, Node, Recipe, ancestry
-from flap.pipelines.headlines import data as article_data
-from flap.pipelines.headlines import models
-from flap.pipelines.summaries import data as game_data
-from flap.pipelines.summaries import generator, plans
 from flap.runtime.batches import count_micro_steps, deal, plan_steps
 from flap.runtime.placement import Machine, place
 from flap.store.pretrained import Pretrained
 from flap.summaries.cells.references import REFERENCES
-from flap.summaries.generator.table import MAX_POSITIONS
 from flap.summaries.generator.vocabulary import INPUT_TOKENS
 from flap.summaries.plans.search import BEAMS_AT_ONCE
 from flap.summaries.questions import MOST_PLAYERS
+from flap.summaries.stages import data as game_data
+from flap.summaries.stages import generator, plans
 
 _PLANNED_EXAMPLES = 4000
 _QUESTION_TOKENS = {"text": 30, "cells": 20}

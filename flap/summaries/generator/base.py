@@ -8,17 +8,20 @@ from threading import Lock
 import torch
 from tokenizers import Tokenizer
 
-from flap.config.summaries import ModelSettings, Target, Trim
 from flap.facts.tokens import split_words
 from flap.games.game import Game
+from flap.models.seq2seq.mixing import MAX_POSITIONS
+from flap.models.seq2seq.model import load_bart, new_bart
+from flap.models.seq2seq.settings import ModelSettings, Trim
+from flap.models.seq2seq.tokenizer import new_tokenizer, read_tokenizer
+from flap.models.seq2seq.trimming import keep_layers, keep_pieces
 from flap.summaries.cells.references import REFERENCES
-from flap.summaries.generator.folder import Codec, read_tokenizer, save_codec
-from flap.summaries.generator.model import load_bart, new_bart
+from flap.summaries.generator.folder import Codec, save_codec
 from flap.summaries.generator.priming import prime
 from flap.summaries.generator.starts import grow_embeddings, set_keys_apart
-from flap.summaries.generator.table import MAX_POSITIONS, extra_keys_of, table_rows
-from flap.summaries.generator.trimming import keep_layers, keep_pieces
-from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer
+from flap.summaries.generator.table import extra_keys_of, table_rows
+from flap.summaries.generator.vocabulary import add_table_tokens
+from flap.summaries.job import Target
 
 # Stages run as threads, which share torch's random generator.
 _SEEDED = Lock()

@@ -7,7 +7,7 @@ A summary has few numbers among many words, so on its own it teaches look-up slo
 
 from random import Random
 
-from flap.summaries.generator.model import IGNORED_LABEL
+from flap.models.seq2seq.model import IGNORED_LABEL
 from flap.summaries.generator.parts import Part
 from flap.summaries.generator.table import Table, TableEncoder
 from flap.summaries.generator.vocabulary import key_token

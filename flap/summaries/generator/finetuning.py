@@ -7,15 +7,15 @@ from random import Random
 
 from torch import Tensor
 
-from flap.config.summaries import TrainSettings
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.models.seq2seq.model import TableToText, load_for_training
+from flap.models.seq2seq.tokenizer import PAD
 from flap.summaries.cells.borrow import borrow, sentence_pool
 from flap.summaries.cells.references import cast_of, stated
 from flap.summaries.generator.drill import drill_lines
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.growth import grown_at, some_cells
-from flap.summaries.generator.model import TableToText, load_for_training
 from flap.summaries.generator.parts import part_tensors, without_parts, written
 from flap.summaries.generator.passages import (
     Sentence,
@@ -27,8 +27,8 @@ from flap.summaries.generator.passages import (
 )
 from flap.summaries.generator.table import Table
 from flap.summaries.generator.targets import target_ids
-from flap.summaries.generator.vocabulary import PAD
 from flap.summaries.generator.writing import Request, describe_dropped_rows, write
+from flap.summaries.job import TrainSettings
 from flap.summaries.scores import bleu
 
 _Example = tuple[Table, Collection[Record], Sequence[str]]

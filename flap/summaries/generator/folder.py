@@ -7,12 +7,13 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from flap.config.summaries import Target
 from flap.errors import InputError
 from flap.games.game import Record
+from flap.models.seq2seq.mixing import NAME_STREAMS, Streams
+from flap.models.seq2seq.tokenizer import read_tokenizer
 from flap.store.files import read_versioned, write_json
-from flap.summaries.generator.mixing import NAME_STREAMS
-from flap.summaries.generator.table import Streams, Table, TableEncoder
+from flap.summaries.generator.table import Table, TableEncoder
+from flap.summaries.job import Target
 
 FORMAT = 2
 DESCRIPTION = "generator.json"
@@ -82,11 +83,3 @@ def load_codec(folder: Path) -> Codec:
                 tokenizer, target, positions, indication, sentences, records_only, row_names
             )
     raise InputError(f"{folder / DESCRIPTION}: a field is missing or damaged")
-
-
-def read_tokenizer(folder: Path) -> Tokenizer:
-    path = folder / "tokenizer.json"
-    try:
-        return Tokenizer.from_file(str(path))
-    except Exception as error:  # The library raises nothing more specific.
-        raise InputError(f"{path}: not a tokenizer ({error})") from None

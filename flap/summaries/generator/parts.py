@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from flap.summaries.generator.model import input_tensors, label_tensor
-from flap.summaries.generator.table import Streams
-from flap.summaries.generator.unpadded import COMMON, PADDING
+from flap.models.seq2seq.mixing import Streams
+from flap.models.seq2seq.model import input_tensors, label_tensor
+from flap.models.seq2seq.unpadded import COMMON, PADDING
 
 
 class Part(NamedTuple):

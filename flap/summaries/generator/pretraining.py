@@ -14,8 +14,10 @@ import torch
 from torch import Tensor
 
 from flap.config.settings import Search
-from flap.config.summaries import PretrainSettings
 from flap.games.game import Game
+from flap.models.seq2seq.model import TableToText, load_for_training
+from flap.models.seq2seq.tokenizer import EOS, PAD
+from flap.models.seq2seq.unpadded import Layout, unpadded_logits
 from flap.summaries.generator.asking import (
     accuracy_by_type,
     query_room,
@@ -25,12 +27,11 @@ from flap.summaries.generator.asking import (
 from flap.summaries.generator.drill import drill_lines
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.growth import grown_at, grown_count, some_cells
-from flap.summaries.generator.model import TableToText, load_for_training
 from flap.summaries.generator.parts import Part, part_tensors, without_parts, written
 from flap.summaries.generator.search import search
 from flap.summaries.generator.table import Table
-from flap.summaries.generator.unpadded import Layout, unpadded_logits
-from flap.summaries.generator.vocabulary import EOS, PAD, key_token, unwritable_ids
+from flap.summaries.generator.vocabulary import key_token, unwritable_ids
+from flap.summaries.job import PretrainSettings
 from flap.summaries.questions import (
     MOST_PLAYERS,
     QUESTION_TYPES,

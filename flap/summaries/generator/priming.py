@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from flap.summaries.generator.vocabulary import pieces
+from flap.models.seq2seq.tokenizer import pieces
 
 _LARGEST_NUMBER = 200
 _NUMBERS_SHARE = 3 / 8

@@ -8,14 +8,15 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache, LogitsProcessor, LogitsProcessorList
 
 from flap.config.settings import Search
+from flap.models.seq2seq.drafts import Draft
+from flap.models.seq2seq.mixing import Streams
+from flap.models.seq2seq.model import TableToText, input_tensors
+from flap.models.seq2seq.tokenizer import EOS, PAD, token_id
 from flap.summaries.cells.constraints import CellRules
 from flap.summaries.cells.phrasebook import Guide
 from flap.summaries.cells.references import Cast
-from flap.summaries.generator.drafts import Draft
 from flap.summaries.generator.folder import Codec
-from flap.summaries.generator.model import TableToText, input_tensors
-from flap.summaries.generator.table import Streams
-from flap.summaries.generator.vocabulary import EOS, PAD, token_id, unwritable_ids
+from flap.summaries.generator.vocabulary import unwritable_ids
 
 _PHRASE = 4
 

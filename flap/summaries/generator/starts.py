@@ -5,14 +5,8 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 
-from flap.summaries.generator.vocabulary import (
-    INPUT_TOKENS,
-    ROW,
-    SELECTED,
-    UNSELECTED,
-    pieces,
-    token_id,
-)
+from flap.models.seq2seq.tokenizer import pieces, token_id
+from flap.summaries.generator.vocabulary import INPUT_TOKENS, ROW, SELECTED, UNSELECTED
 
 _COLUMN_WORDS = {
     "MIN": "minutes",

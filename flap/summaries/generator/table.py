@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from flap.config.summaries import Target
 from flap.errors import InputError
 from flap.games.game import (
     EXTRA_TEAM_ATTRIBUTES,
@@ -18,6 +17,8 @@ from flap.games.game import (
     Record,
     Team,
 )
+from flap.models.seq2seq.mixing import MAX_POSITIONS, Streams
+from flap.models.seq2seq.tokenizer import pieces, token_id
 from flap.summaries.cells.references import SIDES, lineup
 from flap.summaries.generator.vocabulary import (
     EXTRA_KEYS,
@@ -26,16 +27,11 @@ from flap.summaries.generator.vocabulary import (
     SELECTED,
     UNSELECTED,
     key_token,
-    pieces,
-    token_id,
 )
+from flap.summaries.job import Target
 from flap.summaries.questions import Question
 
-MAX_POSITIONS = 1024
 _NAMES = ("NAME", "CITY")
-
-Streams = list[list[int]]
-"""K, V, perhaps F, and perhaps the row's name. `mixing` makes one vector of them."""
 
 
 class Field(NamedTuple):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from tokenizers import Tokenizer
 
-from flap.config.summaries import Target
 from flap.facts.tokens import detokenize, sentences, tokenize
 from flap.games.game import Game
+from flap.models.seq2seq.tokenizer import EOS, pieces, token_id
 from flap.summaries.cells.align import align, common_words
 from flap.summaries.cells.fill import fill
-from flap.summaries.generator.vocabulary import EOS, pieces, token_id
+from flap.summaries.job import Target
 
 
 @dataclass(frozen=True)

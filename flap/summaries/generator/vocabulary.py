@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 
-from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, trainers
+from tokenizers import AddedToken, Tokenizer
 
-from flap.config.summaries import Target
-from flap.errors import InputError
 from flap.games.game import EXTRA_TEAM_ATTRIBUTES, PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES
+from flap.models.seq2seq.tokenizer import BOS, PAD, UNK
 from flap.summaries.cells.references import REFERENCES
+from flap.summaries.job import Target
 from flap.summaries.questions import QUESTION_TYPES
 
-BOS, PAD, EOS, UNK = "<s>", "<pad>", "</s>", "<unk>"
 ROW, SELECTED, UNSELECTED, QUERY = "[ENT]", "[T]", "[F]", "[QUERY]"
 
 
@@ -28,21 +27,6 @@ EXTRA_KEYS = ("ARENA", *EXTRA_TEAM_ATTRIBUTES)
 NEVER_WRITTEN = (BOS, PAD, UNK, "<mask>", *INPUT_TOKENS, *map(key_token, EXTRA_KEYS))
 
 
-def new_tokenizer(texts: Iterable[str], size: int) -> Tokenizer:
-    """Byte-level pieces, as BART's are, so that any name can be spelled."""
-    tokenizer = Tokenizer(models.BPE())
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer.decoder = decoders.ByteLevel()
-    trainer = trainers.BpeTrainer(
-        vocab_size=size,
-        special_tokens=[BOS, PAD, EOS, UNK],
-        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
-        show_progress=False,
-    )
-    tokenizer.train_from_iterator((f" {text}" for text in texts), trainer)
-    return tokenizer
-
-
 def add_table_tokens(tokenizer: Tokenizer, target: Target, extra_keys: Iterable[str] = ()) -> None:
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -51,19 +35,6 @@ def add_table_tokens(tokenizer: Tokenizer, target: Target, extra_keys: Iterable[
         tokenizer.add_tokens(
             [AddedToken(each, lstrip=True, normalized=False) for each in REFERENCES]
         )
-
-
-def pieces(tokenizer: Tokenizer, text: str) -> list[int]:
-    """A word has the same pieces wherever it stands. A `</s>` in a user's text stays text."""
-    tokenizer.encode_special_tokens = True
-    return tokenizer.encode(f" {text}", add_special_tokens=False).ids if text else []
-
-
-def token_id(tokenizer: Tokenizer, token: str) -> int:
-    found = tokenizer.token_to_id(token)
-    if found is None:
-        raise InputError(f"the model's tokenizer has no {token}, so it is not a BART's")
-    return found
 
 
 def unwritable_ids(tokenizer: Tokenizer) -> list[int]:

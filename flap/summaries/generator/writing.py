@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flap.config.settings import Search
-from flap.config.summaries import DecodeSettings, SummarySearch
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.models.seq2seq.drafts import Draft
+from flap.models.seq2seq.fast_engine import where_it_runs
+from flap.models.seq2seq.mixing import Streams
+from flap.models.seq2seq.tokenizer import EOS, pieces, token_id
 from flap.summaries.cells.phrasebook import Guide, make_phrasebook
 from flap.summaries.cells.references import cast_of
-from flap.summaries.generator.drafts import Draft
-from flap.summaries.generator.fast_search import FastSearch, where_it_runs
+from flap.summaries.generator.fast_search import FastSearch
 from flap.summaries.generator.folder import Codec, load_codec
-from flap.summaries.generator.table import Streams
 from flap.summaries.generator.targets import to_prose
-from flap.summaries.generator.vocabulary import EOS, pieces, token_id
+from flap.summaries.job import DecodeSettings, SummarySearch
 
 if TYPE_CHECKING:
-    from flap.summaries.generator.model import TableToText
+    from flap.models.seq2seq.model import TableToText
     from flap.summaries.generator.search import Steering
 
 Request = tuple[Game, Collection[Record]]
@@ -39,7 +40,7 @@ def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: in
 
     if codec.target == "text" and (fast := where_it_runs(load_fast, settings.engine)):
         return lambda batch: _prose(codec, batch, fast(_inputs(codec, batch), settings))
-    from flap.summaries.generator.model import load_for_decoding
+    from flap.models.seq2seq.model import load_for_decoding
 
     return partial(write, load_for_decoding(folder, device, threads), codec, settings)
 
@@ -48,7 +49,7 @@ def load_drafter(
     folder: Path, settings: DecodeSettings, device: str, threads: int
 ) -> Callable[[Sequence[Request]], list[Draft]]:
     """A function that decodes one batch greedily, for every minimum length up to the settings'."""
-    from flap.summaries.generator.model import load_for_decoding
+    from flap.models.seq2seq.model import load_for_decoding
     from flap.summaries.generator.search import search_drafts
 
     codec, model = _checked_codec(folder, settings), load_for_decoding(folder, device, threads)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from flap.config.summaries import PlanChoices
 from flap.facts.measures import player_named
 from flap.games.game import Game, Record
+from flap.summaries.job import PlanChoices
 from flap.summaries.plans.choosing import SECOND_HALF, choose_facts, partners
 from flap.summaries.plans.facts import ATTEMPTS, PERIODS, Fact, Facts, Part, Plan, facts_of
 from flap.summaries.plans.features import PAIR_FEATURES, fact_features, pair_features

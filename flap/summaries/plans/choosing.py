@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from flap.config.summaries import PlanChoices
 from flap.facts.measures import DOUBLE_COLUMNS, DOUBLE_FIGURES, player_named
 from flap.games.game import Game, Record
+from flap.summaries.job import PlanChoices
 from flap.summaries.plans.facts import (
     ATTEMPTS,
     GAME,

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
+from flap.models.seq2seq.tokenizer import EOS, pieces, read_tokenizer, token_id
 from flap.store.files import read_versioned, write_json
-from flap.summaries.generator.folder import read_tokenizer
-from flap.summaries.generator.vocabulary import EOS, pieces, token_id
 from flap.summaries.plans.references import REFERENCES
 
 FORMAT = 1

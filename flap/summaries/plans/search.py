@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from tokenizers import Tokenizer
 
 from flap.config.settings import Search
-from flap.config.summaries import DecodeSettings
-from flap.summaries.generator.fast_search import converted_bart, where_it_runs
-from flap.summaries.generator.vocabulary import EOS, PAD, token_id, unwritable_ids
+from flap.models.seq2seq.fast_engine import converted_bart, where_it_runs
+from flap.models.seq2seq.tokenizer import EOS, PAD, token_id
+from flap.summaries.generator.vocabulary import unwritable_ids
+from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.folder import decode, encode, load_tokenizer
 
 if TYPE_CHECKING:
-    from flap.summaries.generator.model import TableToText
+    from flap.models.seq2seq.model import TableToText
 
 BEAMS_AT_ONCE = 256
 
@@ -34,7 +35,7 @@ def load_searcher(folder: Path, settings: DecodeSettings, device: str, threads: 
         lambda: _ctranslate2_search(folder, tokenizer, settings, device, threads), settings.engine
     ):
         return fast
-    from flap.summaries.generator.model import load_for_decoding
+    from flap.models.seq2seq.model import load_for_decoding
 
     model = load_for_decoding(folder, device, threads)
     return transformers_search(model, tokenizer, settings)
@@ -80,7 +81,7 @@ def _ctranslate2_search(
 def transformers_search(model: "TableToText", tokenizer: Tokenizer, settings: Search) -> Searcher:
     import torch
 
-    from flap.summaries.generator.model import input_tensors
+    from flap.models.seq2seq.model import input_tensors
 
     pad, end = token_id(tokenizer, PAD), token_id(tokenizer, EOS)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from flap.config.summaries import DecodeSettings
 from flap.games.game import Game, Record
+from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.arranging import make_plan
 from flap.summaries.plans.facts import Plan, facts_of
 from flap.summaries.plans.plan_text import part_text

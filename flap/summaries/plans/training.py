@@ -5,9 +5,9 @@ from pathlib import Path
 
 from torch import Tensor
 
-from flap.config.summaries import TrainSettings
-from flap.summaries.generator.model import TableToText, input_tensors, label_tensor, load_bart
-from flap.summaries.generator.vocabulary import PAD, token_id
+from flap.models.seq2seq.model import TableToText, input_tensors, label_tensor, load_bart
+from flap.models.seq2seq.tokenizer import PAD, token_id
+from flap.summaries.job import TrainSettings
 from flap.summaries.plans.examples import Example
 from flap.summaries.plans.folder import encode, load_tokenizer, save_tokenizer, with_stand_ins
 from flap.summaries.plans.search import transformers_search

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from flap.config.summaries import DecodeSettings
 from flap.facts.tokens import detokenize, split_words
 from flap.games.game import Game
+from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.arranging import with_teams_named
 from flap.summaries.plans.facts import GAME, Fact, Facts, Part, Plan, arena_of, facts_of
 from flap.summaries.plans.prompts import prompt

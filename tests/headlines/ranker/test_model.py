@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import xgboost
 
-from flap.config.headlines import RankerSettings
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.calculator import calculate
@@ -24,6 +23,7 @@ from flap.headlines.ranker.model import (
 )
 from flap.headlines.ranker.storage import BOOSTER_FILE, FEATURIZER_FILE, load_ranker, save_ranker
 from flap.headlines.ranker.table import fit_featurizer
+from flap.headlines.settings import RankerSettings
 
 SMALL = RankerSettings(rounds=20, learning_rate=0.3)
 

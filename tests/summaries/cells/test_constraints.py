@@ -1,7 +1,8 @@
 import pytest
 
+from flap.models.seq2seq.tokenizer import EOS, new_tokenizer, pieces
 from flap.summaries.cells.references import cast_of
-from flap.summaries.generator.vocabulary import EOS, add_table_tokens, new_tokenizer, pieces
+from flap.summaries.generator.vocabulary import add_table_tokens
 
 
 @pytest.fixture(scope="module")

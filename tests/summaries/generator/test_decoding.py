@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from flap.config.settings import Search
-from flap.config.summaries import DecodeSettings, TrainSettings
 from flap.errors import InputError
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.writing import load_drafter, load_writer
+from flap.summaries.job import DecodeSettings, TrainSettings
 from flap.summaries.scores import stated_records
 
 pytestmark = pytest.mark.slow
@@ -85,8 +85,8 @@ def test_int8_rounds_the_weights_and_still_writes_what_was_learnt(overfitted):
 def test_both_engines_give_the_same_greedy_tokens(
     overfitted, requests, indication, minimum, tmp_path
 ):
+    from flap.models.seq2seq.model import TableToText, load_bart
     from flap.summaries.generator.fast_search import FastSearch
-    from flap.summaries.generator.model import TableToText, load_bart
     from flap.summaries.generator.search import search
 
     codec, bart = (
@@ -131,9 +131,9 @@ def test_one_draft_gives_what_each_minimum_length_gives(overfitted, requests):
 def test_even_an_untrained_cells_model_states_only_true_cells_once(tiny_base, requests, beams):
     import torch
 
+    from flap.models.seq2seq.model import TableToText, load_bart
     from flap.summaries.cells.fill import cell_words
     from flap.summaries.cells.references import REFERENCES, cast_of, stated, with_owners
-    from flap.summaries.generator.model import TableToText, load_bart
     from flap.summaries.generator.search import Steering, search
 
     codec, bart = load_codec(tiny_base("cells")), load_bart(tiny_base("cells"))
@@ -152,7 +152,7 @@ def test_even_an_untrained_cells_model_states_only_true_cells_once(tiny_base, re
 def test_a_model_with_missing_weights_is_refused(tiny_base, tmp_path):
     from safetensors.torch import load_file, save_file
 
-    from flap.summaries.generator.model import load_bart
+    from flap.models.seq2seq.model import load_bart
 
     weights = shutil.copytree(tiny_base("text"), tmp_path / "model") / "model.safetensors"
     save_file({k: v for k, v in load_file(weights).items() if "fc1" not in k}, weights)
@@ -163,7 +163,7 @@ def test_a_model_with_missing_weights_is_refused(tiny_base, tmp_path):
 def test_the_encoder_reads_the_mean_of_its_streams(tiny_base):
     import torch
 
-    from flap.summaries.generator.model import TableToText, load_bart
+    from flap.models.seq2seq.model import TableToText, load_bart
 
     model = TableToText(load_bart(tiny_base("text")))
     streams, mask = torch.arange(300, 312).reshape(1, 3, 4), torch.ones(1, 4).bool()

@@ -6,14 +6,15 @@ from statistics import fmean
 
 import pytest
 
-from flap.config.summaries import DecodeSettings, ModelSettings, PretrainSettings, TrainSettings
 from flap.games.game import Record
 from flap.games.simulator import simulate
+from flap.models.seq2seq.settings import ModelSettings
 from flap.runtime.batches import learning_rate, plan_steps
 from flap.summaries.generator.asking import guessed_accuracy
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.targets import training_targets
 from flap.summaries.generator.writing import load_writer
+from flap.summaries.job import DecodeSettings, PretrainSettings, TrainSettings
 from flap.summaries.scores import score_summaries, stated_records
 
 pytestmark = pytest.mark.slow

@@ -7,12 +7,13 @@ from random import Random
 import pytest
 
 from flap.config.settings import Search
-from flap.config.summaries import PretrainSettings, TrainSettings, Trim
 from flap.errors import InputError
-from flap.summaries.generator.folder import load_codec, read_tokenizer, save_codec
+from flap.models.seq2seq.settings import Trim
+from flap.models.seq2seq.tokenizer import new_tokenizer, pieces, read_tokenizer
+from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.passages import backed_sentences, read_sentences
 from flap.summaries.generator.targets import training_targets
-from flap.summaries.generator.vocabulary import new_tokenizer, pieces
+from flap.summaries.job import PretrainSettings, TrainSettings
 from flap.summaries.questions import QUESTION_TYPES, sample_question
 from flap.summaries.scores import stated_records
 
@@ -25,8 +26,8 @@ def named(tiny_base):
 @pytest.fixture
 def plain_bart(league, tmp_path):
     """A BART that knows nothing of tables, in place of a pretrained one."""
-    from flap.config.summaries import ModelSettings
-    from flap.summaries.generator.model import new_bart
+    from flap.models.seq2seq.model import new_bart
+    from flap.models.seq2seq.settings import ModelSettings
 
     texts = [game.summary for game in league["train"]] + ["zebra quagga okapi"] * 50
     tokenizer = new_tokenizer(texts, 900)
@@ -69,8 +70,8 @@ def test_a_question_in_cells_points_at_its_values_and_holds_none(named, league, 
 @pytest.mark.slow
 @pytest.mark.parametrize("indication", [False, True])
 def test_both_engines_read_row_names_alike(named, league, tiny_base, indication, tmp_path):
+    from flap.models.seq2seq.model import TableToText, load_bart
     from flap.summaries.generator.fast_search import FastSearch
-    from flap.summaries.generator.model import TableToText, load_bart
     from flap.summaries.generator.search import search
 
     codec, bart = replace(named, indication=indication), load_bart(tiny_base("text"))
@@ -154,8 +155,8 @@ def test_backed_sentences_are_true_of_the_table_as_they_stand(league):
 def test_a_trimmed_vocabulary_keeps_its_embeddings_and_spells_anything(
     plain_bart, league, tmp_path
 ):
+    from flap.models.seq2seq.model import load_bart
     from flap.summaries.generator.base import save_pretrained_base
-    from flap.summaries.generator.model import load_bart
 
     trim = Trim(encoder_layers=1, vocabulary=True)
     save_pretrained_base(plain_bart, "text", tmp_path / "base", league["train"], trim=trim)
@@ -170,8 +171,8 @@ def test_a_trimmed_vocabulary_keeps_its_embeddings_and_spells_anything(
 
 @pytest.mark.slow
 def test_added_tokens_start_quieter_than_words(plain_bart, tmp_path):
+    from flap.models.seq2seq.model import load_bart
     from flap.summaries.generator.base import save_pretrained_base
-    from flap.summaries.generator.model import load_bart
 
     save_pretrained_base(plain_bart, "text", tmp_path / "base")
     encoder = load_codec(tmp_path / "base").encoder

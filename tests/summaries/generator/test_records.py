@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from flap.config.summaries import DecodeSettings, TrainSettings
 from flap.games.game import Record
+from flap.models.seq2seq.tokenizer import new_tokenizer
 from flap.summaries.generator.folder import Codec
-from flap.summaries.generator.vocabulary import add_table_tokens, new_tokenizer
+from flap.summaries.generator.vocabulary import add_table_tokens
+from flap.summaries.job import DecodeSettings, TrainSettings
 
 
 @pytest.mark.parametrize("target", ["text", "cells"])

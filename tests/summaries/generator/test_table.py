@@ -4,9 +4,10 @@ import pytest
 
 from flap.errors import InputError
 from flap.games.game import Record
+from flap.models.seq2seq.tokenizer import EOS, new_tokenizer, pieces
 from flap.summaries.generator.table import TableEncoder
 from flap.summaries.generator.targets import target_ids
-from flap.summaries.generator.vocabulary import EOS, add_table_tokens, new_tokenizer, pieces
+from flap.summaries.generator.vocabulary import add_table_tokens
 from flap.summaries.questions import Question
 
 

@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 import flap
-from flap.config.summaries import DecodeSettings, ModelSettings, TrainSettings
+from flap.models.seq2seq.settings import ModelSettings
+from flap.summaries.job import DecodeSettings, TrainSettings
 from flap.summaries.plans import planner
 from flap.summaries.plans.examples import choose_examples
 from flap.summaries.plans.sentences import read_summary

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from flap.config.summaries import DecodeSettings
+from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.facts import Fact, facts_of
 from flap.summaries.plans.proofreading import has_slip
 from flap.summaries.plans.search import Candidate

@@ -1,0 +1,110 @@
+"""The job that fills a headline's blank or writes the headline. The defaults are the paper's."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from flap.config.settings import Job, Settings
+from flap.headlines.settings import BartBaselineSettings, HeadlineScoreSettings, RankerSettings
+from flap.models.settings import (
+    DpoSettings,
+    GenerationSettings,
+    LanguageModelSettings,
+    LoraSettings,
+    SftSettings,
+    Subtask,
+    TeacherSettings,
+)
+
+System = Literal["ranker", "bart", "base", "sft", "dpo"]
+SYSTEMS: tuple[System, ...] = ("ranker", "bart", "base", "sft", "dpo")
+Column = Literal["text", "headline", "masked_headline", "answer", "calculation"]
+
+
+class Limits(Settings):
+    train: int | None = Field(None, ge=1, description="Rows that the language models train on.")
+    mine: int | None = Field(None, ge=1, description="Rows searched for mistakes.")
+    valid: int | None = Field(None, ge=1, description="Validation rows scored.")
+    test: int | None = Field(None, ge=1, description="Test rows scored.")
+
+
+class ArticleFile(Settings):
+    columns: dict[Column, str] = Field(
+        {}, description="An article's fields and the file's names for them, where unusual."
+    )
+
+
+class ArticleData(ArticleFile):
+    path: str | None = Field(
+        None, description="A data set's folder, or one file to split. `--data` sets it."
+    )
+    fetch: Literal["numhg", "numeval"] | None = Field(
+        None, description="A public data set to download on first use, if there is no path."
+    )
+    mine_share: float = Field(
+        0.1, gt=0, lt=1, description="Share of train held out from SFT, to mine mistakes on."
+    )
+    drop_shared: bool = Field(
+        True, description="Leave out of training the articles that `valid` or `test` has too."
+    )
+    limit: Limits = Limits()
+
+
+class HeadlineJob(Job):
+    task: Literal["headlines"] = Field("headlines", description="The kind of experiment.")
+    subtask: Subtask = Field("headline", description="Fill the blank, or write the headline.")
+    systems: list[System] = Field(
+        ["base", "sft", "dpo"], description="What is scored. The run keeps the most trained."
+    )
+    splits: list[Literal["valid", "test"]] = Field(
+        ["valid", "test"], min_length=1, description="The splits that are scored."
+    )
+    data: ArticleData = ArticleData()
+    ranker: RankerSettings = RankerSettings()
+    teacher: TeacherSettings = TeacherSettings()
+    model: LanguageModelSettings = LanguageModelSettings()
+    lora: LoraSettings = LoraSettings()
+    sft: SftSettings = SftSettings()
+    dpo: DpoSettings = DpoSettings()
+    bart: BartBaselineSettings = BartBaselineSettings()
+    generation: GenerationSettings = GenerationSettings()
+    scores: HeadlineScoreSettings = HeadlineScoreSettings()
+
+    @property
+    def scored_systems(self) -> list[System]:
+        return [system for system in SYSTEMS if system in self.systems]
+
+    @property
+    def kept_system(self) -> System:
+        """The one in the run's `model/` and `metrics.json`."""
+        return [system for system in self.scored_systems if system != "base"][-1]
+
+    @model_validator(mode="after")
+    def _check_subtask(self) -> Self:
+        other = "fill" if self.subtask == "headline" else "headline"
+        set_for: dict[str, dict[str, object]] = {
+            "fill": {
+                "systems: the ranker": "ranker" in self.systems,
+                "teacher.url:": self.teacher.url,
+                "model.marked_candidates:": self.model.marked_candidates,
+                "generation.calculator:": self.generation.calculator,
+                "generation.fallback:": self.generation.fallback,
+            },
+            "headline": {
+                "scores.bertscore:": self.scores.bertscore,
+                "scores.moverscore:": self.scores.moverscore,
+            },
+        }
+        problems = [f"{key} needs subtask={other}" for key, on in set_for[other].items() if on]
+        if set(self.systems) <= {"base"}:
+            problems.append("systems: needs one that is trained: ranker, bart, sft or dpo")
+        if problems:
+            raise ValueError("\n".join(problems))
+        return self
+
+
+class Inference(Job):
+    """What `flap fill` and `flap headline` can override."""
+
+    data: ArticleFile = ArticleFile()
+    generation: GenerationSettings = GenerationSettings()

@@ -1,0 +1,1 @@
+"""The NP_PROBLEM paper's experiments and tables."""

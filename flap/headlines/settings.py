@@ -1,0 +1,33 @@
+"""Settings of the headline models. Defaults are the paper's, with our additions off."""
+
+from pydantic import Field
+
+from flap.config.settings import Optimization, Settings
+
+
+class RankerSettings(Settings):
+    rounds: int = Field(default=500, ge=1, le=100_000, description="Boosting rounds.")
+    depth: int = Field(default=6, ge=1, le=30, description="The trees' greatest depth.")
+    learning_rate: float = Field(default=0.04, gt=0, le=1, description="Shrinkage of each tree.")
+    min_child_weight: float = Field(default=3, ge=0, description="The least weight in a leaf.")
+    column_share: float = Field(
+        default=0.3, gt=0, le=1, description="Share of the features that a tree sees."
+    )
+
+
+class BartBaselineSettings(Optimization):
+    name: str = Field(
+        default="facebook/bart-base", min_length=1, description="A model on the hub, or a folder."
+    )
+    revision: str = Field(default="main", description="The model's branch, tag or commit.")
+    max_length: int = Field(default=1024, ge=16, description="Most tokens in the encoder's input.")
+    epochs: int = Field(default=3, ge=1, le=100_000, description="Passes over the rows.")
+
+
+class HeadlineScoreSettings(Settings):
+    bertscore: bool = Field(
+        default=False, description="Add BERTScore, which downloads roberta-large."
+    )
+    moverscore: bool = Field(
+        default=False, description="Add MoverScore, which downloads DistilBERT."
+    )

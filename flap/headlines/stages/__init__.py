@@ -1,0 +1,1 @@
+"""The stages of a headlines job, and the graph that joins them."""

@@ -1,0 +1,50 @@
+"""A headline system's predictions as counts that can be resampled."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from flap.errors import InputError
+from flap.headlines import scores
+from flap.headlines.reading import read_articles
+from flap.headlines.settings import HeadlineScoreSettings
+from flap.models.settings import Subtask
+from flap.pipelines.counts import Counts
+from flap.report.statistics import Floats, Resampled, estimate
+from flap.store.files import file_digest
+from flap.textfiles import read_lines
+
+
+def count_predictions(
+    subtask: Subtask, articles: Path, predictions: Path, settings: HeadlineScoreSettings
+) -> Counts:
+    rows, lines = read_articles(articles), read_lines(predictions)
+    if len(rows) != len(lines):
+        raise InputError(f"{predictions}: {len(lines):,} lines for {len(rows):,} articles")
+    if subtask == "fill":
+        counts = scores.answer_counts(rows, lines)
+    else:
+        counts = scores.headline_counts(scores.references_of(rows), lines, settings)
+    columns = sorted({name for row in counts for name in row})
+    matrix = np.array([[row.get(name, 0) for name in columns] for row in counts], np.float64)
+    return Counts(f"{subtask} {file_digest(articles)}", matrix, columns)
+
+
+def estimate_headlines(by_seed: Sequence[Counts]) -> Resampled:
+    # Which counts there are depends on the references alone.
+    [columns] = {tuple(counts.columns) for counts in by_seed}
+
+    def aggregate(total: Floats) -> dict[str, float]:
+        found = scores.aggregate([dict(zip(columns, total.tolist(), strict=True))])
+        return {name: value for name, value in found.items() if value is not None}
+
+    return estimate([counts.rows for counts in by_seed], aggregate)
+
+
+def left_out_notes(by_group: Mapping[str, Resampled]) -> list[str]:
+    return [
+        f"{group}: accuracy leaves out the {count:,} references without exactly one number."
+        for group, each in by_group.items()
+        if (count := round(each.values.get("left_out", [0])[0]))
+    ]

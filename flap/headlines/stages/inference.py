@@ -1,0 +1,54 @@
+"""A run's `model/`: its folders, and the file that says how to predict with them."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from flap.config.settings import Settings
+from flap.errors import InputError
+from flap.headlines.job import HeadlineJob, System
+from flap.models.settings import GenerationSettings, Subtask
+from flap.pipelines.graph import Graph, Part, recipe
+from flap.runtime.stage import Stage
+from flap.store.files import read_versioned, write_json
+from flap.store.runs import model_folder
+
+FORMAT = 1
+FILE, ADAPTER, BART, RANKER = "headlines.json", "adapter", "bart", "ranker"
+
+
+class Kept(Settings):
+    format: int = FORMAT
+    subtask: Subtask
+    system: System
+    marked_candidates: int
+    bart_length: int
+    generation: GenerationSettings
+
+
+@recipe(name="describe", version=1)
+def describe(stage: Stage, kept: Kept) -> None:
+    write_json(stage.out / FILE, kept.model_dump(mode="json"))
+
+
+def add_stage(graph: Graph, job: HeadlineJob, marked: int) -> Part:
+    kept = Kept(
+        subtask=job.subtask,
+        system=job.kept_system,
+        marked_candidates=marked,
+        bart_length=job.bart.max_length,
+        generation=job.generation,
+    )
+    return graph.add("describe", describe, kept=kept) / FILE
+
+
+def read_model(run: str | Path) -> tuple[Path, Kept]:
+    folder = model_folder(run)
+    if not (folder / FILE).is_file():
+        raise InputError(f"{run}: not the folder of a run on articles, such as runs/numhg-ranker")
+    try:
+        return folder, Kept.model_validate(read_versioned(folder / FILE, FORMAT))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise InputError(f"{folder / FILE}, {place}: {fault['msg']}") from None

@@ -1,0 +1,83 @@
+"""Stages that train the ranker and apply it. SciPy and XGBoost load only when one of them runs."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flap.headlines.reading import read_articles
+from flap.headlines.settings import RankerSettings
+from flap.pipelines.graph import recipe
+from flap.runtime.stage import Stage
+from flap.store.files import read_json, write_json
+
+if TYPE_CHECKING:
+    from flap.headlines.ranker.model import Candidate, Mask, Scores
+
+CANDIDATES = "candidates.json"
+_TABLE = "table.parquet"
+# As many as a prompt can mark, so that no key here depends on that setting.
+_KEPT = 12
+
+
+@recipe(name="features", version=2)
+def features(stage: Stage, articles: Path, seed: int) -> None:
+    from flap.headlines.ranker.storage import save_featurizer, save_table
+    from flap.headlines.ranker.table import fit_featurizer
+
+    featurizer, table = fit_featurizer(read_articles(articles), seed)
+    save_featurizer(featurizer, stage.out)
+    save_table(table, stage.out / _TABLE)
+
+
+@recipe(name="ranker", version=1, needs="cpus")
+def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) -> None:
+    from flap.headlines.ranker.features import FEATURE_NAMES
+    from flap.headlines.ranker.model import Ranker, booster_params
+    from flap.headlines.ranker.storage import load_featurizer, load_table, save_ranker
+    from flap.runtime.boosting import boost
+
+    table = load_table(features / _TABLE)
+    params = booster_params(settings, seed)
+    booster = boost(table.features, FEATURE_NAMES, table.labels, params, settings.rounds, stage)
+    save_ranker(Ranker(load_featurizer(features), booster), stage.out)
+
+
+@recipe(name="rank", version=2)
+def rank(stage: Stage, model: Path, articles: Path) -> None:
+    from flap.headlines.ranker.model import rank
+    from flap.headlines.ranker.storage import load_ranker
+
+    write_json(stage.out / CANDIDATES, rank(load_ranker(model), read_articles(articles), _KEPT))
+
+
+@recipe(name="rank_training", version=2, needs="cpus")
+def rank_training(
+    stage: Stage,
+    features: Path,
+    whole: Path,
+    articles: dict[str, Path],
+    settings: RankerSettings,
+    seed: int,
+) -> None:
+    """Out of fold, so that a training prompt's candidates are no better than a test prompt's."""
+    from flap.headlines.ranker.model import rank_out_of_fold, score_held_out
+    from flap.headlines.ranker.storage import load_table
+    from flap.runtime.sharding import map_batches
+
+    # A worker takes whole folds, which spares each of them the start of xgboost_ray.
+    def load(device: str, threads: int) -> Callable[["Mask"], "Scores"]:
+        own = load_table(features / _TABLE)
+        return partial(score_held_out, own, settings, seed, threads=threads)
+
+    rows, table = read_articles(whole), load_table(features / _TABLE)
+    ranked = rank_out_of_fold(rows, table, _KEPT, lambda folds: map_batches(load, folds, stage))
+    by_row = dict(zip(rows, ranked, strict=True))
+    for split, path in articles.items():
+        write_json(stage.out / f"{split}.json", [by_row[row] for row in read_articles(path)])
+
+
+def read_candidates(path: Path) -> list[list["Candidate"]]:
+    from flap.headlines.ranker.model import Candidate
+
+    return [[Candidate(*candidate) for candidate in row] for row in read_json(path)]

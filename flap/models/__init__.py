@@ -1,0 +1,1 @@
+"""The models that tasks share. They train and decode in a plain process, without Ray."""

@@ -1,0 +1,1 @@
+"""A decoder-only model: QLoRA, DPO and decoding."""

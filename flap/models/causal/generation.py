@@ -1,0 +1,73 @@
+"""Batched decoding with a causal language model, for both subtasks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+
+from flap.models.causal.language_model import LanguageModel, plain_generation_config
+from flap.models.prompts import Completed, Completion, Prompt
+from flap.models.settings import GenerationSettings, Subtask
+from flap.models.tokenizing import naming_row, prompt_ids
+
+MAX_NEW_TOKENS: dict[Subtask, int] = {"headline": 48, "fill": 320}
+
+
+def complete(
+    model: LanguageModel, settings: GenerationSettings, task: Subtask, batch: Mapping[int, Prompt]
+) -> Completed:
+    """Complete one batch of prompts, each under its row's number."""
+    limit = settings.max_new_tokens or min(MAX_NEW_TOKENS[task], model.settings.max_length // 2)
+    encoded, cuts = [], 0
+    for number, prompt in batch.items():
+        with naming_row(number):
+            ids, cut = prompt_ids(model.tokenizer, prompt, model.settings, limit)
+        encoded.append(ids)
+        cuts += cut
+    config = plain_generation_config(
+        model.tokenizer,
+        max_new_tokens=limit,
+        num_beams=settings.candidates,
+        num_return_sequences=settings.candidates,
+    )
+    return Completed(decode(model.network, model.tokenizer, encoded, config), cuts)
+
+
+@torch.inference_mode()
+def decode(
+    network: Any, tokenizer: Any, inputs: Sequence[list[int]], config: Any
+) -> list[list[Completion]]:
+    has_encoder = network.config.is_encoder_decoder
+    batch = tokenizer.pad(
+        {"input_ids": list(inputs)},
+        padding_side="right" if has_encoder else "left",
+        return_attention_mask=True,
+        return_tensors="pt",
+    ).to(network.device)
+    shared = {}
+    if config.num_beams > 1 and not has_encoder:
+        shared["cache"] = _read_prompts(network, batch, config.num_beams)
+    output = network.generate(**batch, **shared, generation_config=config)
+    written = output[:, 1 if has_encoder else batch["input_ids"].shape[1] :]
+    return [
+        [_completion(tokenizer, ids) for ids in beams.tolist()]
+        for beams in written.chunk(len(inputs))
+    ]
+
+
+def _read_prompts(network: Any, batch: Mapping[str, torch.Tensor], beams: int) -> Any:
+    """A cache of all but the last token. Left alone, `generate` reads a prompt once a beam."""
+    ids, mask = batch["input_ids"][:, :-1], batch["attention_mask"][:, :-1]
+    positions = (mask.cumsum(-1) - 1).clamp(min=0)
+    cache = network(
+        input_ids=ids, attention_mask=mask, position_ids=positions, use_cache=True, logits_to_keep=1
+    ).cache
+    cache.batch_repeat_interleave(beams)
+    return cache
+
+
+def _completion(tokenizer: Any, ids: list[int]) -> Completion:
+    ended = tokenizer.eos_token_id in ids
+    ids = ids[: ids.index(tokenizer.eos_token_id)] if ended else ids
+    text = tokenizer.decode(ids, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    return Completion(text.strip(), ended)

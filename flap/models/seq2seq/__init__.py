@@ -1,0 +1,1 @@
+"""BART that reads several streams of tokens, and its fast engine."""

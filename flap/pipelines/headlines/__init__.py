@@ -1,1 +1,0 @@
-"""From news articles to headlines, or to the numbers in them."""

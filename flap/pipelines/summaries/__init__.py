@@ -1,1 +1,0 @@
-"""FLAP: from box scores to summaries."""

@@ -1,1 +1,0 @@
-"""Searching a job's settings: trials of its ordinary pipeline, scored on validation data."""

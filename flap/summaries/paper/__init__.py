@@ -1,0 +1,1 @@
+"""The FLAP paper's experiments and tables."""

@@ -1,0 +1,1 @@
+"""The stages of a summaries job, and the graph that joins them."""

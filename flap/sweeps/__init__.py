@@ -1,0 +1,1 @@
+"""Searching a job's settings: spaces, trials, their records and their page."""

@@ -1,8 +1,0 @@
-from pathlib import Path
-
-from flap.config.manual import settings_page
-
-
-def test_the_settings_page_matches_the_schemas():
-    page = Path(__file__).parents[2] / "docs/settings.md"
-    assert page.read_text() == settings_page(), "python -m flap.config.manual > docs/settings.md"
