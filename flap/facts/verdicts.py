@@ -21,3 +21,9 @@ class Claim:
     verdict: Verdict
     expected: Value | None
     """The table's value. None if the claim is unverifiable, or the player didn't play."""
+    sure: bool = True
+    """False for a contradiction that rests on a doubtful reading. A fix leaves it alone."""
+    note: str = ""
+    """What the reader should know of how it was read, such as that its team was inferred."""
+    evidence: tuple[str, ...] = ()
+    """The other games behind the verdict, each in one line."""
