@@ -19,7 +19,7 @@ from harness import Options, Turn, compare, losses_agree, take_turns
 from inputs import games, labelled, save_base
 from scaling import tree_memory
 
-from flap.config.jobs import load_job
+from flap.pipelines.jobs import load_job
 
 SEED = 1
 JOB = load_job("rotowire-cpu")

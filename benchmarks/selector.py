@@ -12,7 +12,7 @@ import xgboost
 from harness import Options, Turn, compare, ratio, take_turns
 from inputs import games, labelled
 
-from flap.config.jobs import load_job
+from flap.pipelines.jobs import load_job
 from flap.summaries.selector import model as selectors
 from flap.summaries.selector.record_features import cell_labels, record_features
 from flap.summaries.selector.table_features import (

@@ -12,6 +12,8 @@ from typing import Any
 MOVES = {
     "config.headline_job": "headlines.job",
     "config.headlines": "models.settings",
+    "config.jobs:SCHEMAS": "pipelines.manual",
+    "config.jobs:load_job": "pipelines.jobs",
     "config.manual": "pipelines.manual",
     "config.papers": "summaries.paper.job",
     "config.space_files": "sweeps.space_files",
@@ -67,6 +69,8 @@ MOVES = {
     "models.settings:HeadlineScoreSettings": "headlines.settings",
     "models.settings:RankerSettings": "headlines.settings",
     "models.settings:Task": "models.settings:Subtask",
+    "pipelines.estimates.examples:article_examples": "headlines.stages.estimates",
+    "pipelines.estimates.examples:game_examples": "summaries.stages.estimates",
     "pipelines.estimates.memory": "models.memory",
     "pipelines.estimates.shapes": "models.shapes",
     "pipelines.headlines": "",

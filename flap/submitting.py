@@ -12,20 +12,18 @@ from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from flap.arguments import Overrides, override_list
-from flap.config.jobs import find_job, load_job, shipped_jobs
+from flap.config.jobs import find_job, shipped_jobs
 from flap.config.settings import Job
 from flap.errors import InputError
 from flap.games.summary_files import summaries_beside
+from flap.pipelines.jobs import load_job
+from flap.pipelines.registry.loading import GROUP, code_of, installed, is_file
+from flap.pipelines.registry.lookup import task_of
 from flap.runtime.submission import MAX_UPLOAD_BYTES, JobServer
 from flap.store import mirror
 from flap.store.buckets import parse_uri
 from flap.sweeps.space_files import find_space, load_space, shipped_spaces
 
-_FILE_KEYS = (
-    *(("data", "path"), ("data", "summaries"), ("released",)),
-    *(("rw_fg", "path"), ("rw_fg", "released")),
-)
-_MODEL_KEYS = (("model", "pretrained"), ("model", "name"), ("bart", "name"))
 _MAX_BYTES_TO_PACK = 10 * MAX_UPLOAD_BYTES
 
 log = logging.getLogger(__name__)
@@ -44,6 +42,7 @@ class _Parcel:
     """The job's working folder."""
 
     files: dict[str, Path] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
     secrets: list[str] = field(default_factory=lambda: ["HF_TOKEN"])
 
     def add(self, path: Path, name: str | None = None) -> str:
@@ -132,29 +131,42 @@ def _arguments(
         space, job = load_space(source, overrides, data)
         source = _sent(parcel, source, find_space(source))
         added.append(f"job={json.dumps(_sent(parcel, space.job, find_job(space.job)))}")
-    for keys, name in _names(job, _MODEL_KEYS):
+    task = task_of(job)
+    if plugins := [_plugin(parcel, each) for each in getattr(job, "plugins", ())]:
+        added.append(f"plugins={json.dumps(plugins)}")
+    for keys, name in _names(job, task.model_keys):
         if Path(name).is_dir() and not Path(name).is_absolute():
             raise InputError(
                 f"{'.'.join(keys)}: a model's folder is not sent with a job. Give an absolute path"
                 " that every node shares, or a name on Hugging Face."
             )
-    for keys, name in _names(job, _FILE_KEYS):
+    for keys, name in _names(job, task.file_keys):
         value: Any = _reachable(parcel, name)
         for key in reversed(keys[1:]):
             value = {key: value}
         added.append(f"{keys[0]}={json.dumps(value, ensure_ascii=False)}")
-    teacher = getattr(job, "teacher", None)
-    if teacher and teacher.url:
-        parcel.secrets.append(teacher.api_key_variable)
+    parcel.secrets += task.secrets(job)
     return [source, *overrides, *added]
+
+
+def _plugin(parcel: _Parcel, plugin: str) -> str:
+    """An installed one goes as its code and its entry point. Its own dependencies don't."""
+    if is_file(plugin):
+        return parcel.add(Path(plugin))
+    code = code_of(plugin)
+    parcel.add(code, code.name)
+    folder = f"flap_plugin_{len(parcel.texts)}-0.dist-info"
+    parcel.texts[f"{folder}/METADATA"] = f"Name: {folder.partition('-')[0]}\nVersion: 0\n"
+    parcel.texts[f"{folder}/entry_points.txt"] = f"[{GROUP}]\n{plugin} = {installed()[plugin]}\n"
+    return plugin
 
 
 def _sent(parcel: _Parcel, name: str, file: Path) -> str:
     return parcel.add(file) if Path(name).is_file() else name
 
 
-def _names(job: Job, keys: Sequence[tuple[str, ...]]) -> Iterator[tuple[tuple[str, ...], str]]:
-    for key in keys:
+def _names(job: Job, keys: Sequence[str]) -> Iterator[tuple[tuple[str, ...], str]]:
+    for key in (tuple(each.split(".")) for each in keys):
         value: Any = job
         for part in key:
             value = getattr(value, part, None)
@@ -200,6 +212,8 @@ def _fits(path: Path) -> bool:
 def _pack(parcel: _Parcel, path: Path) -> Path:
     """A zip of our own, so that no `.gitignore` decides what goes."""
     with ZipFile(path, "w") as archive:
+        for name, text in parcel.texts.items():
+            archive.writestr(ZipInfo(name), text)
         for name, file in dict(parcel.contents()).items():
             # Without a date, so that Ray knows a parcel that it has seen.
             entry = ZipInfo(name)

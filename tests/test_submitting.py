@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from flap import submitting
-from flap.config.jobs import load_job
 from flap.errors import InputError
+from flap.pipelines.jobs import load_job
 from flap.runtime.secrets import open_secrets, seal_secrets
 
 

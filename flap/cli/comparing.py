@@ -13,8 +13,6 @@ from flap.cli.printing import AsJson, print_json
 if TYPE_CHECKING:
     from flap.store.runs import Listed
 
-_MAIN_SCORES = ("bleu", "cs_f1", "selector_f1", "accuracy", "reasoning_accuracy", "rougeL")
-
 
 def report(
     runs: Annotated[list[str], Argument(metavar="RUN...", help="The first is the baseline.")],
@@ -58,8 +56,13 @@ def runs(
 
 
 def _main_scores(run: "Listed") -> str:
+    from flap.pipelines.registry.lookup import shipped_tasks
+
+    main = dict.fromkeys(name for task in shipped_tasks() for name in task.main_scores)
     for split in ("test", "valid"):
         if scores := run.metrics.get(split):
-            shown = [f"{n} {scores[n]:.2f}" for n in _MAIN_SCORES if scores.get(n) is not None]
+            numbers = [name for name, value in scores.items() if isinstance(value, int | float)]
+            names = [name for name in main if name in numbers] or numbers[:3]
+            shown = [f"{name} {scores[name]:.2f}" for name in names]
             return f"{split}: {', '.join(shown)}"
     return ""

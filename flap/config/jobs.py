@@ -13,20 +13,9 @@ from pydantic_core import ErrorDetails
 from flap.config.settings import Job
 from flap.config.yaml_text import MAX_BYTES, MAX_DEPTH, parse_yaml
 from flap.errors import InputError
-from flap.headlines.job import HeadlineJob
-from flap.headlines.paper.job import NpPaperJob
-from flap.summaries.job import SummaryJob
-from flap.summaries.paper.job import FlapPaperJob
 from flap.textfiles import read_text
 
 J = TypeVar("J", bound=Job)
-
-SCHEMAS: dict[str, type[Job]] = {
-    "summaries": SummaryJob,
-    "headlines": HeadlineJob,
-    "flap-paper": FlapPaperJob,
-    "np-paper": NpPaperJob,
-}
 
 
 def shipped_jobs() -> dict[str, Path]:
@@ -48,28 +37,29 @@ def find_job(name_or_path: str) -> Path:
     )
 
 
-def load_job(
-    name_or_path: str, overrides: Sequence[str] = (), data: str | Path | None = None
-) -> Job:
-    """Read a job, apply `a.b=value` overrides in order, and validate the result."""
+def read_job(name_or_path: str, data: str | Path | None = None) -> dict[str, Any]:
     settings = parse_yaml(read_text(find_job(name_or_path), MAX_BYTES), name_or_path)
     if not isinstance(settings, dict):
         raise InputError(f"{name_or_path}: a job is a YAML mapping, such as `seed: 1`")
-    if data is not None:
-        settings = _merged(settings, {"data": {"path": str(data)}})
-    task = str(settings.get("task", "summaries"))
-    if task not in SCHEMAS:
-        raise InputError(f"{name_or_path}: task: {task!r} is not one of {', '.join(SCHEMAS)}")
-    return with_overrides(SCHEMAS[task], settings, overrides, name_or_path)
+    return settings if data is None else _merged(settings, {"data": {"path": str(data)}})
 
 
-def with_overrides(schema: type[J], settings: Any, overrides: Sequence[str], source: str) -> J:
+def overridden(settings: Any, overrides: Sequence[str]) -> tuple[Any, list[str]]:
+    """The settings after each `a.b=value` in turn, and what is wrong with any of those."""
     problems = []
     for override in [overrides] if isinstance(overrides, str) else overrides:
         try:
             settings = _merged(settings, _parse_override(override))
         except InputError as error:
             problems.append(str(error))
+    return settings, problems
+
+
+def with_overrides(schema: type[J], settings: Any, overrides: Sequence[str], source: str) -> J:
+    return validated(schema, *overridden(settings, overrides), source)
+
+
+def validated(schema: type[J], settings: Any, problems: list[str], source: str) -> J:
     try:
         job = schema.model_validate(settings)
     except ValidationError as error:

@@ -72,7 +72,8 @@ class HeadlineJob(Job):
 
     @property
     def scored_systems(self) -> list[System]:
-        return [system for system in SYSTEMS if system in self.systems]
+        """Ours, from the least trained to the most, then those of plug-ins."""
+        return [each for each in dict.fromkeys([*SYSTEMS, *self.systems]) if each in self.systems]
 
     @property
     def kept_system(self) -> System:

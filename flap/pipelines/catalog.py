@@ -1,26 +1,17 @@
-"""The pipeline for each kind of job."""
-
-from collections.abc import Callable
-from typing import Any
+"""A job's experiment: its task's stages, then those of its extensions and metrics."""
 
 from flap.config.settings import Job
-from flap.headlines.job import HeadlineJob
-from flap.headlines.paper.job import NpPaperJob
-from flap.headlines.paper.systems import np_paper
-from flap.headlines.stages.pipeline import headlines
 from flap.pipelines.experiment import Experiment
-from flap.summaries.job import SummaryJob
-from flap.summaries.paper.job import FlapPaperJob
-from flap.summaries.paper.systems import flap_paper
-from flap.summaries.stages.pipeline import summaries
-
-_PIPELINES: dict[type[Job], Callable[[Any], Experiment]] = {
-    SummaryJob: summaries,
-    HeadlineJob: headlines,
-    FlapPaperJob: flap_paper,
-    NpPaperJob: np_paper,
-}
+from flap.pipelines.measuring import with_metrics
+from flap.pipelines.registry.lookup import added, task_of
+from flap.pipelines.registry.records import Extension
 
 
 def experiment_of(job: Job) -> Experiment:
-    return _PIPELINES[type(job)](job)
+    task = task_of(job)
+    experiment = task.experiment(job)
+    experiment.graph.stamp(task.source)
+    for extension in added(job, Extension):
+        with experiment.graph.made_by(extension.source):
+            extension.add(job, experiment)
+    return with_metrics(job, experiment)

@@ -4,33 +4,31 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from flap.config.jobs import dotted
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
-from flap.headlines.paper.tables import HEADINGS as HEADLINE_HEADINGS
-from flap.headlines.settings import HeadlineScoreSettings
-from flap.headlines.stages.counts import (
-    count_predictions,
-    estimate_headlines,
-    left_out_notes,
-)
-from flap.models.settings import Subtask
-from flap.pipelines.counts import COUNTS, Counts, read_counts
+from flap.pipelines.counts import Comparison, Counts
+from flap.pipelines.measuring import CAPTION, MEASURED, Measured, read_measured
+from flap.pipelines.registry.lookup import shipped_tasks
 from flap.report.comparison import SPLIT_TITLES, against, compared_rows, counted, method_notes
 from flap.report.content import Report, ScoreRow, ScoreTable
 from flap.report.files import write_tables
 from flap.report.page import write_report
-from flap.report.statistics import Aggregate, Resampled, estimate
+from flap.report.statistics import Resampled
 from flap.store import runs
 from flap.store.files import json_digest
-from flap.summaries.pages.report import HEADINGS, SELECTOR_HEADINGS
-from flap.summaries.scores import aggregate
-from flap.summaries.selector.model import aggregate_selections
 from flap.textfiles import read_text
 
 _MOST_DIFFERENCES = 12
+_AGAINST = "the first row under each heading"
+
+Stored = TypeVar("Stored", Counts, Measured)
+Groups = dict[str, dict[str, Resampled]]
+"""By the heading that rows share, and by row."""
 
 
 @dataclass(frozen=True)
@@ -46,20 +44,11 @@ class _Run:
         settings = {
             key: value
             for key, value in self.settings.items()
-            if key not in ("seed", "data.path", "data.summaries")
+            if key not in ("seed", "data.path", "data.summaries", "plugins")
             and not key.startswith("resources.")
         }
         files = sorted(self.run.manifest.get("data", {}).values())
         return settings | {"data": json_digest(files)[:8]}
-
-
-@dataclass(frozen=True)
-class _Kind:
-    caption: str
-    headings: Mapping[str, str]
-    noun: str
-    counts: Callable[[_Run, str], Counts | None]
-    estimate: Callable[[Sequence[Counts]], Resampled]
 
 
 def compare(folders: Sequence[str | Path], out: str | Path | None = None) -> Report:
@@ -73,7 +62,14 @@ def compare(folders: Sequence[str | Path], out: str | Path | None = None) -> Rep
         The comparison, whose `score_tables` hold the figures.
     """
     read = _read_runs(folders)
-    tables = [table for file, kind in _KINDS.items() if (table := _table(file, kind, read))]
+    kinds = {kind.file: kind for task in shipped_tasks() for kind in task.comparisons}
+    found = [*(_task_table(kind, read) for kind in kinds.values()), *_metric_tables(read)]
+    tables = [table for table in found if table.rows]
+    for each in read:
+        if not any(
+            f", {each.name}, " in f", {row.name}, " for table in tables for row in table.rows
+        ):
+            raise InputError(f"{each.run.folder}: has no scored predictions. Run its job again.")
     content = Report("Runs compared", list(_differences(read)), tables)
     if out is not None:
         out = Path(out).expanduser()
@@ -92,45 +88,83 @@ def _read_runs(folders: Sequence[str | Path]) -> list[_Run]:
     read = []
     for run in found:
         path = run.checked(runs.JOB)
-        if not any(name.endswith((COUNTS, "articles.json")) for name in run.manifest["files"]):
-            raise InputError(f"{run.folder}: has no scored predictions. Run its job again.")
         settings = dict(dotted(parse_yaml(read_text(path, MAX_BYTES), str(path))))
         read.append(_Run(run.folder.name if distinct else str(run.folder), run, settings))
     return read
 
 
-def _table(file: str, kind: _Kind, read: Sequence[_Run]) -> ScoreTable | None:
-    groups: list[tuple[str, dict[str, Resampled]]] = []
+def _task_table(kind: Comparison, read: Sequence[_Run]) -> ScoreTable:
+    def counts(run: _Run, split: str) -> Counts | None:
+        return kind.counts(run.run, run.settings, split)
+
+    groups = _groups(read, counts, kind.estimate, kind.noun)
+    first_rows = {group: next(iter(rows.values())) for group, rows in groups.items()}
+    notes = kind.notes(first_rows, [run.settings for run in read])
+    return _table(kind.file, kind.caption, kind.headings, groups, notes)
+
+
+def _metric_tables(read: Sequence[_Run]) -> Iterator[ScoreTable]:
+    """One for each metric that has a stage of its own, since not every run need have it."""
+    found: dict[str, dict[tuple[str, str], Measured]] = defaultdict(dict)
+    for run in read:
+        for file in run.run.manifest["files"]:
+            if file.endswith(f".{MEASURED}"):
+                split, name, *_ = Path(file).name.split(".")
+                found[name][run.name, split] = read_measured(run.run.checked(file))
+    for name, measured in found.items():
+        yield _metric_table(name, measured, read)
+
+
+def _metric_table(
+    name: str, measured: Mapping[tuple[str, str], Measured], read: Sequence[_Run]
+) -> ScoreTable:
+    def stacked(seeds: Sequence[Measured]) -> Resampled:
+        values = np.concatenate([each.resampled.values[name] for each in seeds])
+        samples = np.concatenate([each.resampled.samples[name] for each in seeds])
+        return Resampled({name: values}, {name: samples}, seeds[0].resampled.examples)
+
+    groups = _groups(read, lambda run, split: measured.get((run.name, split)), stacked, "example")
+    first = next(iter(measured.values()))
+    caption = f"{CAPTION}: {first.heading}"
+    return _table(f"metric-{name}", caption, {name: first.heading}, groups, [])
+
+
+def _groups(
+    read: Sequence[_Run],
+    stored: Callable[[_Run, str], Stored | None],
+    estimate: Callable[[Sequence[Stored]], Resampled],
+    noun: str,
+) -> Groups:
+    groups = {}
     for split, title in SPLIT_TITLES.items():
-        by_basis: dict[str, list[tuple[_Run, Counts]]] = defaultdict(list)
+        by_basis: dict[str, list[tuple[_Run, Stored]]] = defaultdict(list)
         for run in read:
-            if counts := kind.counts(run, split):
-                by_basis[counts.basis].append((run, counts))
+            if found := stored(run, split):
+                by_basis[found.basis].append((run, found))
         for number, paired in enumerate(by_basis.values(), 1):
-            estimates = {name: kind.estimate(seeds) for name, seeds in _by_method(paired).items()}
-            group = f"{title}, {counted(len(paired[0][1].rows), kind.noun)}"
-            groups.append((group + f" (set {number})" * (len(by_basis) > 1), estimates))
-    if not groups:
-        return None
-    present = [each for _, estimates in groups for each in estimates.values()]
-    scores = [score for score in kind.headings if any(score in each.values for each in present)]
+            rows = {name: estimate(seeds) for name, seeds in _by_method(paired).items()}
+            group = f"{title}, {counted(next(iter(rows.values())).examples, noun)}"
+            groups[group + f" (set {number})" * (len(by_basis) > 1)] = rows
+    return groups
+
+
+def _table(
+    file: str, caption: str, headings: Mapping[str, str], groups: Groups, notes: list[str]
+) -> ScoreTable:
+    present = [each for estimates in groups.values() for each in estimates.values()]
+    scores = [score for score in headings if any(score in each.values for each in present)]
     rows: list[ScoreRow] = []
-    for group, estimates in groups:
+    for group, estimates in groups.items():
         rows += compared_rows(group, against(next(iter(estimates.values())), estimates), scores)
-    notes = method_notes(rows, "the first row under each heading")
-    notes += left_out_notes({group: next(iter(each.values())) for group, each in groups})
-    if file == "fill" and any(run.settings.get("generation.fallback") for run in read):
-        notes.append(
-            "With generation.fallback, the ranker answers where the model's text has none."
-        )
-    if any("(set" in group for group, _ in groups):
+    notes = [*method_notes(rows, _AGAINST), *notes]
+    if any("(set" in group for group in groups):
         notes.append("The sets differ in their examples, labels or scorer, so they don't compare.")
-    return ScoreTable(kind.caption, [kind.headings[score] for score in scores], rows, notes, file)
+    return ScoreTable(caption, [headings[score] for score in scores], rows, notes, file)
 
 
-def _by_method(paired: Sequence[tuple[_Run, Counts]]) -> dict[str, list[Counts]]:
+def _by_method(paired: Sequence[tuple[_Run, Stored]]) -> dict[str, list[Stored]]:
     """Runs that differ in their seed alone make one row."""
-    rows: list[list[tuple[_Run, Counts]]] = []
+    rows: list[list[tuple[_Run, Stored]]] = []
     for run, counts in paired:
         for row in rows:
             seeds = [other.settings["seed"] for other, _ in row]
@@ -154,42 +188,3 @@ def _differences(read: Sequence[_Run]) -> Iterator[str]:
         if changed:
             listed = ", ".join(changed[:_MOST_DIFFERENCES]) + f" and {more} more" * (more > 0)
             yield f"{run.name} differs from {first.name} in {listed}."
-
-
-def _stored(suffix: str) -> Callable[[_Run, str], Counts | None]:
-    def counts(run: _Run, split: str) -> Counts | None:
-        name = f"predictions/{split}.{suffix}"
-        return read_counts(run.run.checked(name)) if name in run.run.manifest["files"] else None
-
-    return counts
-
-
-def _recounted(subtask: Subtask) -> Callable[[_Run, str], Counts | None]:
-    def counts(run: _Run, split: str) -> Counts | None:
-        if run.settings.get("subtask") != subtask or split not in run.settings["splits"]:
-            return None
-        articles = run.run.checked(f"predictions/{split}.articles.json")
-        predictions = run.run.checked(f"predictions/{split}.txt")
-        return count_predictions(subtask, articles, predictions, HeadlineScoreSettings())
-
-    return counts
-
-
-def _summing(scores_of: Aggregate) -> Callable[[Sequence[Counts]], Resampled]:
-    return lambda by_seed: estimate([counts.rows for counts in by_seed], scores_of)
-
-
-_KINDS = {
-    "summaries": _Kind("Summaries", HEADINGS, "game", _stored(COUNTS), _summing(aggregate)),
-    "selectors": _Kind(
-        "Content selectors",
-        SELECTOR_HEADINGS,
-        "game",
-        _stored(f"records.{COUNTS}"),
-        _summing(aggregate_selections),
-    ),
-    "headlines": _Kind(
-        "Headlines", HEADLINE_HEADINGS, "row", _recounted("headline"), estimate_headlines
-    ),
-    "fill": _Kind("Fill-in", HEADLINE_HEADINGS, "row", _recounted("fill"), estimate_headlines),
-}

@@ -1,17 +1,19 @@
 """A graph of stages, and the key of each in the cache."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from flap.config.settings import Settings
+from flap.errors import InputError
 from flap.runtime.placement import Needs
 from flap.store.cache import Result, Slot, find_slot
 from flap.store.files import file_digest, json_digest
 from flap.store.pretrained import Pretrained
 
-Version = int | tuple[int, ...]
+Version = int | tuple[Any, ...]
 Kind = TypeVar("Kind")
 
 
@@ -32,7 +34,7 @@ class Recipe:
 
 
 def recipe(
-    version: Version,
+    version: Version = 1,
     needs: Needs = "driver",
     extends: Version | None = None,
     describes: bool = False,
@@ -81,9 +83,32 @@ class Graph:
     nodes: list[Node] = field(default_factory=list)
 
     def add(self, name: str, recipe: Recipe, /, **inputs: Any) -> Part:
-        assert all(node.name != name for node in self.nodes), name
+        if name in self:
+            raise InputError(f"two stages are called {name}")
         self.nodes.append(Node(name, recipe, inputs))
         return Part(name)
+
+    def ensure(self, name: str, recipe: Recipe, /, **inputs: Any) -> Part:
+        """A stage that several models need, of which the first adds it."""
+        return Part(name) if name in self else self.add(name, recipe, **inputs)
+
+    def __contains__(self, name: str) -> bool:
+        return any(node.name == name for node in self.nodes)
+
+    @contextmanager
+    def made_by(self, source: str) -> Iterator[None]:
+        """`stamp` the stages that are added meanwhile."""
+        first = len(self.nodes)
+        yield
+        self.stamp(source, first)
+
+    def stamp(self, source: str, first: int = 0) -> None:
+        """Put a plug-in's digest in the keys of its stages, so that editing it reruns them."""
+        for index, node in list(enumerate(self.nodes))[first:] if source else ():
+            function = getattr(node.recipe.function, "func", node.recipe.function)
+            if not function.__module__.startswith("flap."):
+                stamped = replace(node.recipe, version=(node.recipe.version, source), extends=None)
+                self.nodes[index] = replace(node, recipe=stamped)
 
 
 def node_slot(node: Node, results: Mapping[str, Result], storage: Path) -> Slot:

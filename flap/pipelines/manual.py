@@ -8,12 +8,15 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticUndefined, to_jsonable_python
 
-from flap.config.jobs import SCHEMAS, job_keys
+from flap.config.jobs import job_keys
+from flap.pipelines.registry.lookup import shipped_tasks
+
+SCHEMAS = {task.name: task.job for task in shipped_tasks()}
 
 _INTRODUCTION = """# Settings
 
 Every key of a job, by its `task`. A job file nests them, and the command line joins them with dots.
-`flap run JOB --dry-run` shows a job's own values.
+`flap run JOB --dry-run` shows a job's own values. Any job may also have [`plugins`](extending.md).
 `python -m flap.pipelines.manual` writes this page.
 """
 

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from flap.arguments import Overrides, override_list
-from flap.config.jobs import find_job, job_yaml, load_job, suggest
+from flap.config.jobs import find_job, job_yaml, suggest
 from flap.config.settings import Job
 from flap.errors import InputError
 from flap.pipelines.catalog import experiment_of
@@ -18,6 +18,7 @@ from flap.pipelines.estimates import Estimate, disk_needed, estimate
 from flap.pipelines.executor import Executor
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import cached_results
+from flap.pipelines.jobs import load_job
 from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data, with_public_data
 from flap.pipelines.tracking import Tracker

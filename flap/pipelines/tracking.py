@@ -14,7 +14,6 @@ from flap.config.jobs import dotted
 from flap.errors import InputError
 from flap.store import runs
 from flap.store.cache import Result
-from flap.sweeps.records import Trial
 
 _SECONDS_BETWEEN_BATCHES = 10
 log = logging.getLogger(__name__)
@@ -76,8 +75,8 @@ class Tracker:
             for name in runs.JOB, runs.METRICS, runs.REPORT:
                 self._client.log_artifact(self.id, str(run.folder / name))
 
-    def add_trials(self, trials: Sequence[Trial]) -> None:
-        """Each as a run inside this one."""
+    def add_trials(self, trials: Sequence[Any]) -> None:
+        """A sweep's trials, each as a run inside this one."""
         for trial in trials:
             with self._forgiven():
                 name = f"{self._name} trial {trial.number}"

@@ -50,6 +50,8 @@ class Variant:
             graph=self.graph,
             outputs=map_inputs(self.experiment.outputs, self.shared),
             metrics=map_inputs(self.experiment.metrics, self.shared),
+            examples=map_inputs(self.experiment.examples, self.shared),
+            predictions=map_inputs(self.experiment.predictions, self.shared),
         )
 
     def shared(self, item: Any) -> Any:
@@ -61,7 +63,7 @@ def add_once(graph: Graph, node: Node) -> Part:
     """The node, or an earlier one that is sure to have the same key."""
     inputs = map_inputs(node.inputs, _as_in_key)
     for other in graph.nodes:
-        if other.recipe is node.recipe and map_inputs(other.inputs, _as_in_key) == inputs:
+        if other.recipe == node.recipe and map_inputs(other.inputs, _as_in_key) == inputs:
             return Part(other.name)
     return graph.add(node.name, node.recipe, **node.inputs)
 

@@ -1,89 +1,36 @@
 """What a job can be judged by: its validation scores, and what it reports while it trains."""
 
-from dataclasses import dataclass
-
 from flap.config.settings import Job
-from flap.headlines.article import OPERATORS
-from flap.headlines.job import HeadlineJob
 from flap.pipelines.experiment import Experiment
-from flap.store import mirror
-from flap.summaries.contradictions import CONTRADICTED
-from flap.summaries.job import SummaryJob
-from flap.summaries.pages.report import HEADINGS, SELECTOR_HEADINGS
+from flap.pipelines.registry.lookup import added, family_named, metrics_of, shipped_tasks, task_of
+from flap.pipelines.registry.records import Metric, Signal
 
 
-@dataclass(frozen=True)
-class Signal:
-    """The curve of the last training stage that ASHA compares."""
-
-    stage: str
-    curve: str
-    sign: int = 1
-    """-1 where lower is better."""
-    averaged: bool = False
-    """A training curve is noisy, so its mean since the last rung counts. Else the best so far."""
-
-
-_HEADLINE_SIGNALS = {
-    "bart": Signal("bart", "valid/loss", sign=-1),
-    "sft": Signal("sft", "loss", sign=-1, averaged=True),
-    # DPO's loss and margin grow with beta, so they don't compare across trials.
-    "dpo": Signal("dpo", "reward_accuracy", averaged=True),
-}
-
-
-def sign_of(metric: str) -> int:
-    """-1 for a score where lower is better."""
-    return -1 if metric.removeprefix("unchecked_") == CONTRADICTED else 1
+def sign_of(metric: str, job: Job | None = None) -> int:
+    """-1 for a score where lower is better. `unchecked_NAME` and its like follow NAME."""
+    known = metrics_of(job) if job else [m for task in shipped_tasks() for m in task.metrics]
+    lower = {each.name: each.lower_is_better for each in known}
+    return -1 if lower.get(metric, lower.get(metric.partition("_")[2])) else 1
 
 
 def signal_of(job: Job) -> Signal | None:
     """None if the last training is boosting, which reports nothing on its way."""
-    if isinstance(job, SummaryJob) and job.until == "summaries":
-        return Signal("finetune", "valid/bleu")
-    return _HEADLINE_SIGNALS.get(job.kept_system) if isinstance(job, HeadlineJob) else None
+    task = task_of(job)
+    family = task.kept_family(job)
+    return family_named(job, family).signal if family else task.signal
 
 
 def validation_basis(job: Job) -> list[object]:
     """The settings that decide which examples are in `valid`."""
-    if isinstance(job, HeadlineJob):
-        return [job.data.path, job.data.columns, job.data.limit.valid, job.seed]
-    if isinstance(job, SummaryJob):
-        simulated = not job.data.path and job.data.simulate
-        # One file is split by seed. An archive isn't, but only its content would show that.
-        dealt = job.data.path and mirror.fetched(job.data.path).is_file() and (job.seed,)
-        data = [job.data.path, job.data.summaries, job.data.limit]
-        return [*data, dealt, simulated and (simulated.valid, job.seed)]
-    return []
+    return task_of(job).validation_basis(job)
 
 
 def score_names(job: Job, experiment: Experiment) -> list[str]:
     """The scores that the job's `metrics.json` can have for `valid`."""
     if "valid" not in experiment.metrics:
         return []
-    if isinstance(job, HeadlineJob):
-        return _headline_scores(job)
-    if not isinstance(job, SummaryJob):
-        return []
-    if job.until == "selector":
-        return list(SELECTOR_HEADINGS)
-    # Without data, as in a dry run, the folder may yet turn out to have tuples.
-    has_tuples = "tuples/valid" in experiment.data or experiment.missing
-    official = [f"tuples_{name}" for name in HEADINGS if has_tuples and name.startswith("cs_")]
-    verified = [f"verified_{name}" for name in HEADINGS]
-    if job.target == "plan" and job.decode.plan.check:
-        verified += [f"unchecked_{name}" for name in (*HEADINGS, CONTRADICTED)]
-    pretraining = ["pretrain_accuracy", "pretrain_chance"] if job.pretrain.epochs else []
-    return [*HEADINGS, CONTRADICTED, *official, *verified, *SELECTOR_HEADINGS, *pretraining]
-
-
-def _headline_scores(job: HeadlineJob) -> list[str]:
-    names = ["accuracy", "copy_accuracy", "reasoning_accuracy"]
-    if job.subtask == "headline":
-        names += ["rouge1", "rouge2", "rougeL"]
-    if job.scores.bertscore:
-        names += ["bertscore_precision", "bertscore_recall", "bertscore_f1"]
-    if job.scores.moverscore:
-        names.append("moverscore")
-    alone = [f"{system}_accuracy" for system in job.scored_systems]
-    return [*names, *alone, *(f"accuracy/{operator}" for operator in OPERATORS)]
+    task, more = task_of(job), added(job, Metric)
+    own = task.score_names(job, experiment) if task.score_names else []
+    written = [each.name for each in (more if own else metrics_of(job)) if not each.count]
+    counted = [each.name for each in metrics_of(job) if each.count and experiment.predictions]
+    return [*own, *written, *counted]

@@ -82,9 +82,9 @@ def due_trials(trials: Sequence[Trial], count: int) -> list[int]:
 
 def _identity(space: Space, job: Job, found: Survey) -> str:
     """All that decides a trial's settings and scores, and not how many there are, or where."""
-    settings = job.for_key(exclude=["resources"])
+    settings = job.for_key(exclude=["resources", "plugins"])
     for place in "path", "fetch", "summaries":
-        settings["data"].pop(place, None)
+        settings.get("data", {}).pop(place, None)
     search = space.model_dump(mode="json", include={"metric", "asha", "search"})
     data = {name: file_digest(path) for name, path in found.experiment.data.items()}
     return json_digest([settings, search, list(space.search), data, found.recipes])[:20]

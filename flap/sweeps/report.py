@@ -8,6 +8,7 @@ from itertools import accumulate, combinations
 from pathlib import Path
 from typing import Any
 
+from flap.config.settings import Job
 from flap.pipelines.progress import duration
 from flap.report.content import Curve
 from flap.report.plots import write_figure
@@ -27,6 +28,7 @@ _COUNTS = ("rows", "left_out")
 @dataclass(frozen=True)
 class _Results:
     space: Space
+    job: Job
     trials: Sequence[Trial]
     finished: Sequence[Trial]
     front: Sequence[Trial]
@@ -46,8 +48,8 @@ class _Results:
 def write_sweep_report(
     folder: SweepFolder, plan: SweepPlan, trials: Sequence[Trial], winner: Run
 ) -> None:
-    space = plan.space
-    results = _Results(space, trials, ranked(trials, space.metric), front(trials, space.metric))
+    space, judged = plan.space, (trials, plan.space.metric, plan.job)
+    results = _Results(space, plan.job, trials, ranked(*judged), front(*judged))
     every_score = _every_score(results)
     sections = [
         _winner(results, winner),
@@ -121,7 +123,7 @@ def _history(results: _Results) -> Section:
         dots = results.dots(lambda trial: trial.number, metric)
         numbers, scores = zip(*sorted((dot.x, dot.y) for dot in dots), strict=True)
         ends = [*numbers[1:], results.trials[-1].number]
-        better = max if sign_of(metric) > 0 else min
+        better = max if sign_of(metric, results.job) > 0 else min
         stairs = zip(numbers, ends, accumulate(scores, better), strict=True)
         line = [(x, best) for start, end, best in stairs for x in (start, end)]
         return DotPlot(metric, "trial", dots, line)

@@ -10,10 +10,11 @@ from typing import Any, get_args
 import yaml
 from pydantic import ValidationError
 
-from flap.config.jobs import job_keys, load_job, suggest, with_overrides
+from flap.config.jobs import job_keys, suggest, with_overrides
 from flap.config.settings import Job
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
+from flap.pipelines.jobs import load_job
 from flap.sweeps.spaces import Dimension, Point, Space, as_overrides
 from flap.textfiles import read_text
 
@@ -145,6 +146,8 @@ def _fitted(space: Space, job: Job, source: str) -> Space:
         try:
             if key not in fields:
                 raise InputError(f"unknown key.{suggest(key, list(fields))}")
+            if key in ("plugins", "task"):
+                raise InputError("decides what the job's keys are, so it can't vary")
             if key.partition(".")[0] == "resources":
                 raise InputError("resources don't change a result, so every trial would be alike")
             kinds = (fields[key].annotation, *get_args(fields[key].annotation))

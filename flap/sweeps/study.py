@@ -7,6 +7,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from operator import sub
 from typing import TYPE_CHECKING, Any
 
 from flap.config.settings import Job
@@ -36,7 +37,7 @@ def choose_point(space: Space, job: Job, trials: Sequence[Trial], number: int) -
     for draw in range(_DRAWS):
         kept = own | given if number == 1 and not draw else given
         # TPE would insist on a point that is refused or tried, so later draws are at random.
-        point = _draw(space, [] if draw else trials, kept, rng.getrandbits(32))
+        point = _draw(space, job, [] if draw else trials, kept, rng.getrandbits(32))
         with suppress(InputError):
             job_at(job, point)
             if point not in tried:
@@ -45,17 +46,18 @@ def choose_point(space: Space, job: Job, trials: Sequence[Trial], number: int) -
     return usable or point
 
 
-def ranked(trials: Sequence[Trial], metrics: Sequence[str]) -> list[Trial]:
+def ranked(trials: Sequence[Trial], metrics: Sequence[str], job: Job | None = None) -> list[Trial]:
     """The finished trials, best first: by the first metric, then the next, then the earliest."""
     finished = [trial for trial in trials if trial.state == "finished"]
-    return sorted(finished, key=lambda each: ([-_merit(each, m) for m in metrics], each.number))
+    return sorted(finished, key=lambda t: ([-each for each in _merits(t, metrics, job)], t.number))
 
 
-def front(trials: Sequence[Trial], metrics: Sequence[str]) -> list[Trial]:
+def front(trials: Sequence[Trial], metrics: Sequence[str], job: Job | None = None) -> list[Trial]:
     """The finished trials that no other beats on one metric without losing on another."""
     kept: list[Trial] = []
-    for trial in ranked(trials, metrics):  # Only an earlier one can beat it.
-        gaps = ([_merit(other, name) - _merit(trial, name) for name in metrics] for other in kept)
+    for trial in ranked(trials, metrics, job):  # Only an earlier one can beat it.
+        own = _merits(trial, metrics, job)
+        gaps = (list(map(sub, _merits(other, metrics, job), own)) for other in kept)
         if not any(min(each) >= 0 and max(each) > 0 for each in gaps):
             kept.append(trial)
     return kept
@@ -69,20 +71,20 @@ def importances(space: Space, trials: Sequence[Trial], metric: str) -> dict[str,
     if len(finished) < _LEAST_FOR_IMPORTANCE or len({t.scores[metric] for t in finished}) < 2:
         return {}
     index = space.metric.index(metric)
-    with _study(space, finished, seed=0) as study:
+    with _study(space, None, finished, seed=0) as study:
         evaluator = FanovaImportanceEvaluator(seed=0)
         found = get_param_importances(study, evaluator=evaluator, target=lambda t: t.values[index])
     return {key: float(share) for key, share in found.items()}
 
 
-def _merit(trial: Trial, metric: str) -> float:
-    return sign_of(metric) * trial.scores[metric]
+def _merits(trial: Trial, metrics: Sequence[str], job: Job | None) -> list[float]:
+    return [sign_of(name, job) * trial.scores[name] for name in metrics]
 
 
-def _draw(space: Space, trials: Sequence[Trial], given: Point, seed: int) -> Point:
+def _draw(space: Space, job: Job, trials: Sequence[Trial], given: Point, seed: int) -> Point:
     if given.keys() == space.search.keys():
         return {key: given[key] for key in space.search}
-    with _study(space, trials, seed) as study:
+    with _study(space, job, trials, seed) as study:
         study.enqueue_trial(_parameters(space, given))
         drawn = study.ask(_distributions(space)).params
     return {
@@ -92,7 +94,7 @@ def _draw(space: Space, trials: Sequence[Trial], given: Point, seed: int) -> Poi
 
 
 @contextmanager
-def _study(space: Space, trials: Sequence[Trial], seed: int) -> Iterator["Study"]:
+def _study(space: Space, job: Job | None, trials: Sequence[Trial], seed: int) -> Iterator["Study"]:
     import optuna
     from optuna.trial import TrialState, create_trial
 
@@ -112,7 +114,7 @@ def _study(space: Space, trials: Sequence[Trial], seed: int) -> Iterator["Study"
         study.add_trials(
             create_trial(
                 state=states[trial.state],
-                values=[_merit(trial, name) for name in space.metric] if trial.scores else None,
+                values=_merits(trial, space.metric, job) if trial.scores else None,
                 params=_parameters(space, trial.values),
                 distributions=distributions,
                 intermediate_values={

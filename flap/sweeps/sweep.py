@@ -122,7 +122,7 @@ def sweep(
 def _sweep(
     prepared: Prepared, force: Collection[str], address: str | None, quiet: bool, mlflow: str | None
 ) -> Sweep:
-    plan, folder, metrics = prepared.plan, prepared.folder, prepared.plan.space.metric
+    plan, folder = prepared.plan, prepared.folder
     if prepared.survey.experiment.missing:
         raise InputError(prepared.survey.experiment.missing)
     description = {
@@ -136,7 +136,7 @@ def _sweep(
             folder.begin(description)
         trials = folder.trials()
         folder.write_table(trials)
-        best = _winner(trials, metrics, folder.path)
+        best = _winner(trials, plan)
         job = job_at(plan.job, best.values)
         folder.write(BEST, job_yaml(job))
         progress.say(f"trial {best.number}", "is the winner, and runs as a whole job")
@@ -151,7 +151,7 @@ def _sweep(
         mlflow=mlflow,
     )
     write_sweep_report(folder, plan, trials, winner)
-    leaders = front(trials, metrics)
+    leaders = front(trials, plan.space.metric, plan.job)
     outcome = {"best": best.number, "front": [t.number for t in leaders], "run": winner.folder.name}
     folder.describe(description | outcome)
     return Sweep(folder.path, plan.space, trials, best, leaders, winner)
@@ -209,12 +209,12 @@ def _search(
         progress.say("sweep", f"time is up after {ended} trials: run it again for the rest")
 
 
-def _winner(trials: Sequence[Trial], metrics: Sequence[str], folder: Path) -> Trial:
-    if finished := ranked(trials, metrics):
+def _winner(trials: Sequence[Trial], plan: SweepPlan) -> Trial:
+    if finished := ranked(trials, plan.space.metric, plan.job):
         return finished[0]
     errors = [f" Trial {trial.number}: {trial.error}" for trial in trials if trial.error]
     raise StageError(
         f"no trial finished.{''.join(errors[:1])}\n"
-        f"The details are in {mirror.shown(folder / runs.LOG)}."
+        f"The details are in {mirror.shown(plan.folder / runs.LOG)}."
         " The same command tries the failed trials again."
     )

@@ -14,12 +14,13 @@ from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import node_arguments, node_slot, outline
 from flap.pipelines.progress import Progress
+from flap.pipelines.registry.records import Signal
 from flap.runtime.placement import Machine
 from flap.runtime.stage import StoppedEarlyError
 from flap.runtime.tuning import Line, Message
 from flap.store.cache import Result
 from flap.store.files import read_json
-from flap.sweeps.objectives import Signal, signal_of
+from flap.sweeps.objectives import signal_of
 from flap.sweeps.space_files import job_at
 from flap.sweeps.spaces import Point
 from flap.sweeps.survey import trial_graph

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from flap.cli.main import main
-from flap.config.jobs import load_job
 from flap.games.reading import read_games
+from flap.pipelines.jobs import load_job
 
 
 @pytest.fixture

@@ -3,9 +3,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flap.config.jobs import job_yaml, load_job, shipped_jobs
+from flap.config.jobs import job_yaml, shipped_jobs
 from flap.config.yaml_text import parse_yaml
 from flap.errors import InputError
+from flap.pipelines.jobs import load_job
 
 
 @pytest.mark.parametrize("name", shipped_jobs())

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 import flap
-from flap.config.jobs import load_job
 from flap.pipelines import paper_content as content
 from flap.pipelines.counts import COUNTS, write_counts
+from flap.pipelines.jobs import load_job
 from flap.report import statistics
 from flap.store.files import write_json
 from flap.summaries.paper import published

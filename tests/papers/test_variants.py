@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 
 import flap
-from flap.config.jobs import load_job
 from flap.errors import InputError
 from flap.headlines.paper.systems import subtask_job
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.graph import Part
+from flap.pipelines.jobs import load_job
 
 
 def nodes(job, *overrides):

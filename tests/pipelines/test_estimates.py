@@ -6,13 +6,14 @@ import sys
 
 import pytest
 
-from flap.config.jobs import load_job, shipped_jobs
+from flap.config.jobs import shipped_jobs
 from flap.games.reading import write_games
 from flap.headlines.splits import load_splits
 from flap.models.causal.batch_plan import plan_batches
 from flap.models.memory import MicroBatch, bart_activations, block_activations
 from flap.models.shapes import SHIPPED, Bart, Causal, find_shape, new_shape
 from flap.pipelines.estimates import Estimate, describe, disk_needed, estimate
+from flap.pipelines.jobs import load_job
 from flap.pipelines.variants import varied
 from flap.runtime.batches import plan_steps
 from flap.store.pretrained import Pretrained
@@ -253,7 +254,8 @@ def test_unusable_data_is_a_reason(tmp_path, content, reason):
 def test_every_shipped_job_is_estimated_without_torch_or_ray():
     script = """
 import json, sys
-from flap.config.jobs import load_job, shipped_jobs
+from flap.config.jobs import shipped_jobs
+from flap.pipelines.jobs import load_job
 from flap.pipelines.estimates import estimate
 sized = {job: {e.stage: e.memory for e in estimate(load_job(job))} for job in shipped_jobs()}
 print(json.dumps([sized, sorted({"torch", "ray", "transformers"} & set(sys.modules))]))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from flap.config.jobs import load_job
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.graph import Node, node_slot, recipe
+from flap.pipelines.jobs import load_job
 from flap.store.cache import Result
 from flap.sweeps.planning import prepare
 

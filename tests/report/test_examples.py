@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flap.config.jobs import load_job
 from flap.facts.claims import Claim
 from flap.games.reading import write_games
 from flap.headlines.article import OPERATORS, Article
@@ -17,6 +16,7 @@ from flap.headlines.pages.examples import operands_in, written_example
 from flap.headlines.pages.report import headlines_report
 from flap.headlines.ranker.mentions import MAX_MENTIONS
 from flap.headlines.reading import write_articles
+from flap.pipelines.jobs import load_job
 from flap.report.browser import browser_json
 from flap.report.content import Browser, Example, MarkedText, Span
 from flap.report.page import render_report

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import flap
-from flap.config.jobs import load_job
 from flap.errors import InputError
+from flap.pipelines.jobs import load_job
 from flap.pipelines.progress import Progress
 from flap.runtime.stage import StoppedEarlyError
 from flap.store.files import write_json

@@ -3,9 +3,9 @@ import json
 import pytest
 
 import flap
-from flap.config.jobs import load_job
 from flap.errors import InputError
 from flap.pipelines.catalog import experiment_of
+from flap.pipelines.jobs import load_job
 from flap.sweeps.planning import due_trials, prepare
 from flap.sweeps.records import Trial
 from flap.sweeps.space_files import shipped_spaces

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import flap
-from flap.config.jobs import load_job
 from flap.config.settings import Resources
 from flap.pipelines.catalog import experiment_of
+from flap.pipelines.jobs import load_job
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Placement
 from flap.runtime.stage import Stage

@@ -6,28 +6,19 @@ from typing import Any
 
 from flap.headlines.article import OPERATORS
 from flap.headlines.job import HeadlineJob
+from flap.headlines.metrics import METRICS
 from flap.headlines.pages.examples import VERDICTS, filled_example, written_example
 from flap.headlines.reading import read_articles
+from flap.headlines.stages.families import NAMES
+from flap.pipelines.registry.lookup import family_named
+from flap.pipelines.registry.records import headings
 from flap.report.comparison import SPLIT_TITLES
 from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
 from flap.store.cache import Result
 from flap.store.files import read_json
 from flap.textfiles import read_lines
 
-NAMES = {"ranker": "Ranker", "bart": "BART", "base": "Base model", "sft": "SFT", "dpo": "DPO"}
-HEADINGS = {
-    "accuracy": "Accuracy",
-    "copy_accuracy": "Copy",
-    "reasoning_accuracy": "Reasoning",
-    "rouge1": "ROUGE-1",
-    "rouge2": "ROUGE-2",
-    "rougeL": "ROUGE-L",
-    "bertscore_precision": "BERTScore P",
-    "bertscore_recall": "BERTScore R",
-    "bertscore_f1": "BERTScore F1",
-    "moverscore": "MoverScore",
-    "flagged": "Flagged",
-}
+HEADINGS = headings(METRICS)
 
 Rows = Mapping[str, Mapping[str, Any]]
 """Each table row's name, and its scores and intervals."""
@@ -67,20 +58,24 @@ def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
     )
 
 
+def _name(job: HeadlineJob, system: str) -> str:
+    return family_named(job, system).heading or system
+
+
 def _rows(job: HeadlineJob, results: Mapping[str, Result], split: str) -> Rows:
     return {
-        " + ".join(filter(None, [NAMES[system], row["addition"]])): row
+        " + ".join(filter(None, [_name(job, system), row["addition"]])): row
         for system in job.scored_systems
         for row in read_json(results[f"score-{system}-{split}"].folder / "table.json")
     }
 
 
-def _table(caption: str, headings: Mapping[str, str], rows: Rows) -> ScoreTable:
+def _table(caption: str, columns: Mapping[str, str], rows: Rows) -> ScoreTable:
     # Which scores apply depends on the references alone, so any row will do.
-    keys = [key for key in headings if next(iter(rows.values()))["scores"].get(key) is not None]
+    keys = [key for key in columns if next(iter(rows.values()))["scores"].get(key) is not None]
     return ScoreTable(
         caption,
-        [headings[key] for key in keys],
+        [columns[key] for key in keys],
         [
             ScoreRow(name, [Score(row["scores"][k], tuple(row["intervals"][k])) for k in keys])
             for name, row in rows.items()
@@ -107,7 +102,9 @@ def _curves(results: Mapping[str, Result]) -> list[Curve]:
 def _browser(job: HeadlineJob, results: Mapping[str, Result], split: str) -> Browser:
     articles = read_articles(results["articles"].folder / f"{split}.json")
     lines = {
-        NAMES[system]: read_lines(results[f"score-{system}-{split}"].folder / "predictions.jsonl")
+        _name(job, system): read_lines(
+            results[f"score-{system}-{split}"].folder / "predictions.jsonl"
+        )
         for system in job.scored_systems
     }
     example = filled_example if job.subtask == "fill" else written_example

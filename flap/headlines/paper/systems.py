@@ -7,7 +7,6 @@ from threading import Lock
 from typing import Any
 
 from flap.headlines.job import System
-from flap.headlines.pages.report import NAMES
 from flap.headlines.paper import tables as np_tables
 from flap.headlines.paper.job import NpPaperJob
 from flap.headlines.scores import (
@@ -19,6 +18,7 @@ from flap.headlines.scores import (
 )
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.headlines.stages.counts import count_predictions
+from flap.headlines.stages.families import NAMES
 from flap.headlines.stages.pipeline import headlines
 from flap.models.settings import GenerationSettings, Subtask, TeacherSettings
 from flap.pipelines.counts import COUNTS, write_counts

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from flap.headlines.pages.report import HEADINGS as RUN_HEADINGS
-from flap.headlines.pages.report import NAMES
 from flap.headlines.paper import published
 from flap.headlines.paper.job import NpPaperJob
 from flap.headlines.scores import SCORER_VERSION
 from flap.headlines.stages.counts import estimate_headlines, left_out_notes
+from flap.headlines.stages.families import NAMES
 from flap.pipelines.counts import COUNTS, read_counts
 from flap.pipelines.graph import recipe
 from flap.pipelines.paper_content import save_content

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from flap.config.settings import Settings
 from flap.errors import InputError
-from flap.headlines.job import HeadlineJob, System
+from flap.headlines.job import SYSTEMS, HeadlineJob
 from flap.models.settings import GenerationSettings, Subtask
 from flap.pipelines.graph import Graph, Part, recipe
 from flap.runtime.stage import Stage
@@ -20,7 +20,7 @@ FILE, ADAPTER, BART, RANKER = "headlines.json", "adapter", "bart", "ranker"
 class Kept(Settings):
     format: int = FORMAT
     subtask: Subtask
-    system: System
+    system: str
     marked_candidates: int
     bart_length: int
     generation: GenerationSettings
@@ -47,8 +47,11 @@ def read_model(run: str | Path) -> tuple[Path, Kept]:
     if not (folder / FILE).is_file():
         raise InputError(f"{run}: not the folder of a run on articles, such as runs/numhg-ranker")
     try:
-        return folder, Kept.model_validate(read_versioned(folder / FILE, FORMAT))
+        kept = Kept.model_validate(read_versioned(folder / FILE, FORMAT))
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
         raise InputError(f"{folder / FILE}, {place}: {fault['msg']}") from None
+    if kept.system not in SYSTEMS:
+        raise InputError(f"{run}: its model, {kept.system}, is a plug-in's, which only a job runs")
+    return folder, kept

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from flap.errors import InputError
 from flap.headlines import scores
 from flap.headlines.article import OPERATORS, Article
 from flap.headlines.completions import Filled, Written
@@ -21,11 +22,13 @@ from flap.headlines.score_files import write_predictions, write_references
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.headlines.stages.models import read_completions
 from flap.headlines.stages.ranker import read_candidates
+from flap.models.prompts import Completion
 from flap.models.settings import GenerationSettings, Subtask
 from flap.pipelines.graph import recipe
 from flap.report.statistics import bootstrap_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
+from flap.textfiles import read_lines
 
 REFERENCES = "references"
 PREFERENCE = "derivable preferred"
@@ -42,15 +45,22 @@ def score(
     generation: GenerationSettings | None,
     settings: HeadlineScoreSettings,
     encoders: list[Path],
+    texts: Path | None = None,
 ) -> None:
     """`table.json` has a row for the system alone, then one for each addition, which add up.
 
     `scores.json` and the predictions are those of the last row. `encoders` is only for the key.
     """
     rows = read_articles(articles)
+    if texts and (count := len(read_lines(texts))) != len(rows):
+        raise InputError(f"{system}: {count:,} predictions for {len(rows):,} articles")
     ranked = read_candidates(candidates) if candidates else []
     variants: dict[str, Sequence[Filled | Written]]
-    if completions is None or generation is None:
+    if texts:
+        variants = _variants(
+            subtask, rows, _as_completions(texts, subtask), GenerationSettings(), []
+        )
+    elif completions is None or generation is None:
         variants = {"": ranker_answers(ranked)}
     else:
         variants = _variants(subtask, rows, read_completions(completions), generation, ranked)
@@ -71,6 +81,11 @@ def score(
     elif completions:
         _note_faults(stage, [row for row in predictions if isinstance(row, Filled)])
     _write(stage.out, system, table, lines, predictions, subtask, settings)
+
+
+def _as_completions(texts: Path, subtask: Subtask) -> Completions:
+    start = "ANSWER: " if subtask == "fill" else ""
+    return [[Completion(start + line)] for line in read_lines(texts)]
 
 
 def _write(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flap.pipelines.estimates.stages import Estimate
+from flap.pipelines.estimates.training import Estimate
 
 
 def disk_needed(estimates: Sequence[Estimate]) -> int:

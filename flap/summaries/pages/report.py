@@ -4,24 +4,16 @@ import json
 from collections.abc import Mapping
 
 from flap.games.reading import read_games
+from flap.pipelines.graph import Part
 from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
 from flap.store.cache import Result
 from flap.store.files import read_json
 from flap.summaries.job import SummaryJob
+from flap.summaries.metrics import HEADINGS, SELECTOR_HEADINGS
 from flap.summaries.pages.examples import game_example, marked_text
 from flap.summaries.pages.pretraining_table import pretraining_table
 from flap.textfiles import read_lines
 
-HEADINGS = {
-    "rg_precision": "RG P",
-    "rg_count": "RG #",
-    "cs_precision": "CS P",
-    "cs_recall": "CS R",
-    "cs_f1": "CS F1",
-    "co": "CO",
-    "bleu": "BLEU",
-}
-SELECTOR_HEADINGS = {"selector_precision": "P", "selector_recall": "R", "selector_f1": "F1"}
 OWN_EXTRACTOR = (
     "RG, CS and CO come from flap's own extractor. They compare with one another, and not with"
     " published figures."
@@ -31,7 +23,12 @@ SELECTED = "Chosen by the selector: the bluer, the surer."
 _SPLITS = ("valid", "test")
 
 
-def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
+_DECODED = Part("decode-test", "summaries.txt")
+
+
+def summaries_report(
+    job: SummaryJob, results: Mapping[str, Result], texts: Part = _DECODED
+) -> Report:
     notes, tables = [], []
     if "score-test" in results:
         tables += [_summary_scores(split, results) for split in _SPLITS[::-1]]
@@ -58,7 +55,7 @@ def summaries_report(job: SummaryJob, results: Mapping[str, Result]) -> Report:
         notes=notes,
         score_tables=tables,
         curves=_curves(job, results),
-        browser=_browser(results),
+        browser=_browser(results, texts),
     )
 
 
@@ -105,11 +102,10 @@ def _curves(job: SummaryJob, results: Mapping[str, Result]) -> list[Curve]:
     return curves
 
 
-def _browser(results: Mapping[str, Result]) -> Browser:
+def _browser(results: Mapping[str, Result], decoded: Part) -> Browser:
     games = read_games(results["games"].folder / "test.json")
     selections = read_lines(results["select-test"].folder / "records.jsonl")
-    decoded = results.get("decode-test")
-    texts = read_lines(decoded.folder / "summaries.txt") if decoded else None
+    texts = read_lines(decoded.locate(results)) if decoded.stage in results else None
     examples = []
     for index, game in enumerate(games):
         records = json.loads(selections[index])["records"]

@@ -1,10 +1,10 @@
 import pytest
 
 import flap
-from flap.config.jobs import load_job
 from flap.errors import InputError
 from flap.models.causal.batch_plan import plan_batches
 from flap.models.settings import GenerationSettings
+from flap.pipelines.jobs import load_job
 
 
 @pytest.mark.parametrize("subtask", ["fill", "headline"])

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from flap.cli.data import inspect
-from flap.config.jobs import load_job
 from flap.errors import InputError
 from flap.games.reading import SPLITS, read_games, write_games
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import ancestry
+from flap.pipelines.jobs import load_job
 from flap.pipelines.progress import Progress
 from flap.summaries.stages.pipeline import summaries
 

@@ -3,9 +3,9 @@
 import pytest
 
 import flap
-from flap.config.jobs import load_job
 from flap.errors import InputError
 from flap.models.seq2seq.tokenizer import new_tokenizer
+from flap.pipelines.jobs import load_job
 
 
 def save_tiny_bart(games, folder):

@@ -5,13 +5,13 @@ import json
 import pytest
 
 import flap
-from flap.config.jobs import load_job
 from flap.config.settings import Resources
 from flap.errors import InputError
 from flap.models.seq2seq.tokenizer import new_tokenizer
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import ancestry
+from flap.pipelines.jobs import load_job
 from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 

@@ -1,0 +1,156 @@
+"""The systems that fill a blank or write a headline: each one's stages of training and of use."""
+
+from functools import partial
+from typing import Any
+
+from flap.headlines.job import HeadlineJob
+from flap.headlines.stages import data, inference, models, ranker
+from flap.models.settings import GenerationSettings
+from flap.pipelines.experiment import Experiment
+from flap.pipelines.graph import Graph, Part
+from flap.pipelines.registry.records import Family, Signal
+from flap.store.pretrained import Pretrained
+
+_WHOLE_TRAIN = Part("articles", data.WHOLE_TRAIN)
+
+
+def marked_candidates(job: HeadlineJob) -> int:
+    """How many of the ranker's candidates a prompt lists."""
+    return job.model.marked_candidates if job.scored_systems != ["ranker"] else 0
+
+
+def train_ranker(job: HeadlineJob, experiment: Experiment) -> Part:
+    trees = experiment.graph.ensure("ranker", ranker.ranker, **_boosting(job, experiment.graph))
+    experiment.outputs[f"model/{inference.RANKER}"] = trees
+    return trees
+
+
+def rank(job: HeadlineJob, experiment: Experiment, model: Part, split: str) -> Part:
+    articles = experiment.examples[split]
+    ranked = experiment.graph.ensure(f"rank-{split}", ranker.rank, model=model, articles=articles)
+    return ranked / ranker.CANDIDATES
+
+
+def _add_check(graph: Graph, stage: str, model: models.Named, encoder: bool) -> Pretrained:
+    source = Pretrained(model.name, model.revision)
+    wanted = {"name": model.name, "max_length": model.max_length, "encoder": encoder}
+    graph.ensure(stage, models.check, source=source, **wanted)
+    return source
+
+
+def _boosting(job: HeadlineJob, graph: Graph) -> dict[str, Any]:
+    features = graph.ensure("features", ranker.features, articles=_WHOLE_TRAIN, seed=job.seed)
+    return {"features": features, "settings": job.ranker, "seed": job.seed}
+
+
+def _examples(job: HeadlineJob, experiment: Experiment) -> Part:
+    graph = experiment.graph
+    # No stage that learns is given valid or test.
+    seen = {split: experiment.examples[split] for split in ("train", "mine")}
+    out_of_fold = rationales = None
+    if marked := job.model.marked_candidates:
+        inputs = {"whole": _WHOLE_TRAIN, "articles": seen, **_boosting(job, graph)}
+        out_of_fold = graph.ensure("rank-train", ranker.rank_training, **inputs)
+    if job.subtask == "fill":
+        rationales = graph.ensure(
+            "rationales", data.rationales, articles=seen, settings=job.teacher
+        )
+    return graph.ensure(
+        "examples",
+        data.examples,
+        articles=seen,
+        rationales=rationales,
+        candidates=out_of_fold,
+        marked=marked,
+    )
+
+
+def _train_bart(job: HeadlineJob, experiment: Experiment) -> Part:
+    source = _add_check(experiment.graph, "check-bart", job.bart, encoder=True)
+    inputs = {"examples": _examples(job, experiment), "settings": job.bart, "seed": job.seed}
+    return experiment.graph.add("bart", models.bart, source=source, **inputs) / "model"
+
+
+def _train_nothing(job: HeadlineJob, experiment: Experiment) -> None:
+    _add_check(experiment.graph, "check-model", job.model, encoder=False)
+
+
+def _train_sft(job: HeadlineJob, experiment: Experiment) -> Part:
+    return experiment.graph.ensure(
+        "sft",
+        models.sft,
+        source=_add_check(experiment.graph, "check-model", job.model, encoder=False),
+        examples=_examples(job, experiment) / "train.json",
+        subtask=job.subtask,
+        model=job.model,
+        lora=job.lora,
+        settings=job.sft,
+        seed=job.seed,
+    )
+
+
+def _train_dpo(job: HeadlineJob, experiment: Experiment) -> Part:
+    sft = _train_sft(job, experiment)
+    mistakes = experiment.graph.add(
+        "mistakes",
+        models.mistakes,
+        adapter=sft,
+        articles=experiment.examples["mine"],
+        examples=_examples(job, experiment) / "mine.json",
+        subtask=job.subtask,
+        max_new_tokens=job.generation.max_new_tokens,
+    )
+    inputs = {"adapter": sft, "pairs": mistakes / models.PAIRS, "settings": job.dpo}
+    return experiment.graph.add("dpo", models.dpo, seed=job.seed, **inputs)
+
+
+def _complete(
+    system: str, job: HeadlineJob, experiment: Experiment, model: Part | None, split: str
+) -> Part:
+    # These tell `models.predict` how to load it.
+    writer: dict[str, Any] = {"model": model}
+    if model is None:
+        writer = {"model": Pretrained(job.model.name, job.model.revision), "untuned": job.model}
+    elif system == "bart":
+        writer["bart_length"] = job.bart.max_length
+    marked = job.model.marked_candidates
+    # The calculator and the fallback act on finished text, so changing them decodes nothing.
+    search = job.generation.model_dump(include={"candidates", "max_new_tokens"})
+    predicted = experiment.graph.add(
+        f"predict-{system}-{split}",
+        models.predict,
+        articles=experiment.examples[split],
+        candidates=rank(job, experiment, train_ranker(job, experiment), split) if marked else None,
+        marked=marked,
+        subtask=job.subtask,
+        settings=GenerationSettings(**search),
+        **writer,
+    )
+    return predicted / models.COMPLETIONS
+
+
+FAMILIES = (
+    Family("ranker", train_ranker, rank, heading="Ranker"),
+    Family(
+        "bart", _train_bart, partial(_complete, "bart"), Signal("bart", "valid/loss", -1), "BART"
+    ),
+    Family("base", _train_nothing, partial(_complete, "base"), heading="Base model"),
+    Family(
+        "sft",
+        _train_sft,
+        partial(_complete, "sft"),
+        Signal("sft", "loss", sign=-1, averaged=True),
+        "SFT",
+        inference.ADAPTER,
+    ),
+    Family(
+        "dpo",
+        _train_dpo,
+        partial(_complete, "dpo"),
+        # DPO's loss and margin grow with beta, so they don't compare across trials.
+        Signal("dpo", "reward_accuracy", averaged=True),
+        "DPO",
+        inference.ADAPTER,
+    ),
+)
+NAMES = {family.name: family.heading for family in FAMILIES}

@@ -1,0 +1,1 @@
+"""Tasks, metrics and model families as records, ours and those of plug-ins alike."""

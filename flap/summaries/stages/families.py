@@ -1,0 +1,152 @@
+"""The models that write summaries: each family's stages of training and of decoding."""
+
+from flap.pipelines.experiment import Experiment
+from flap.pipelines.graph import Graph, Part
+from flap.pipelines.registry.records import Family, Signal
+from flap.store.pretrained import Pretrained
+from flap.summaries.job import SummaryJob
+from flap.summaries.stages import data, decoding, generator, plans, scoring, selector
+
+SEEN_SPLITS = ("train", "valid")
+"""No stage that learns is given the test split."""
+
+
+def labels_of(job: SummaryJob, split: str) -> Part:
+    """The records that each of a split's summaries states."""
+    if job.labels == "tuples":
+        return Part("games", f"tuples/{split}.json")
+    return Part("labels", f"{split}.json")
+
+
+def _seen_games(experiment: Experiment) -> dict[str, Part]:
+    return {split: experiment.examples[split] for split in SEEN_SPLITS}
+
+
+def _add_cross_validation(
+    graph: Graph, job: SummaryJob, chooser: Part, games: dict[str, Part], labels: Part
+) -> dict[str, Part]:
+    predicted = graph.add(
+        "cross-validate",
+        selector.cross_validate,
+        model=chooser,
+        games=games,
+        labels=labels,
+        settings=job.selector,
+        threshold=job.decode.threshold,
+        folds=job.train.folds,
+        seed=job.seed,
+    )
+    return {split: predicted / f"{split}.json" for split in games}
+
+
+def _train_generator(job: SummaryJob, experiment: Experiment) -> Part:
+    graph, games = experiment.graph, _seen_games(experiment)
+    labels = {split: labels_of(job, split) for split in SEEN_SPLITS}
+    if job.train.records == "predicted":
+        chooser = experiment.outputs["model/selector"]
+        labels = _add_cross_validation(graph, job, chooser, games, labels["train"])
+    targets = graph.add("targets", data.targets, games=games["train"], target=job.target)
+    if job.model.pretrained:
+        source = Pretrained(job.model.pretrained, job.model.revision)
+        model = graph.add(
+            "base",
+            generator.pretrained_base,
+            source=source,
+            target=job.target,
+            games=games["train"],
+            row_names=job.model.row_names,
+            trim=job.model.trim,
+            primed=job.model.primed,
+        )
+    else:
+        model = graph.add(
+            "base",
+            generator.new_base,
+            games=games["train"],
+            targets=targets,
+            settings=job.model,
+            target=job.target,
+            seed=job.seed,
+        )
+    if job.pretrain.epochs:
+        pretrained = graph.add(
+            "pretrain",
+            generator.pretrain,
+            model=model,
+            games=games,
+            settings=job.pretrain,
+            seed=job.seed,
+        )
+        scores = graph.add(
+            "score-pretrain",
+            generator.score_pretraining,
+            pretrained=pretrained,
+            games=games,
+            count=job.pretrain.validation_questions,
+        )
+        experiment.metrics["valid"].append(scores / "scores.json")
+        model = pretrained / "model"
+    finetuned = graph.add(
+        "finetune",
+        generator.finetune,
+        model=model,
+        games=games,
+        labels=labels,
+        targets=targets,
+        settings=job.train,
+        seed=job.seed,
+    )
+    return finetuned / "model"
+
+
+def _decode(job: SummaryJob, experiment: Experiment, model: Part, split: str) -> Part:
+    graph, inputs = experiment.graph, _decoding_inputs(job, experiment, model, split)
+    minimums = sorted(set(job.decode.min_lengths)) if split == "valid" else []
+    decoded = decoding.add_decoding(graph, f"decode-{split}", job.decode, minimums, **inputs)
+    if minimums:
+        by_length = {str(each): decoded[each] / "summaries.txt" for each in minimums}
+        lengths = graph.add("lengths", scoring.lengths, games=inputs["games"], texts=by_length)
+        experiment.outputs["predictions/valid.lengths.json"] = lengths / "scores.json"
+    return _keep_decoded(experiment, split, decoded[job.decode.min_length])
+
+
+def _train_writer(job: SummaryJob, experiment: Experiment) -> Part:
+    planner, writer = plans.add_training(experiment.graph, job, _seen_games(experiment))
+    experiment.outputs["model/planner"] = planner
+    return writer
+
+
+def _write_plans(job: SummaryJob, experiment: Experiment, model: Part, split: str) -> Part:
+    graph, outputs = experiment.graph, experiment.outputs
+    inputs = _decoding_inputs(job, experiment, model, split) | {"planner": outputs["model/planner"]}
+    texts = graph.add(f"decode-{split}", plans.plan_decode, settings=job.decode, **inputs)
+    outputs[f"predictions/{split}.{plans.PLANS}"] = texts / plans.PLANS
+    if job.decode.plan.check:
+        unchecked = outputs[f"predictions/{split}.{plans.UNCHECKED}"] = texts / plans.UNCHECKED
+        scores = graph.add(
+            f"unchecked-{split}", scoring.score_unchecked, games=inputs["games"], texts=unchecked
+        )
+        experiment.metrics[split].append(scores / "scores.json")
+    return _keep_decoded(experiment, split, texts)
+
+
+def _decoding_inputs(
+    job: SummaryJob, experiment: Experiment, model: Part, split: str
+) -> dict[str, Part]:
+    chooser, games = experiment.outputs["model/selector"], experiment.examples[split]
+    gold = {"gold": labels_of(job, split)} if job.decode.records == "gold" else {}
+    return {"model": model, "selector": chooser, "games": games, **gold}
+
+
+def _keep_decoded(experiment: Experiment, split: str, decoded: Part) -> Part:
+    experiment.outputs[f"predictions/{split}.tokens.txt"] = decoded / "tokens.txt"
+    experiment.outputs["model/decode.json"] = decoded / "decode.json"
+    return decoded / "summaries.txt"
+
+
+_BLEU = Signal("finetune", "valid/bleu")
+FAMILIES = (
+    Family("text", _train_generator, _decode, _BLEU, folder="generator"),
+    Family("cells", _train_generator, _decode, _BLEU, folder="generator"),
+    Family("plan", _train_writer, _write_plans, _BLEU, folder="writer"),
+)
