@@ -1,4 +1,4 @@
-"""A browser's examples as the JSON that `templates/browser.js` draws, and that script."""
+"""A browser's examples as the JSON that `templates/script/` draws, and that script."""
 
 import base64
 import hashlib
@@ -8,8 +8,12 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from flap.report.content import Browser, Example, MarkedText, ShadedTable
+from flap.report.content import Browser, Example, MarkedText, ShadedTable, Span
+from flap.report.filters import filter_values, judged_spans
 from flap.report.marks import MILDEST_FIRST, cut
+
+# They share one scope, and the last one starts the page.
+_SCRIPT_PARTS = ("data", "finding", "address", "drawing", "explaining", "input")
 
 
 def browser_json(browser: Browser) -> str:
@@ -22,7 +26,7 @@ def browser_json(browser: Browser) -> str:
     index = {
         "verdicts": [[each, browser.verdicts.get(each, each)] for each in MILDEST_FIRST],
         "error": browser.error,
-        "examples": [{"title": each.title, "errors": each.errors} for each in browser.examples],
+        "examples": [_entry(example, shared) for example in browser.examples],
         "shared": list(shared),
     }
     return "\n".join([_line(index), *lines])
@@ -30,7 +34,9 @@ def browser_json(browser: Browser) -> str:
 
 @cache
 def browser_script() -> str:
-    return (resources.files("flap.report") / "templates/browser.js").read_text("utf-8")
+    folder = resources.files("flap.report") / "templates/script"
+    parts = ((folder / f"{part}.js").read_text("utf-8") for part in _SCRIPT_PARTS)
+    return "\n".join(['"use strict";', *parts])
 
 
 def script_hash(script: str) -> str:
@@ -40,6 +46,19 @@ def script_hash(script: str) -> str:
 
 def _line(content: dict[str, Any]) -> str:
     return json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+
+
+def _entry(example: Example, shared: dict[Any, int]) -> dict[str, Any]:
+    """Enough to list, sort and filter the example without parsing it."""
+    spans = judged_spans(example)
+    claims = {(MILDEST_FIRST.index(span.verdict), _share(span.kind, shared)) for span in spans}
+    return {
+        "title": example.title,
+        "errors": example.errors,
+        "doubts": sum(span.verdict == "doubtful" for span in spans),
+        "values": filter_values(example),
+        "verdictsAndKinds": sorted(claims),
+    }
 
 
 def _example(example: Example, shared: dict[Any, int]) -> dict[str, Any]:
@@ -59,17 +78,23 @@ def _text(
     return {
         "name": text.name,
         "pieces": _pieces(text.text, [(span.start, span.end) for span in text.spans]),
-        "claims": [
-            [
-                MILDEST_FIRST.index(span.verdict),
-                _share(span.tooltip, shared),
-                span.cells,
-                [passages.index(passage) for passage in span.passages],
-            ]
-            for span in text.spans
-        ],
+        "claims": [_claim(span, passages, shared) for span in text.spans],
         "lists": list(text.lists.items()),
+        "reference": text.reference,
     }
+
+
+def _claim(span: Span, passages: Sequence[tuple[int, int]], shared: dict[Any, int]) -> list[Any]:
+    """A list, as a page has tens of thousands. What few claims have comes last, by name."""
+    rare = {
+        "passages": [passages.index(passage) for passage in span.passages],
+        "lightsSubtitle": span.lights_subtitle,
+        "note": span.note,
+        "evidence": [_share(line, shared) for line in span.evidence],
+    }
+    given = {name: value for name, value in rare.items() if value}
+    kind, tooltip = _share(span.kind, shared), _share(span.tooltip, shared)
+    return [MILDEST_FIRST.index(span.verdict), kind, tooltip, span.cells, *[given] * bool(given)]
 
 
 def _pieces(text: str, ranges: Sequence[tuple[int, int]]) -> list[str | list[str | int]]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-Verdict = Literal["supported", "contradicted", "unverifiable"]
+Verdict = Literal["supported", "contradicted", "doubtful", "unverifiable"]
+"""Doubtful is a contradiction that rests on an uncertain reading."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class ScoreTable:
     notes: Sequence[str] = ()
     file: str = ""
     """The stem of its own files, if it has any."""
+    definitions: Mapping[str, str] = field(default_factory=dict)
+    """By heading, what a column means where `definitions.py` doesn't know, or means another."""
 
     def __post_init__(self) -> None:
         assert all(len(row.values) == len(self.columns) for row in self.rows)
@@ -86,6 +89,13 @@ class Span:
     cells: Sequence[Place] = ()
     passages: Sequence[tuple[int, int]] = ()
     """Offsets in the example's `source`. A browser lights these and the cells with the span."""
+    lights_subtitle: bool = False
+    """Whether it rests on the example's subtitle, as a weekday does on a game's date."""
+    kind: str = ""
+    """The kind of claim, which a browser filters by."""
+    note: str = ""
+    evidence: Sequence[str] = ()
+    """Lines on what it rests on outside the example, such as other games."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +105,8 @@ class MarkedText:
     spans: Sequence[Span] = ()
     lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Shown under the text, each with its heading."""
+    reference: bool = False
+    """Whether the other texts are compared with it. Filters pass over its claims."""
 
     def __post_init__(self) -> None:
         assert all(0 <= span.start <= span.end <= len(self.text) for span in self.spans)
@@ -128,10 +140,13 @@ class Example:
     file: str = ""
     """The stem of the page that it is also on, if any."""
     subtitle: str = ""
+    """A fact such as a game's date. A browser shows it above the tables."""
     source: str = ""
     """The text that the others were written from, such as an article."""
     errors: int = 0
     """What a browser sorts by."""
+    tags: Mapping[str, str] = field(default_factory=dict)
+    """Such as `{"operator": "Add"}`. A browser has a filter for each name."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from flap.report.content import Span, Verdict
 
-MILDEST_FIRST: tuple[Verdict, ...] = ("supported", "unverifiable", "contradicted")
+MILDEST_FIRST: tuple[Verdict, ...] = ("supported", "unverifiable", "doubtful", "contradicted")
 
 
 def cut(text: str, ranges: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int, list[int]]]:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from flap.errors import InputError
 from flap.report.browser import browser_json, browser_script, script_hash
 from flap.report.content import MarkedText, Report, Span
+from flap.report.definitions import definitions_of
+from flap.report.filters import filters_of
 from flap.report.formats import interval_text, is_significant, mean_text
 from flap.report.marks import cut, worst
 from flap.report.plots import curve_svg, line_style
@@ -30,7 +32,7 @@ def render_report(report: Report) -> str:
     return _template().render(
         report=report,
         has_intervals=any(score and score.interval for score in scores),
-        has_marks=any(text.spans for text in texts),
+        verdicts={span.verdict for text in texts for span in text.spans},
         browser=report.browser if report.browser and report.browser.examples else None,
         browser_script=browser_script(),
         confidence=CONFIDENCE,
@@ -54,6 +56,8 @@ def _template() -> "Template":
         pieces=_pieces,
         browser_json=browser_json,
         script_hash=script_hash,
+        definitions=definitions_of,
+        menus=filters_of,
         duration=_duration,
         mean=mean_text,
         span=interval_text,
@@ -66,7 +70,8 @@ def _pieces(marked: MarkedText) -> Iterator[tuple[str, Span | None]]:
     """Claims on the same words share a mark, which shows the worst verdict."""
     for start, end, covering in cut(marked.text, [(s.start, s.end) for s in marked.spans]):
         spans = [marked.spans[index] for index in covering]
-        tooltip = "\n".join(span.tooltip for span in spans if span.tooltip)
+        lines = (line for span in spans for line in (span.tooltip, span.note, *span.evidence))
+        tooltip = "\n".join(filter(None, lines))
         yield marked.text[start:end], Span(start, end, worst(spans), tooltip) if spans else None
 
 

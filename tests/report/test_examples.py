@@ -61,6 +61,24 @@ def test_every_cell_is_found_where_columns_are_missing_or_extra(league):
         assert (found[0].text, found[column].text) == (name, str(value))
 
 
+@pytest.mark.parametrize(
+    ("attribute", "kind"),
+    [
+        ("PLAYER-TEAM", "names and teams"),
+        ("PLAYER-PTS_RANK_TEAM", "ranks and comparisons"),
+        ("PLAYER-PTS+Ivo Crane-DAY", "players' numbers"),
+        ("TEAM-PTS_MARGIN", "teams' numbers"),
+        ("GAME-MARGIN", "result and course of the game"),
+        ("TEAM-STREAK", "other games"),
+        ("SEASON-DAY", "other games"),
+        ("NUMBER", "other claims"),
+    ],
+)
+def test_kinds_of_claim(league, attribute, kind):
+    claim = Claim(0, 1, None, attribute, 1, "unverifiable", None)
+    assert marked_text("", league["test"][0], "1", [claim]).spans[0].kind == kind
+
+
 @pytest.fixture
 def stage(tmp_path):
     def make(name, files):
@@ -176,6 +194,8 @@ def test_the_check_page_counts_verdicts_and_never_scores_a_text_against_itself(l
         ["50.00", "0.00", "100.00"],
     ]
     assert checked([], [], []) == {}
+    star = games[0].players[0].name
+    assert "1 contradicted" in checked(games[:1], [f"{star} had 99 points."], None)
 
 
 def test_the_check_page_scores_the_games_that_have_a_summary(league, checked):

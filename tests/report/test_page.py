@@ -4,6 +4,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 from flap.errors import InputError
 from flap.report.content import (
@@ -23,7 +24,9 @@ from flap.report.page import render_report, write_report
 
 
 def report_with_every_text(text):
-    marked = MarkedText(text, f"{text} scored 12", [Span(0, len(text), "contradicted", text)])
+    span = Span(0, len(text), "doubtful", text, note=text, evidence=[text])
+    marked = MarkedText(text, f"{text} scored 12", [span])
+    rows = [ScoreRow(text, [Score(41.236, (40, 42.5))])]
     table = ShadedTable(text, [text, text], [[Cell(text), Cell(text, 0.7, text)]])
     curve = Curve(
         text, text, {text: [(0, 2.0), (1, 1.5)], "empty": [], "lost": [(0, float("nan"))]}
@@ -31,7 +34,7 @@ def report_with_every_text(text):
     return Report(
         title=text,
         notes=[text],
-        score_tables=[ScoreTable(text, [text], [ScoreRow(text, [Score(41.236, (40, 42.5))])])],
+        score_tables=[ScoreTable(text, [text], rows, definitions={text: text})],
         curves=[curve, curve],
         stages=[StageTime(text, 0.0, cached=True)],
         job_yaml=text,
@@ -116,6 +119,16 @@ def test_scores_come_first_and_the_stages_notes_are_folded(page):
     stages = [StageTime("sft", 1, notes=["Cut 3 rows.", "<b>"]), StageTime("dpo", 1)]
     folded = re.search("<details>.*</details>", render_report(Report("Run", stages=stages)), re.S)
     assert re.findall("<li>(.*)</li>", folded[0]) == ["sft: Cut 3 rows.", "sft: &lt;b&gt;"]
+
+
+def test_content_stored_by_the_first_release_loads_and_gains_definitions():
+    stored = """{"title": "Run",
+        "score_tables": [{"caption": "", "columns": ["BLEU"], "rows": [], "notes": [], "file": ""}],
+        "examples": [{"title": "", "texts": [{"name": "", "text": "12", "lists": {}, "spans": [
+            {"start": 0, "end": 2, "verdict": "supported", "cells": [[0, 1, 2]], "passages": []}
+        ]}]}]}"""
+    page = render_report(TypeAdapter(Report).validate_json(stored))
+    assert "<dt>BLEU</dt>" in page and ">12</mark>" in page
 
 
 def test_the_file_is_utf8_and_a_bad_path_is_named(tmp_path):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -30,11 +31,13 @@ def filled_example(article: Article, predictions: Mapping[str, Prediction]) -> E
         _filled(name, article, row["answer"], row["calculation"], row["source"])
         for name, row in predictions.items()
     ]
+    gold = _filled("Reference", article, article.answer, article.calculation)
     return Example(
         article.masked_headline or "",
-        [*texts, _filled("Reference", article, article.answer, article.calculation)],
+        [*texts, replace(gold, reference=True)],
         source=article.text,
         errors=sum(span.verdict == "contradicted" for text in texts for span in text.spans),
+        tags=_tags(article),
     )
 
 
@@ -45,12 +48,19 @@ def written_example(article: Article, predictions: Mapping[str, Prediction]) -> 
         _written(name, article, row["headline"], judged[name]) for name, row in predictions.items()
     ]
     own = has_right_number(reference, reference.headline) or None
+    gold = _written("Reference", article, reference.headline, own, article.calculation)
     return Example(
         reference.headline,
-        [*texts, _written("Reference", article, reference.headline, own, article.calculation)],
+        [*texts, replace(gold, reference=True)],
         source=article.text,
         errors=sum(right is False for right in judged.values()),
+        tags=_tags(article),
     )
+
+
+def _tags(article: Article) -> dict[str, str]:
+    """The operator is the reference's, as in the table of accuracy by operator."""
+    return {"operator": article.operator} if article.operator else {}
 
 
 def operands_in(text: str, calculation: str | None) -> list[tuple[int, int]]:

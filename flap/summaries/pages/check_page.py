@@ -5,33 +5,49 @@ from pathlib import Path
 
 import numpy as np
 
-from flap.facts.claims import Claim
+from flap.facts.claims import Claim, extract_claims
 from flap.games.game import Game
 from flap.report.comparison import counted
 from flap.report.content import Browser, Example, Report, Score, ScoreRow, ScoreTable
 from flap.report.page import write_report
 from flap.report.statistics import Aggregate, Floats, bootstrap_intervals
-from flap.summaries.pages.examples import game_example, marked_text
+from flap.summaries.pages.examples import game_example, marked_text, shown_verdict
 from flap.summaries.pages.report import HEADINGS, OWN_EXTRACTOR
 from flap.summaries.scores import aggregate, summary_counts
 
-_VERDICTS = ("supported", "contradicted", "unverifiable")
-_MEASURES = ("Per text", "% of claims", "% of texts with any")
+_VERDICTS = ("supported", "contradicted", "doubtful", "unverifiable")
+_MEASURES = {
+    "Per text": "The claims with this verdict in a text, on average.",
+    "% of claims": "The percentage of all claims that have this verdict.",
+    "% of texts with any": "The percentage of texts with at least one such claim.",
+}
+_DOUBTFUL = (
+    "A doubtful claim is contradicted on an uncertain reading. It is counted apart from the"
+    " contradicted ones, and a fix leaves it alone."
+)
 
 
 def write_check_page(
     path: str | Path,
     games: Sequence[Game],
     texts: Sequence[str],
-    claims: Sequence[Sequence[Claim]],
+    claims: Sequence[Sequence[Claim]] | None = None,
     *,
+    reference_claims: Sequence[Sequence[Claim]] | None = None,
     processes: int = 1,
 ) -> None:
-    """One HTML file: the verdicts' counts, scores against the games' summaries, and every text."""
+    """One HTML file: the verdicts' counts, scores against the games' summaries, and every text.
+
+    `claims` has those of each text, and `reference_claims` those of each game's summary. Where
+    either isn't given, its texts are checked here, against their games alone.
+    """
+    if claims is None:
+        claims = [extract_claims(game, text) for game, text in zip(games, texts, strict=True)]
     tables = [_verdicts(claims)] if claims else []
     if any(map(_has_reference, games, texts)):
         tables.append(_scores(games, texts, processes))
-    examples = [_example(*each) for each in zip(games, texts, claims, strict=True)]
+    of_references = [None] * len(games) if reference_claims is None else reference_claims
+    examples = [_example(*each) for each in zip(games, texts, claims, of_references, strict=True)]
     title = f"Fact check of {counted(len(texts), 'text')}"
     write_report(Path(path), Report(title, score_tables=tables, browser=Browser("Games", examples)))
 
@@ -40,10 +56,12 @@ def _has_reference(game: Game, text: str) -> bool:
     return (game.summary or "").split() not in ([], text.split())
 
 
-def _example(game: Game, text: str, claims: Sequence[Claim]) -> Example:
+def _example(
+    game: Game, text: str, claims: Sequence[Claim], of_reference: Sequence[Claim] | None
+) -> Example:
     marked = [marked_text("Text", game, text, claims)]
     if _has_reference(game, text):
-        marked.append(marked_text("Reference", game, game.summary or ""))
+        marked.append(marked_text("Reference", game, game.summary or "", of_reference))
     return game_example(game, marked)
 
 
@@ -54,13 +72,17 @@ def _verdicts(claims: Sequence[Sequence[Claim]]) -> ScoreTable:
         values = with_verdict / texts, share, 100 * texts_with_any / texts
         return dict(zip(_MEASURES, values, strict=True))
 
+    shown = [[shown_verdict(claim) for claim in own] for own in claims]
+    has_doubts = any("doubtful" in own for own in shown)
     rows = []
-    for verdict in _VERDICTS:
-        found = [sum(claim.verdict == verdict for claim in own) for own in claims]
+    for verdict in (each for each in _VERDICTS if has_doubts or each != "doubtful"):
+        found = [sum(each == verdict for each in own) for own in shown]
         counts = [[1, len(own), n, n > 0] for own, n in zip(claims, found, strict=True)]
-        scores = _estimates(np.array(counts, np.float64), measures, _MEASURES)
+        scores = _estimates(np.array(counts, np.float64), measures, list(_MEASURES))
         rows.append(ScoreRow(f"{sum(found):,} {verdict}", scores))
-    return ScoreTable(f"Verdicts on {counted(sum(map(len, claims)), 'claim')}", _MEASURES, rows)
+    caption = f"Verdicts on {counted(sum(map(len, claims)), 'claim')}"
+    notes = [_DOUBTFUL] if has_doubts else []
+    return ScoreTable(caption, list(_MEASURES), rows, notes, definitions=_MEASURES)
 
 
 def _scores(games: Sequence[Game], texts: Sequence[str], processes: int) -> ScoreTable:

@@ -1,6 +1,8 @@
 """A game as a report's example: its texts, with their claims marked, and its box score."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from flap.facts.claims import Claim, extract_claims
@@ -13,7 +15,7 @@ from flap.games.game import (
     Player,
     Team,
 )
-from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span
+from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span, Verdict
 
 Selection = Mapping[tuple[str, str], float]
 """The score, from 0 to 100, of each entity and attribute that the selector chose."""
@@ -40,18 +42,33 @@ _HEADINGS = {
     "PTS_HALF-SECOND": "H2",
 }
 
+_OTHER_GAMES = "other games"
+# A claim is of the first kind whose pattern is found in its attribute.
+_KINDS = {
+    _OTHER_GAMES: re.compile(r"^SEASON-|-(STREAK|NEXT_OPPONENT)$"),
+    "names and teams": re.compile(r"-(NAME|TEAM)$"),
+    "day and place": re.compile(r"-(DAY|ARENA|CITY|VENUE)$"),
+    "result and course of the game": re.compile(r"-(RESULT|MARGIN|LENGTH|LEAD|LARGEST_LEAD)$"),
+    "wins and losses": re.compile(r"-(WINS|LOSSES)$"),
+    "ranks and comparisons": re.compile(r"_(RANK|ORDER|OTHERS|EDGE)"),
+    "double figures": re.compile(r"-DOUBLE|_FIGURES"),
+    "players' roles": re.compile(r"-ROLE$"),
+    "players' numbers": re.compile(r"^PLAYER-"),
+    "teams' numbers": re.compile(r"^TEAM-"),
+}
+
 
 def game_example(
     game: Game, texts: Sequence[MarkedText], selection: Selection | None = None
 ) -> Example:
-    """Its errors are those of the first text."""
+    """Its errors are the sure contradictions of the first text. Any other text is a reference."""
     scores = (
         f"{team.name} {team.stats.get('TEAM-PTS', '')}".strip()
         for team in (game.visitor, game.home)
     )
     return Example(
         (" at " if game.home_known else ", ").join(scores),
-        texts,
+        [*texts[:1], *(replace(text, reference=True) for text in texts[1:])],
         box_score(game, selection or {}),
         subtitle=f"{game.day:%A}, {game.day.day} {game.day:%B %Y}" if game.day else "",
         errors=sum(span.verdict == "contradicted" for text in texts[:1] for span in text.spans),
@@ -61,12 +78,37 @@ def game_example(
 def marked_text(
     name: str, game: Game, text: str, claims: Sequence[Claim] | None = None
 ) -> MarkedText:
+    """Without `claims`, the text is checked here, against its game alone."""
     layout = _layout(game)
-    spans = [
-        Span(claim.start, claim.end, claim.verdict, describe(claim), _places(game, claim, layout))
-        for claim in (extract_claims(game, text) if claims is None else claims)
-    ]
-    return MarkedText(name, text, spans)
+    found = extract_claims(game, text) if claims is None else claims
+    return MarkedText(name, text, [_span(game, claim, layout) for claim in found])
+
+
+def shown_verdict(claim: Claim) -> Verdict:
+    return "doubtful" if claim.verdict == "contradicted" and not claim.sure else claim.verdict
+
+
+def _span(game: Game, claim: Claim, layout: Layout) -> Span:
+    kind = _OTHER_GAMES if claim.evidence else _kind(claim.attribute)
+    of_this_game = kind != _OTHER_GAMES
+    return Span(
+        claim.start,
+        claim.end,
+        shown_verdict(claim),
+        describe(claim),
+        _places(game, claim, layout) if of_this_game else [],
+        lights_subtitle=of_this_game and claim.attribute == "GAME-DAY",
+        kind=kind,
+        note=claim.note,
+        evidence=claim.evidence,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _kind(attribute: str) -> str:
+    without_partners = attribute.partition("+")[0]
+    kinds = (kind for kind, pattern in _KINDS.items() if pattern.search(without_partners))
+    return next(kinds, "other claims")
 
 
 def _places(game: Game, claim: Claim, layout: Layout) -> list[Place]:
