@@ -35,7 +35,7 @@ def save_picture(driver, folder):
     pairs = zip(games, flap.check(games), strict=True)
     texts = [spoiled(game.summary, claims, rng) for game, claims in pairs]
     write_check_page(folder / "check.html", games, texts, flap.check(games, texts))
-    chromium.emulate(driver, width=1340, height=1060)
+    chromium.emulate(driver, width=1440, height=1100)
     driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
     driver.get((folder / "check.html").as_uri())
     driver.find_element("css selector", "#order option[value='-1']").click()
