@@ -1,10 +1,15 @@
 """A job's experiment: its task's stages, then those of its extensions and metrics."""
 
+from pathlib import Path
+
 from flap.config.settings import Job
+from flap.errors import InputError
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.measuring import with_metrics
 from flap.pipelines.registry.lookup import added, task_of
 from flap.pipelines.registry.records import Extension
+
+_KEPT = ("model", "predictions", "tables")
 
 
 def experiment_of(job: Job) -> Experiment:
@@ -14,4 +19,9 @@ def experiment_of(job: Job) -> Experiment:
     for extension in added(job, Extension):
         with experiment.graph.made_by(extension.source):
             extension.add(job, experiment)
+    for split, predictions in experiment.predictions.items():
+        experiment.outputs.setdefault(f"predictions/{split}.txt", predictions)
+    for path in experiment.outputs:
+        if Path(path).parts[0] not in _KEPT or ".." in Path(path).parts:
+            raise InputError(f"the output {path} must be in {'/ or '.join(_KEPT)}/")
     return with_metrics(job, experiment)

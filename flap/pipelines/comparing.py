@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ from flap.config.jobs import dotted
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
 from flap.pipelines.counts import Comparison, Counts
-from flap.pipelines.measuring import CAPTION, MEASURED, Measured, read_measured
+from flap.pipelines.measuring import MEASURED, Measured, read_measured
 from flap.pipelines.registry.lookup import shipped_tasks
 from flap.report.comparison import SPLIT_TITLES, against, compared_rows, counted, method_notes
 from flap.report.content import Report, ScoreRow, ScoreTable
@@ -125,8 +125,8 @@ def _metric_table(
 
     groups = _groups(read, lambda run, split: measured.get((run.name, split)), stacked, "example")
     first = next(iter(measured.values()))
-    caption = f"{CAPTION}: {first.heading}"
-    return _table(f"metric-{name}", caption, {name: first.heading}, groups, [])
+    table = _table(f"metric-{name}", first.heading, {name: first.heading}, groups, [])
+    return replace(table, definitions={first.heading: first.description})
 
 
 def _groups(

@@ -24,7 +24,6 @@ from flap.textfiles import read_lines
 
 FORMAT = 1
 MEASURED = "metric.json"
-CAPTION = "More scores"
 
 
 @dataclass(frozen=True)
@@ -135,5 +134,7 @@ def _report(
         if any(split == each for each, _ in found)
     ]
     report = own(results)
-    table = ScoreTable(CAPTION, list(columns.values()), rows)
+    caption = "More scores" if report.score_tables else "Scores"
+    meanings = {each.heading: each.description for each in found.values()}
+    table = ScoreTable(caption, list(columns.values()), rows, definitions=meanings)
     return replace(report, score_tables=[*report.score_tables, table])

@@ -53,6 +53,9 @@ def test_check_gives_offsets_and_the_true_value(flap, games, tmp_path):
         "value": 99,
         "verdict": "contradicted",
         "expected": star.stats["PLAYER-PTS"],
+        "sure": True,
+        "note": "",
+        "evidence": [],
     }
     assert rest == [[], []]
 

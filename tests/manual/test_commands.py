@@ -11,10 +11,6 @@ from pathlib import Path
 import pytest
 
 import flap
-from flap.config.settings import Resources
-from flap.pipelines.executor import Executor
-from flap.pipelines.graph import Graph
-from flap.pipelines.progress import Progress
 from flap.store.datasets import DATA_SETS
 from tests.headlines.conftest import harbour_news, tiny_mistral, tiny_tokenizer  # noqa: F401
 from tests.headlines.stages.conftest import news  # noqa: F401
@@ -77,15 +73,6 @@ def test_the_readme(tmp_path, league, news, tiny_mistral):  # noqa: F811
     for run in "rotowire-plan", "numhg-ranker", "numhg-headline-cpu":
         assert (tmp_path / "runs" / run / "report.html").is_file()
         assert run in output
-
-
-def test_the_example_of_a_new_stage(tmp_path):
-    (tmp_path / "summaries.txt").write_text("One two three\nFour\n")
-    graph, metrics = Graph(), {"valid": []}
-    names = {"graph": graph, "metrics": metrics, "split": "valid", "texts": tmp_path}
-    exec("\n".join(blocks("docs/extending.md", "python")), names)
-    results = Executor(tmp_path, tmp_path / "run", Resources(), Progress(quiet=True)).run(graph)
-    assert json.loads(metrics["valid"][0].locate(results).read_text()) == {"words": 2}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -1,0 +1,3 @@
+# flap run examples/rounding/rounding.yaml --data examples/rounding/data
+plugins: [rounding.py]
+task: rounding
