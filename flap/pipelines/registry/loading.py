@@ -80,8 +80,10 @@ def _from_file(path: str, digest: str) -> tuple[Entry, ...]:
 
 def _records(module: ModuleType, plugin: str, digest: str) -> tuple[Entry, ...]:
     found = {id(each): each for each in vars(module).values() if isinstance(each, Entry)}
-    # It may import one of our tasks, to make its own from it.
-    own = [each for each in found.values() if not _is_shipped(each)]
+    # It may import one of our tasks, to make its own from it. A task brings its own records.
+    tasks = [each for each in found.values() if isinstance(each, Task)]
+    brought = {id(each) for task in tasks for each in (*task.metrics, *task.families)}
+    own = [each for key, each in found.items() if key not in brought and not _is_shipped(each)]
     if not own:
         raise InputError(
             f"plugins: {plugin} has no Metric, Extension, Reader, Family or Task."

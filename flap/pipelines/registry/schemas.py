@@ -20,7 +20,7 @@ def schema_with(task: Task, records: Sequence[Entry]) -> type[Job]:
         "task": (name, Field(task.name, description="The kind of experiment.")),
         "plugins": (list[str], Field([], description="Python files, or installed plug-ins.")),
     }
-    for each in records:
+    for each in (*task.metrics, *task.families, *records):
         if each.settings is None:
             continue
         if each.name in fields or each.name in task.job.model_fields:
