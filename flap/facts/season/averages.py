@@ -17,19 +17,23 @@ from flap.facts.season.wording import pattern, statistic_of
 from flap.facts.verdicts import Claim
 
 _CUE = pattern(
-    r" (?:(?P<average>averag(?:es?|ed|ing))|(?P<total>combin(?:ed|ing) (?:for|to \w+)|total(?:ed|ing))"
+    r" (?:(?P<average>averag(?:es?|ed|ing))|"
+    r"(?P<total>combin(?:ed|ing) (?:for|to \w+)|total(?:ed|ing))"
     r"|(?P<rate>scoring|allow(?:s|ed|ing)?|giving up|posting|putting up|up to|at|shooting)"
-    r"|(?P<scored>(?:has|'s) (?:now )?(?:scored|posted|recorded|tallied|racked up|put up|gone|shot)))"
+    r"|(?P<scored>(?:has|'s) (?:now )?(?:scored|posted|recorded|tallied|racked up|put up|gone"
+    r"|shot)))"
     r"(?: (?:of|to|up|at|now|just|only|is|are|an? [a-z]+(?: high| best| leading)?))*(?= )"
 )
 _SHOT = (
     r"(?:shooting )?(?:from|on) (?:the )?(?:(?P<FG>field|floor)|(?P<FT>(?:free throw |foul )?line"
-    r"|(?:charity )?stripe)|(?P<FG3>three(?: point (?:range|line|land))?|deep|(?:beyond|behind) the arc"
+    r"|(?:charity )?stripe)|(?P<FG3>three(?: point (?:range|line|land))?|deep|"
+    r"(?:beyond|behind) the arc"
     r"|long range|downtown))"
 )
 _ITEM = pattern(
     r" (?:(?P<above>over|more than|at least|better than|above|just over)"
-    r" |(?P<below>under|less than|fewer than|just under|nearly|almost) |(?P<near>about|around|roughly) )?"
+    r" |(?P<below>under|less than|fewer than|just under|nearly|almost) |"
+    r"(?P<near>about|around|roughly) )?"
     r"(?P<number>{n}(?:\.\d{1,3})?|\.\d) (?:(?P<stat>{stat})|(?:percent|(?:for|of) (?P<tries>{n})) "
     rf"{_SHOT})(?P<each> (?:per|a) (?:game|contest|night|outing))?(?= )"
 )

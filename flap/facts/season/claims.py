@@ -79,7 +79,7 @@ def _without_count(text: str, own: Claim, claim: Claim) -> Claim:
 
 
 def _replaces(claim: Claim, rival: Claim) -> bool:
-    """Words that are true of this game stand, and so does a verdict that the season can't better."""
+    """Words that are true of this game stand. So does a verdict that the season can't better."""
     if rival.verdict == "contradicted":
         return claim.verdict != "unverifiable"
     return rival.verdict == "unverifiable"

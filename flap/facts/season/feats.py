@@ -18,8 +18,10 @@ _DOUBLE_FIGURES = 10
 
 _FEAT = (
     r"(?P<feat>(?P<double>double|triple) doubles?"
-    r"|double (?:figures?|digits?)(?: (?:in )?(?P<figures>{stat})| scoring)?(?: (?:{game}|effort|performance)s?)?"
-    r"|(?:(?P<bound>at least|over|more than) )?(?P<least>{n}) (?P<plus>(?:or more|plus|\+) )?(?P<stat>{stat})"
+    r"|double (?:figures?|digits?)(?: (?:in )?(?P<figures>{stat})| scoring)?"
+    r"(?: (?:{game}|effort|performance)s?)?"
+    r"|(?:(?P<bound>at least|over|more than) )?(?P<least>{n}) (?P<plus>(?:or more|plus|\+) )?"
+    r"(?P<stat>{stat})"
     r"(?P<mark> or more| (?:{game}|effort|performance|night|mark|plateau|threshold)s?)?)"
 )
 _COUNT = r"(?P<count>{nth}|{n})"
@@ -35,14 +37,15 @@ _COUNTS = [
         rf"{_FEAT} (?:that |which |, which )?(?:was |is |mark\w+ |, )(?:\w+ly |also |just )?his "
         rf"(?P<count>{{nth}}) (?:such \w+ )?{_SCOPE}",
         rf"{_FEAT} (?:in|for) (?:the |his |a )?{_COUNT} (?:time |{{game}} )?{_SCOPE}",
-        rf"{_FEAT} in (?:each of |all of |both of )?{{their}} (?P<every>{{last}}) {_COUNT}(?: {{game}})?",
+        rf"{_FEAT} in (?:each of |all of |both of )?{{their}} (?P<every>{{last}}) {_COUNT}"
+        r"(?: {game})?",
         rf"(?P<count>{{nth}}) time (?:that )?he (?:'s |has )?\w+ (?:the |a )?{_FEAT} {_SCOPE}",
     )
 ]
 _ANY = pattern(r"{running}|in a row|{season}| {last} |{n} {game}")
 _COUNTED = pattern(r" (?:{nth}|{n})(?: {game} (?:with|of|in)(?: a)?)?$")
 _OTHER_FEAT = pattern(
-    r" (?:under|than|below|single|near|nearly|averag\w+|combin\w+|exactly|{stat} (?:, )?and"
+    r" (?:under|than|below|single|near|nearly|averag\w+|combin\w+(?: for)?|exactly|{stat} (?:, )?and"
     r"|{stat} ,)(?: at least)? $"
 )
 
@@ -60,6 +63,9 @@ def feat_claims(line: Line) -> Iterator[Claim]:
     for match in (match for count in _COUNTS for match in count.finditer(line.text)):
         is_near = line.text.endswith((" near ", " nearly "), 0, match.start("feat"))
         is_other = not match["double"] and _OTHER_FEAT.search(line.text, 0, match.start("feat"))
+        is_other = is_other or (
+            match["stat"] == "minutes" and not (match["bound"] or match["plus"])
+        )
         # In "his third double-double in his last five" the five is no streak.
         is_counted = "every" in match.re.groupindex and _COUNTED.search(line.text, 0, match.start())
         if not (is_near or is_other or is_counted):
@@ -118,9 +124,10 @@ def _read(line: Line, match: re.Match[str], player: str) -> Iterator[Claim]:
     # A bare "20 points" may be an exact number, and "double figures" may be of anything.
     is_exact = match["least"] and not (match["bound"] or match["plus"] or match["mark"])
     reading: Reading = "sure" if when == "now" and did_it and match["double"] else "doubtful"
-    if when == "unclear" or is_exact or has_condition(line, match.span()) or history.playoffs_from:
-        reading = "loose"
-    elif is_ordinal and not did_it and any(_is_wrong_feat(line, match, c) for c in line.claims):
+    # "His first in four games" may count from the last one, or from the game after it.
+    is_vague = is_exact or (said.get("last") and match["count"] == "1st")
+    is_vague = is_vague or any(_is_wrong_feat(line, match, claim) for claim in line.claims)
+    if when == "unclear" or is_vague or has_condition(line, match.span()) or history.playoffs_from:
         reading = "loose"
     if is_run:
         topic, rows = f"STREAK:{feat.name}", history.known[-max(truths[0] or 0, stated) - 1 :]

@@ -14,16 +14,19 @@ _SURELY_TO_COME = pattern(rf" (?:{_WILL})(?= )")
 _TO_COME = pattern(
     rf" (?:{_WILL})(?= )|(?:<team>|\)|they|teams|now|then|next|also|series|meanwhile ,|however ,)"
     r" (?:heads?|travels?|hosts?|visits?|faces?|returns?|remains? (?:home|at home|on the road|in)"
-    r"|stays?|welcomes?|awaits?|takes? on|plays?|looks? (?:to|ahead)|hopes? to|go(?:es)? (?:on|back)"
+    r"|stays?|welcomes?|awaits?|takes? on|plays?|looks? (?:to|ahead)|hopes? to|go(?:es)? "
+    r"(?:on|back)"
     r"|(?:continue|conclude|begin|start|open|finish|wrap|close|kick|end)(?:e?s)? (?:\w+ )?"
     r"(?:their|its|an?)(?= (?:\S+ ){0,4}(?:trip|homestand|stand|swing))|hits? the road|shifts?"
     r"|(?:have|has|gets?) (?:\S+ ){1,4}(?:off|rest)|(?:are|is|'re) (?:back|home|off|at home|set to"
     r"|slated|scheduled|on the road))(?= )"
 )
 _SUBJECT = pattern(
-    r"(?:^|,|;| while| whilst| whereas| as| but| meanwhile| next| (?:next|up|deck|as|game) for|^ for)"
+    r"(?:^|,|;| while| whilst| whereas| as| but| meanwhile| next| (?:next|up|deck|as|game) for"
+    r"|^ for)"
     r" (?:the )?(?P<plain><team>)"
     r"| and (?:the )?(?P<joined><team>)(?! (?:on |in |at |\.|{day}))"
+    r"|(?<!against)(?<!against the)(?<!with the) (?P<willing><team>)(?= {record}(?:will|'ll) )"
     r"| with (?:the )?(?P<doing><team>)(?= (?!\w*(?:even|morn)ing)\w+ing | set )"
 )
 

@@ -23,7 +23,8 @@ _COLUMN_BEFORE = pattern(
     r" (?:the|his) (?P<stat>{stat}) (?:total )?(?:were|was) (?:also )?a (?:new )?$"
 )
 _NOT_TONIGHT = pattern(
-    r" (?:shy|short|off|from|previous|prior|after|near|nearly|close|than|behind|below|of his|within|not|n't)"
+    r" (?:shy|short|off|from|previous|prior|after|near|nearly|close|than|behind|below|of his"
+    r"|within|not|n't)"
     r" (?:\S+ ){0,4}$"
 )
 _PART = pattern(r" (?:quarter|half|period|frame|bench points) ")

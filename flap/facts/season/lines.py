@@ -127,7 +127,9 @@ class Line:
         later = [name for start, name in players_named(self.sentence) if start > offset]
         player = subject.entity if subject else self.sentence.cast.player.entity
         others = here or [*self.players_before, *later]
-        return list(dict.fromkeys([player, *others])) if player else []
+        if player is None or player not in self.around.players:
+            return []
+        return [each for each in dict.fromkeys([player, *others]) if each in self.around.players]
 
     def team_of(self, player: str) -> str:
         is_home = next(each.home for each in self.game.players if each.name == player)
@@ -146,6 +148,8 @@ class Line:
             symbol = self.words[index].symbol
             if actor.is_subject and symbol != "<other>":
                 entity = actor.parties[0].entity if len(actor.parties) == 1 else None
+                rows = self.around.teams if actor.is_team else self.around.players
+                entity = entity if entity in rows else None
                 subjects.append(Subject(self._places[index], actor.is_team, entity, "<" in symbol))
         return subjects
 
@@ -196,7 +200,7 @@ def _words(sentence: Sentence, names: Mapping[str, TeamName]) -> Iterator[_Word]
             symbol = (
                 "<team>" if team.fits(game.home.name) or team.fits(game.visitor.name) else "<other>"
             )
-        elif name and name.entity:
+        elif name and name.kind == "team" and name.entity:
             symbol, team, stop = "<team>", TeamName((name.entity,), "name"), name.stop
         elif is_number(words[index]):
             symbol, stop = _number(words, index)

@@ -27,27 +27,39 @@ _BEFORE_OPPONENT = pattern(
 )
 _BEFORE_PLACE = pattern(r" (?:(?P<going>to|into)|in|at) (?:the )?$")
 _GOING = pattern(
-    r" (?:head|travel|go|fl[yi]|trip|trek|return|back|shift|mov|off|way|visit)\w* (?:\w+ ){0,2}to (?:the )?$"
+    r" (?:head|travel|go|fl[yi]|trip|trek|return|back|shift|mov|off|way|visit)\w* "
+    r"(?:\w+ ){0,2}to (?:the )?$"
 )
 _DAY = pattern(
-    r"(?<= ){day}(?= )(?! (?:night )?'s (?:\S+ ){0,3}(?:{win}|{loss}|performance|effort|result) )(?! off )"
+    r"(?<= ){day}(?= )(?! (?:night )?'s (?:\S+ ){0,3}(?:{win}|{loss}|performance|effort|result) )"
+    r"(?! off )"
 )
 _PAST = pattern(
-    r" (?:(?:beat|lost|won|fell|defeated|played|scored|had|after (?:\w+ing|an?|their|\w+day)|following"
+    r" (?:(?:beat|lost|won|fell|defeated|played|scored|had|after (?:\w+ing|an?|their|\w+day)"
+    r"|following"
     r"|coming off|since) (?:(?!when |as |until |before |will |'ll |, )\S+ ){0,7}"
     r"|(?:off|rest|last)(?: on)? )$"
 )
 _VENUE = pattern(
-    r"(?<= )(?:(?P<home>at home|(?<!home and )home(?! (?:and home|court|crowd|loss|win|stretch|record))|homestand"
+    r"(?<= )(?:(?P<home>at home|(?<!home and )home"
+    r"(?! (?:and home|court|crowd|loss|win|stretch|record))|homestand"
     r"|plays? host to|(?<!the )host(?:s|ing)?|welcom(?:es?|ing)|visit(?= from)|(?<=the )visiting)"
     r"|(?P<road>on the road|road(?! (?:loss|win|record))|travel(?:s|l?ing)?"
     r"|visit(?:s|ing)?(?! (?:\w+ ){0,2}from)))(?= )"
 )
 _OTHER_VENUE = {
-    **{"at home": "on the road", "on the road": "at home", "home": "road", "road": "home"},
-    **{"host": "visit", "hosts": "visits", "hosting": "visiting"},
-    **{"visit": "host", "visits": "hosts", "visiting": "hosting"},
-    **{"play host to": "visit", "plays host to": "visits"},
+    "at home": "on the road",
+    "on the road": "at home",
+    "home": "road",
+    "road": "home",
+    "host": "visit",
+    "hosts": "visits",
+    "hosting": "visiting",
+    "visit": "host",
+    "visits": "hosts",
+    "visiting": "hosting",
+    "play host to": "visit",
+    "plays host to": "visits",
 }
 # Only here can the other venue's word stand in the same place.
 _SWAPPABLE = pattern(
@@ -67,7 +79,8 @@ _FURTHER_OFF = pattern(
     r"|winner|either|meet again|seed|standings|(?:jan|feb|oct|nov|dec)\.?|miss|eventually) "
 )
 _DAY_AHEAD = pattern(
-    r" (?:on )?({day}) (?:\w+ )?, (?:the |as |when |with |as the |with the )?(?:they |<team> {record})?$"
+    r" (?:on )?({day}) (?:\w+ )?, (?:the |as |when |with |as the |with the )?"
+    r"(?:they |<team> {record})?$"
 )
 
 

@@ -17,7 +17,8 @@ from flap.games.surroundings import Result
 _GAME = pattern(
     r" (?:(?P<early>{day}) (?:night )?(?:'s )?)?(?:(?P<high>{n}) - (?P<low>{n}) )?"
     r"(?:(?:overtime|road|home|blowout) )?"
-    r"(?:(?P<won>win|victory|beating|defeating|beat|defeated)|(?P<lost>loss|losing|falling|lost|fell))"
+    r"(?:(?P<won>win|victory|beating|defeating|beat|defeated)|"
+    r"(?P<lost>loss|losing|falling|lost|fell))"
     r" (?:(?:at home|on the road|in overtime) )?(?:(?:over|to|against|at the hands of) )?"
     r"(?:the (?:\w+ )?)?(?P<opponent><other>)"
     r"(?: (?:at home |on the road |in overtime )?(?:on |last |this past )?(?P<late>{day}))?(?= )"

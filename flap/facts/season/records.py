@@ -21,7 +21,8 @@ _LAST = rf"(?P<last>{{n}})(?: (?:{_PLACE} )?{{game}})?(?! (?:minutes|seconds|qua
 _RECORDS = [
     pattern(rf" {source}(?= )")
     for source in (
-        rf"{_VERB}(?P<count>{{n}}) (?:{{game}} )?(?:out )?(?:of|in) (?:{{their}} {{last}} )?{_LAST}",
+        rf"{_VERB}(?P<count>{{n}}) (?:{{game}} )?(?:out )?(?:of|in) "
+        rf"(?:{{their}} {{last}} )?{_LAST}",
         rf"(?:{_VERB}{{n}} (?:{{game}} )?(?:straight|in a row)(?: {{game}})? (?:, )?and )"
         rf"(?P<count>{{n}}) (?:out )?of {{their}} {{last}} {_LAST}",
         rf"{_COUNT} {_NOUN} (?:in|over|out of) (?:{{their}} {{last}} |(?={{n}} {{game}})){_LAST}",
@@ -63,7 +64,7 @@ def _read(line: Line, match: re.Match[str], team: str) -> list[Claim]:
     is_bare = said.get("last") and not re.search(" (?:last|past|previous|prior) ", match[0])
     if when == "unclear" or has_condition(line, match.span()) or season.games[-1].playoff:
         reading = "loose"
-    elif is_bare:
+    elif is_bare or said.get("count") == "1st":
         reading = "doubtful"
     known = season.games[-season.unbroken :]
     stretches = [known[:-1], known] if when == "before" else [known, known[:-1]]

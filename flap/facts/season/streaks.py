@@ -20,12 +20,15 @@ _PLACE = r"(?:(?P<place>home|road) )?"
 _STREAKS = [
     pattern(rf" {source}(?: (?:at |on the )(?P<where>home|road))?(?= )")
     for source in (
-        rf"{_VERB} (?:{{their}} |a season (?:high|best) )?{_COUNT} (?:{{running}}(?! {{win}}| {{loss}})"
+        rf"{_VERB} (?:{{their}} |a season (?:high|best) )?{_COUNT} "
+        r"(?:{running}(?! {win}| {loss})"
         r"|(?:{game} )?in a row|{game} straight)(?: (?P<place>home|road))?(?: {game})?",
-        rf"{_VERB} (?:each of |all of )?{{their}} (?P<least>{{last}}) {_COUNT}(?: {_PLACE}{{game}})?",
+        rf"{_VERB} (?:each of |all of )?{{their}} (?P<least>{{last}}) {_COUNT}"
+        rf"(?: {_PLACE}{{game}})?",
         rf"{_COUNT} {{running}} {_PLACE}{_NOUN}",
         rf"{_COUNT} {_PLACE}{_NOUN} in a row",
-        rf"{_PLACE}{_NOUN} (?:(?:over|against|to) (?:the )?<team> )?(?:also )?(?:was|is|mark(?:s|ed)) "
+        rf"{_PLACE}{_NOUN} (?:(?:over|against|to) (?:the )?<team> )?(?:also )?"
+        r"(?:was|is|mark(?:s|ed)) "
         r"(?:{their}|(?:the )?<team> 's?) (?P<count>{nth}) (?:straight|in a row)",
         rf"{_COUNT} game {_PLACE}(?:{_KIND} (?:streak|skid|run)|skid|slide)",
         rf"{_PLACE}(?:{_KIND} streak|skid) (?:to|at|of) {_COUNT}(?: {{game}})?(?: in a row)?",
@@ -36,6 +39,7 @@ _HAVE = pattern(
     r"(?:<team> {record}(?:, who |, meanwhile , )?|they )(?:have|has|'ve) (?:now |also )?$"
 )
 _NAMED_STREAK = pattern(r" {n} game ")
+_ENDED = pattern(r"(?<!ing to) (?:snap|end|halt|stop|br[oe])")
 _OPPOSITES = {"won": "lost", "lost": "won", "dropped": "won"}
 
 
@@ -57,7 +61,7 @@ def _owners(line: Line, match: re.Match[str], when: Timing, teams: list[str]) ->
     winner, loser = (team.name for team in line.game.teams)
     if when == "now":
         owner = winner if match["won"] else loser
-    elif re.search(r" (?:snap|end|halt|stop|br[oe])", line.text) and when == "before":
+    elif when == "before" and _ENDED.search(line.text):
         owner = loser if match["won"] else winner
     else:
         owner = teams[0]

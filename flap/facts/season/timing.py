@@ -9,22 +9,29 @@ Timing = Literal["now", "before", "unclear"]
 
 _CLAUSE_START = pattern(r".*( (?:but|while|though|although|however|;|as|who|which) )")
 _IMAGINED = pattern(
-    r" (?:will|'ll|would|could|might|not|n't|never|avoid\w*|look\w*|seek\w*|hop\w+|try\w*|risk|danger"
-    r"|chance|prevent\w*|den(?:y|ied|ying)|verge|brink|aim\w*|search|bid|nearly|almost|close to|near|shy|short"
+    r" (?:will|'ll|would|could|might|not|n't|never|avoid\w*|look\w*|seek\w*|hop\w+|try\w*|risk"
+    r"|danger"
+    r"|chance|prevent\w*|den(?:y|ied|ying)|verge|brink|aim\w*|search|bid|nearly|almost|close to"
+    r"|within|near|shy|short"
     r"|away from|miss\w*|without|fail\w*|if|seem\w*|appear\w*|stav\w+|once|earlier|threat\w*) "
 )
+_HOPED_TO_END = pattern(r" (?:looking|hoping|trying) to (?:snap|end|halt|stop) (?:a|an|their) $")
 _BEFORE = pattern(
-    r" (?:snap\w*|end(?:s|ed|ing)?|halt\w*|stop\w*|br(?:oke|eak\w*)|enter\w*|(?:c[ao]m\w+|head\w+|go\w+)"
+    r" (?:snap\w*|end(?:s|ed|ing)?|halt\w*|stop\w*|br(?:oke|eak\w*)|enter\w*|"
+    r"(?:c[ao]m\w+|head\w+|go\w+)"
     r" in(?:to)?|had(?= (?:\w+ly |now |just )?(?:won|lost|dropped|gone|been|averaged|scored))"
-    r"|carried|rode|rid(?:ing|den)|'d|crack\w*|prior|previous\w*) "
+    r"|check\w+ in(?:to)?|(?:winners|losers) of|carried|rode|rid(?:ing|den)|'d|crack\w*|prior"
+    r"|previous\w*) "
 )
 _EARLIER = pattern(
-    r" (?:after|following|since|emerg\w+ from|by the <other>|before|despite|off|start\w*|open\w*|beg[aiu]n\w*|{month}"
+    r" (?:after|following|since|emerg\w+ from|by the <other>|before|despite|off|start\w*|open\w*"
+    r"|beg[aiu]n\w*|{month}"
     r"|last (?:season|year|week|month)|ago|record|franchise|longest) "
 )
 # Any other word after a count may narrow it, as in "five straight season openers".
 _NO_CONDITION = pattern(
-    r"(?: (?:{game}|overall|now|alone|so far|{season}|(?:on )?{day}(?: night)?|for (?:the )?<team>))*"
+    r"(?: (?:{game}|overall|now|alone|so far|{season}|(?:on )?{day}(?: night)?|for "
+    r"(?:the )?<team>))*"
     r" ?(?:$|(?:[,.;:!()]|and|as(?! an? )|but|after|while|though|so|which|before|following|thanks"
     r"|despite|(?:head|com|enter|go)ing|into) )"
 )
@@ -36,6 +43,8 @@ _OPENING_CONDITION = pattern(
 
 def timing(line: Line, span: Span) -> Timing:
     start, end = _clause(line, span)
+    if _HOPED_TO_END.search(line.text, start, span[0] + 1):
+        return "before"
     if _IMAGINED.search(line.text, start, span[0] + 1):
         return "unclear"
     if _BEFORE.search(line.text, start, end):

@@ -18,18 +18,29 @@ _WINDOW = pattern(
     r"(?= )"
 )
 _RUN = pattern(
-    r" (?:{last} ({n})|({n}) game (?:stretch|span)|({nth}|{n}) {running}"
+    r" (?:{last} ({n})|({n}) game (?:stretch|span)|(?:stretch|span) of ({n}) {game}"
+    r"|({nth}|{n}) {running}"
     r"|({nth}|{n}) (?:[a-z]+ ){0,3}in a row)(?= )"
 )
 _NEW_CLAUSE = pattern(
-    r" (?:but|while(?! \w+ing)|though|although|so|;|as(?! well)|which|after|and (?:he|is|has|was)) "
+    r" (?:but|while(?! \w+ing)|though|although|so(?! far)|;|as(?! well)|which|after|and "
+    r"(?:he|is|has|was)) "
+)
+# A window before the numbers is surely theirs only in "Over his last five games, he is averaging".
+_OPENING = pattern(
+    r" (?:over|in|across|through) {their} {last} {n} (?:{game} )?(?:, )?"
+    r"(?:he|<player>|they|the <team>)"
+    r" (?:(?:is|'s|has|are|have|now) )*$"
 )
 _LINK = pattern(r"(?: (?:over|in|across|during|through|for|so far|thus far|the month|{their}))*")
 _CONDITION = pattern(
     r" (?:last (?:season|year|month|week)|career(?! high| best)|since|without|with <player>|as a"
-    r"|against|versus|at home|on the road|in (?:wins|losses)|series|playoffs?|postseason|per (?:36|48)"
-    r"|starts|starter|starting|when|team 's|<team> '|meetings|1st {n}|off the bench|outside|prior to"
-    r"|before|will|would|need\w*|if|quarter|half|all star|in which|opponents?|a year ago|rookie year) "
+    r"|against|versus|at home|on the road|in (?:wins|losses)|series|playoffs?|postseason|per "
+    r"(?:36|48)"
+    r"|starts|starter|starting|when|team 's|<team> '|meetings|1st {n}|off the bench|outside"
+    r"|prior to"
+    r"|before|will|would|need\w*|if|quarter|half|all star|in which|opponents?|a year ago"
+    r"|rookie year) "
 )
 
 
@@ -58,7 +69,7 @@ def window_of(line: Line, span: Span) -> Window | None:
     runs = [*_RUN.finditer(text, 0, end)]
     found = after or (before[-1] if before else None)
     reading: Reading = "sure"
-    if not after and found and _NEW_CLAUSE.search(text, found.end(), span[0]):
+    if not after and found and not _OPENING.match(text, 0, span[0] + 1):
         reading = "doubtful"
     is_apart = (
         after and after.start() > span[1] and not _LINK.fullmatch(text, span[1], after.start())
