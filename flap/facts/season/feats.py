@@ -45,7 +45,8 @@ _COUNTS = [
 _ANY = pattern(r"{running}|in a row|{season}| {last} |{n} {game}")
 _COUNTED = pattern(r" (?:{nth}|{n})(?: {game} (?:with|of|in)(?: a)?)?$")
 _OTHER_FEAT = pattern(
-    r" (?:under|than|below|single|near|nearly|averag\w+|combin\w+(?: for)?|exactly|{stat} (?:, )?and"
+    r" (?:under|than|below|single|near|nearly|averag\w+|combin\w+(?: for)?|exactly"
+    r"|{stat} (?:, )?and"
     r"|{stat} ,)(?: at least)? $"
 )
 
@@ -61,11 +62,10 @@ def feat_claims(line: Line) -> Iterator[Claim]:
     if not _ANY.search(line.text):
         return
     for match in (match for count in _COUNTS for match in count.finditer(line.text)):
-        is_near = line.text.endswith((" near ", " nearly "), 0, match.start("feat"))
-        is_other = not match["double"] and _OTHER_FEAT.search(line.text, 0, match.start("feat"))
-        is_other = is_other or (
-            match["stat"] == "minutes" and not (match["bound"] or match["plus"])
-        )
+        opening = line.text[: match.start("feat")]
+        is_near = opening.endswith((" near ", " nearly "))
+        is_other = not match["double"] and bool(_OTHER_FEAT.search(opening))
+        is_other = is_other or (match["stat"] == "minutes" and opening.endswith(" in "))
         # In "his third double-double in his last five" the five is no streak.
         is_counted = "every" in match.re.groupindex and _COUNTED.search(line.text, 0, match.start())
         if not (is_near or is_other or is_counted):

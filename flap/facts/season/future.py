@@ -29,6 +29,7 @@ _SUBJECT = pattern(
     r"|(?<!against)(?<!against the)(?<!with the) (?P<willing><team>)(?= {record}(?:will|'ll) )"
     r"| with (?:the )?(?P<doing><team>)(?= (?!\w*(?:even|morn)ing)\w+ing | set )"
 )
+_ASIDE = pattern(r"<team> {record}, (?:who|which|after|having|fresh|coming) [^,]*,(?= )")
 
 
 class Outlook(NamedTuple):
@@ -60,7 +61,8 @@ def outlooks(line: Line) -> Iterator[Outlook]:
     teams = _written(line, earlier[-1]) if is_theirs else line.teams_at(cue + 1)
     yield Outlook(cue, ends[0], teams)
     for place, end in zip(later, ends[1:], strict=True):
-        yield Outlook(place, end, _written(line, place))
+        aside = _ASIDE.match(line.text, place, end)
+        yield Outlook(aside.end() if aside else place, end, _written(line, place))
 
 
 def _written(line: Line, place: int) -> list[str]:

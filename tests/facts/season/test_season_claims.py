@@ -28,6 +28,7 @@ NEXT_GAMES = [
     "The Foxes will face the [Stags>~Ravens] on [Sunday>~Saturday].",
     "The Herons will play the [Foxes?] again in March.",
     "The Foxes [visit] the [Ravens] in L.A. The Herons will face the [Stags] on [Sunday].",
+    "The Foxes will rest, while the Herons, who got a scare Monday, [visit] the [Stags] [Sunday].",
     "The Stags will be in town on Wednesday to visit the Foxes.",
     "The Foxes will try to forget Friday's loss when they [visit] the [Ravens] on [Saturday].",
 ]
