@@ -17,6 +17,8 @@ class Simulation(Settings):
 
 
 class GameData(Settings):
+    added: ClassVar[set[str]] = {"season"}
+
     path: str | None = Field(
         None, description="A folder or archive of splits, or one file to split. `--data` sets it."
     )
@@ -30,6 +32,9 @@ class GameData(Settings):
     limit: int | None = Field(None, ge=1, description="Use only each split's first games.")
     drop_shared: bool = Field(
         False, description="Leave out of `train` the games that `valid` or `test` has too."
+    )
+    season: list[str] = Field(
+        [], description="Files of other games, for the checker and `target=plan`. Or folders."
     )
 
 
@@ -139,6 +144,9 @@ class PlanChoices(Settings):
     )
     together: float = Field(
         0.5, gt=0, le=1, description="The chance from which facts share a sentence."
+    )
+    averages: int = Field(
+        2, ge=0, le=2, description="With a season: the teams whose top scorer gets his averages."
     )
     check: bool = Field(True, description="The checker chooses among the writer's candidates.")
     word_bonus: float = Field(0, description="Added to a candidate's score for each word.")

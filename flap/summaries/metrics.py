@@ -18,6 +18,7 @@ OF_SELECTIONS = (
     Metric("selector_f1", heading="F1"),
 )
 OF_PRETRAINING = (Metric("pretrain_accuracy"), Metric("pretrain_chance"))
-METRICS = (*OF_TEXTS, Metric(CONTRADICTED, lower_is_better=True), *OF_SELECTIONS, *OF_PRETRAINING)
+OF_CLAIMS = tuple(Metric(CONTRADICTED + how, lower_is_better=True) for how in ("", "_by_season"))
+METRICS = (*OF_TEXTS, *OF_CLAIMS, *OF_SELECTIONS, *OF_PRETRAINING)
 
 HEADINGS, SELECTOR_HEADINGS = headings(OF_TEXTS), headings(OF_SELECTIONS)

@@ -14,6 +14,7 @@ from flap.summaries.selector.model import aggregate_selections
 from flap.summaries.stages.estimates import ESTIMATORS
 from flap.summaries.stages.families import FAMILIES
 from flap.summaries.stages.pipeline import summaries
+from flap.summaries.stages.variants import BY_SEASON, ROWS
 
 
 def _score_names(job: SummaryJob, experiment: Experiment) -> list[str]:
@@ -24,8 +25,9 @@ def _score_names(job: SummaryJob, experiment: Experiment) -> list[str]:
     if "tuples/valid" in experiment.data or experiment.missing:
         names += [f"tuples_{name}" for name in HEADINGS if name.startswith("cs_")]
     names += [f"verified_{name}" for name in HEADINGS]
-    if "unchecked-valid" in experiment.graph:
-        names += [f"unchecked_{name}" for name in (*HEADINGS, CONTRADICTED)]
+    for variant in (each for each in ROWS if f"{each}-valid" in experiment.graph):
+        names += [f"{variant}_{name}" for name in (*HEADINGS, CONTRADICTED)]
+    names += [BY_SEASON] * ("season-valid" in experiment.graph)
     pretraining = OF_PRETRAINING if "score-pretrain" in experiment.graph else ()
     return [*names, *SELECTOR_HEADINGS, *(metric.name for metric in pretraining)]
 
@@ -65,6 +67,6 @@ SUMMARIES = Task(
         ),
     ),
     estimators=ESTIMATORS,
-    file_keys=("data.path", "data.summaries"),
+    file_keys=("data.path", "data.summaries", "data.season"),
     model_keys=("model.pretrained",),
 )

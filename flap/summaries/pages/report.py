@@ -1,7 +1,8 @@
 """The content of a summaries run's report."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from flap.games.reading import read_games
 from flap.pipelines.graph import Part
@@ -12,6 +13,7 @@ from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, SELECTOR_HEADINGS
 from flap.summaries.pages.examples import game_example, marked_text
 from flap.summaries.pages.pretraining_table import pretraining_table
+from flap.summaries.seasons import claims_in, in_season
 from flap.textfiles import read_lines
 
 OWN_EXTRACTOR = (
@@ -27,7 +29,10 @@ _DECODED = Part("decode-test", "summaries.txt")
 
 
 def summaries_report(
-    job: SummaryJob, results: Mapping[str, Result], texts: Part = _DECODED
+    job: SummaryJob,
+    results: Mapping[str, Result],
+    texts: Part = _DECODED,
+    season: Sequence[Path] = (),
 ) -> Report:
     notes, tables = [], []
     if "score-test" in results:
@@ -55,15 +60,16 @@ def summaries_report(
         notes=notes,
         score_tables=tables,
         curves=_curves(job, results),
-        browser=_browser(results, texts),
+        browser=_browser(results, texts, season),
     )
 
 
 def _summary_scores(split: str, results: Mapping[str, Result]) -> ScoreTable:
     """Shows every score that any system has. Stages that were cached long ago have fewer."""
     systems = read_json(results[f"score-{split}"].folder / "table.json")
-    if unchecked := results.get(f"unchecked-{split}"):
-        systems |= read_json(unchecked.folder / "table.json")
+    for stage in {f"{kind}-{split}" for kind in ("unchecked", "seasonless", "season")} & {*results}:
+        for name, row in read_json(results[stage].folder / "table.json").items():
+            systems[name] = {key: systems.get(name, {}).get(key, {}) | row[key] for key in row}
     present = [key for system in systems.values() for key in system["intervals"]]
     keys = list(dict.fromkeys([*HEADINGS, *present]))
     rows = []
@@ -102,16 +108,22 @@ def _curves(job: SummaryJob, results: Mapping[str, Result]) -> list[Curve]:
     return curves
 
 
-def _browser(results: Mapping[str, Result], decoded: Part) -> Browser:
-    games = read_games(results["games"].folder / "test.json")
+def _browser(results: Mapping[str, Result], decoded: Part, season: Sequence[Path]) -> Browser:
+    games = in_season(read_games(results["games"].folder / "test.json"), season)
     selections = read_lines(results["select-test"].folder / "records.jsonl")
     texts = read_lines(decoded.locate(results)) if decoded.stage in results else None
     examples = []
     for index, game in enumerate(games):
         records = json.loads(selections[index])["records"]
         selection = {(each["entity"], each["attribute"]): each["score"] for each in records}
-        marked = [marked_text("Model", game, texts[index])] if texts else []
+        marked = (
+            [marked_text("Model", game, texts[index], claims_in(game, texts[index]))]
+            if texts
+            else []
+        )
         if game.summary:
-            marked.append(marked_text("Reference", game, game.summary))
+            marked.append(
+                marked_text("Reference", game, game.summary, claims_in(game, game.summary))
+            )
         examples.append(game_example(game, marked, selection))
     return Browser("Test games", examples, shading=SELECTED)

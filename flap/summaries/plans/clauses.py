@@ -1,6 +1,6 @@
 """A sentence's words, claims and names, and the shorter sentences that can be cut from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from flap.facts.check.sentence import Sentence
@@ -20,13 +20,13 @@ class Clause(NamedTuple):
     names: list[Name]
 
 
-def clause_of(sentence: Sentence) -> Clause:
+def clause_of(sentence: Sentence, its_claims: Sequence[Claim] | None = None) -> Clause:
     outline = sentence.outline
     places = range(outline.offset, outline.offset + len(outline.symbols))
     starts, ends = ([each[place] for place in places] for each in (sentence.starts, sentence.ends))
     claims = [
         (sum(end <= claim.start for end in ends), sum(start < claim.end for start in starts), claim)
-        for claim in claims_of(sentence)
+        for claim in (claims_of(sentence) if its_claims is None else its_claims)
     ]
     words = split_words(sentence.text[starts[0] : ends[-1]])
     return Clause(words, claims, list(outline.names.values()))

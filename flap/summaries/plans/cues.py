@@ -123,6 +123,6 @@ UNBACKED = _any(
     r"|quiet\w*|disappoint\w+|efficient\w*|efficiency|notabl\w+|locked|despite|solid\w*|nice\w*"
     r"|good|decent|respectable|modest|productive|spark\w*|boost|bright|stepp\w+|well - rounded"
     r"|versatil\w+|balanced|stuff\w+|energy|valuable|quality|fine|very|simply|enough|too"
-    r"|(?<!to )lead(?= the)|wire - to|played well|shot well"
+    r"|(?<!to )lead(?= the)|wire - to|played well|shot well|maintain\w*|attribut\w+|much|can"
     r"|but|though|although|however|could|would|should"
 )

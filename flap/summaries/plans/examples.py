@@ -1,7 +1,7 @@
 """The writer's examples: a prompt, and the sentence that a person wrote for it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -41,6 +41,18 @@ def examples_of(game: Game, reading: Reading) -> Iterator[Example]:
             last = said
 
 
+def weight_by_date(valid: Sequence[Game]) -> Callable[[Game], float]:
+    """Writers change over the years, and `valid` shows whose style is wanted."""
+    days = [game.day.toordinal() for game in valid if game.day]
+
+    def weight(game: Game) -> float:
+        day = game.day.toordinal() if game.day else None
+        near = not day or not days or min(days) - _DAYS_APART <= day <= max(days) + _DAYS_APART
+        return 1 if near else _OTHER_TIMES
+
+    return weight
+
+
 def choose_examples(
     games: Sequence[Game],
     readings: Sequence[Reading],
@@ -50,17 +62,14 @@ def choose_examples(
 ) -> list[Example]:
     """`most` examples, in favour of rare facts, full sentences, and games of `valid`'s time.
 
-    Writers change over the years, and `valid` shows whose style is wanted. A sentence with a very
-    rare fact may be taken up to three times.
+    A sentence with a very rare fact may be taken up to three times.
     """
-    days = [game.day.toordinal() for game in valid if game.day]
+    weight = weight_by_date(valid)
     pool, weights = [], []
     for game, reading in zip(games, readings, strict=True):
-        day = game.day.toordinal() if game.day else None
-        near = not day or not days or min(days) - _DAYS_APART <= day <= max(days) + _DAYS_APART
         for example in examples_of(game, reading):
             pool.append(example)
-            weights.append((1 if near else _OTHER_TIMES) * len(example.kinds) ** 0.5)
+            weights.append(weight(game) * len(example.kinds) ** 0.5)
     if most is None or len(pool) <= most:
         return pool
     counts = Counter(kind for example in pool for kind in example.kinds)

@@ -14,7 +14,8 @@ DESCRIPTION = "writer.json"
 
 # To the model, each reference is an ordinary name of one piece, which BART knows how to copy.
 _NAMES = ("Hawks", "Bulls", "Atlanta", "Chicago", "Johnson", "Williams", "Davis", "Smith")
-_STAND_INS = dict(zip(REFERENCES, (*_NAMES, "Friday", "Arena"), strict=True))
+_NEXT_GAMES = ("Kings", "Heat", "Sacramento", "Miami", "Monday", "Saturday")
+_STAND_INS = dict(zip(REFERENCES, (*_NAMES, "Friday", "Arena", *_NEXT_GAMES), strict=True))
 _REFERENCE_OF = {name: reference for reference, name in _STAND_INS.items()}
 
 

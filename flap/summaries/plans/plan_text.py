@@ -12,8 +12,9 @@ from flap.config.jobs import suggest
 from flap.errors import InputError
 from flap.facts.names import name_key
 from flap.games.game import Game
-from flap.summaries.plans.facts import Fact, Facts, Part, Plan, facts_of
+from flap.summaries.plans.facts import Fact, Facts, Part, Plan
 from flap.summaries.plans.references import PLAYERS, players_of
+from flap.summaries.plans.season.facts import all_facts, can_be_one_sentence, is_of_the_season
 
 MAX_PARTS, MAX_FACTS = 200, 30
 
@@ -22,7 +23,7 @@ _FACT = re.compile(r"(-?\d{1,9}\s+)?(.*)")
 
 
 def plan_text(number: int, game: Game, plan: Plan) -> str:
-    true = facts_of(game)
+    true = all_facts(game)
     lines = [f"game {number}: {_title(game)}", *(part_text(true, part) for part in plan)]
     return "\n".join(lines) + "\n"
 
@@ -43,7 +44,7 @@ def parse_plans(text: str, games: Sequence[Game], source: str) -> dict[int, Plan
         try:
             if heading := _HEADING.fullmatch(line):
                 index = _game_index(heading, games, plans)
-                plans[index], true = [], facts_of(games[index])
+                plans[index], true = [], all_facts(games[index])
             elif line and not line.startswith("#"):
                 if index is None:
                     raise InputError('a plan starts with a line such as "game 1"')
@@ -92,6 +93,10 @@ def _part(line: str, game: Game, true: Facts) -> Part:
     part = list(dict.fromkeys(facts))
     if not 0 < len(part) <= MAX_FACTS or len(players_of(game, part)) > len(PLAYERS):
         raise InputError(f"a line has 1 to {MAX_FACTS} facts, of at most {len(PLAYERS)} players")
+    if is_of_the_season(part) and not can_be_one_sentence(part):
+        raise InputError(
+            "a streak, a player's averages and the next games each need their own line"
+        )
     return part
 
 

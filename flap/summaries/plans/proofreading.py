@@ -11,7 +11,7 @@ from flap.summaries.plans.references import CITIES, TEAMS, players_of
 
 _SLIPS = re.compile(
     # "A 20-point" must go on to its noun, and "a double-double" is no item of a list.
-    r" - (?:point|rebound|assist|steal|block) (?:\(|, (?!\S+ - )|and|\.)"
+    r" - (?:point|rebound|assist|steal|block) (?:\(|, (?!\S+ - (?:rebound|board|assist|steal|block) )|and|\.)"
     r"|, (?:an? )?(?:double|triple) - double|points , \S+ \w+ on \d|, in \d+ minutes and"
     # Shots are told once, and "including" brings in no other statistic.
     r"|FT.*free|free.*FT|3Pt.*(?:range|arc|deep)|including .*(?:rebounds|boards|assists|steals)"
@@ -19,6 +19,7 @@ _SLIPS = re.compile(
     r"|\((?! \d+ - \d+(?: (?:FG|3Pt|3PT|FT))?(?: , \d+ - \d+ (?:FG|3Pt|3PT|FT))* \))"
     r"|\b[Aa]ll \S+ (?!(?:<\S+> )?starters)|\b(?!three )(\w+) \1\b|\balso\b.*\b(?:as well|also)\b"
     r"|\bone (?:\w+ )?(?:points|rebounds|boards|assists|steals|blocks|minutes|turnovers)\b"
+    r"|(?<!- )\bone (?:made )?(?:(?:three|3) - pointers|threes|triples|free throws|shots)\b"
     r"|\b(?:[2-9]|\d\d|two|three|four|five|six|seven|eight|nine)"
     r" (?:rebound|board|assist|steal|block|minute|turnover)\b"
     r"|\ban (?!8|1[18]\b|[aeiouAEIOU])|\ba (?:8|1[18]\b|eight|[aeiu])"

@@ -8,12 +8,16 @@ from flap.facts.tokens import split_words
 from flap.games.dates import WEEKDAYS
 from flap.games.game import Game
 from flap.summaries.plans.facts import GAME, Part, arena_of, city_of
+from flap.summaries.seasons import surroundings_of
 
 TEAMS, CITIES = ("<W>", "<L>"), ("<W:city>", "<L:city>")
 PLAYERS = ("<P1>", "<P2>", "<P3>")
 """A part's players, in its order."""
 SOMEONE, DAY, ARENA = "<P>", "<day>", "<arena>"
-REFERENCES = (*TEAMS, *CITIES, *PLAYERS, SOMEONE, DAY, ARENA)
+FOES, FOE_CITIES, NEXT_DAYS = ((f"<W:{k}>", f"<L:{k}>") for k in ("foe", "foe-city", "day"))
+"""Of each team's next game."""
+OF_NEXT_GAMES = (*FOES, *FOE_CITIES, *NEXT_DAYS)
+REFERENCES = (*TEAMS, *CITIES, *PLAYERS, SOMEONE, DAY, ARENA, *OF_NEXT_GAMES)
 
 
 def players_of(game: Game, part: Part) -> list[str]:
@@ -44,6 +48,11 @@ def _names(game: Game, players: Sequence[str], named: Collection[str]) -> dict[s
     for team, reference, city in zip(game.teams, TEAMS, CITIES, strict=True):
         names[reference] = team.name if team.name in named else team.full_name
         names[city] = city_of(game, team) or f"the {team.name}"
+    around = surroundings_of(game)
+    for side, team in enumerate(game.teams):
+        for fixture in around.teams[team.name].fixtures[:1] if around else ():
+            names[FOES[side]], names[FOE_CITIES[side]] = fixture.opponent, fixture.opponent_city
+            names[NEXT_DAYS[side]] = WEEKDAYS[fixture.day.weekday()]
     # A surname must not be another player's, or a word of another name, as "Paul" can be.
     everyone = [*(each.name for each in game.players), *(each.full_name for each in game.teams)]
     bearers = Counter(word for name in everyone for word in set(name.split()))

@@ -38,7 +38,7 @@ from flap.summaries.plans.references import (
 )
 
 # Raise it with any change to the facts, the cues or the clauses that can change a reading.
-READING_VERSION = 1
+READING_VERSION = 2
 
 _STRANGER = "<?>"
 _SETTING = {"GAME-DAY": "day", "GAME-ARENA": "arena", "GAME-CITY": "city"}

@@ -7,9 +7,10 @@ from pathlib import Path
 from flap.games.game import Game, Record
 from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.arranging import make_plan
-from flap.summaries.plans.facts import Plan, facts_of
+from flap.summaries.plans.facts import Plan
 from flap.summaries.plans.plan_text import part_text
 from flap.summaries.plans.planner import load_planner
+from flap.summaries.plans.season.facts import all_facts, with_season_parts
 from flap.summaries.plans.writing import Request, Written
 from flap.summaries.selector.model import selected_records
 
@@ -23,7 +24,10 @@ def make_plans(
 ) -> list[Plan]:
     loaded = load_planner(planner)
     cells = gold or selected_records(selector, games, settings.threshold)
-    return [make_plan(loaded, *each, settings.plan) for each in zip(games, cells, strict=True)]
+    return [
+        with_season_parts(game, make_plan(loaded, game, own, settings.plan), settings.plan.averages)
+        for game, own in zip(games, cells, strict=True)
+    ]
 
 
 def write_plans(
@@ -42,6 +46,6 @@ def write_plans(
         note(
             f"The checker accepted no sentence for {len(left_out):,} of {sum(map(len, plans)):,}"
             f" parts, so they are left out. The first is in game {game + 1}:"
-            f" {part_text(facts_of(games[game]), plans[game][part])}"
+            f" {part_text(all_facts(games[game]), plans[game][part])}"
         )
     return written

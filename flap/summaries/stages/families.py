@@ -1,11 +1,13 @@
 """The models that write summaries: each family's stages of training and of decoding."""
 
+from pathlib import Path
+
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
 from flap.pipelines.registry.records import Family, Signal
 from flap.store.pretrained import Pretrained
 from flap.summaries.job import SummaryJob
-from flap.summaries.stages import data, decoding, generator, plans, scoring, selector
+from flap.summaries.stages import data, decoding, generator, plans, scoring, selector, variants
 
 SEEN_SPLITS = ("train", "valid")
 """No stage that learns is given the test split."""
@@ -16,6 +18,10 @@ def labels_of(job: SummaryJob, split: str) -> Part:
     if job.labels == "tuples":
         return Part("games", f"tuples/{split}.json")
     return Part("labels", f"{split}.json")
+
+
+def season_of(experiment: Experiment) -> list[Path]:
+    return [file for name, file in experiment.data.items() if name.startswith("season/")]
 
 
 def _seen_games(experiment: Experiment) -> dict[str, Part]:
@@ -111,20 +117,31 @@ def _decode(job: SummaryJob, experiment: Experiment, model: Part, split: str) ->
 
 
 def _train_writer(job: SummaryJob, experiment: Experiment) -> Part:
-    planner, writer = plans.add_training(experiment.graph, job, _seen_games(experiment))
+    planner, writer = plans.add_training(
+        experiment.graph, job, _seen_games(experiment), season_of(experiment)
+    )
     experiment.outputs["model/planner"] = planner
     return writer
 
 
 def _write_plans(job: SummaryJob, experiment: Experiment, model: Part, split: str) -> Part:
-    graph, outputs = experiment.graph, experiment.outputs
+    graph, outputs, season = experiment.graph, experiment.outputs, season_of(experiment)
     inputs = _decoding_inputs(job, experiment, model, split) | {"planner": outputs["model/planner"]}
-    texts = graph.add(f"decode-{split}", plans.plan_decode, settings=job.decode, **inputs)
+    texts = graph.add(
+        f"decode-{split}", plans.plan_decode, settings=job.decode, season=season, **inputs
+    )
     outputs[f"predictions/{split}.{plans.PLANS}"] = texts / plans.PLANS
-    if job.decode.plan.check:
-        unchecked = outputs[f"predictions/{split}.{plans.UNCHECKED}"] = texts / plans.UNCHECKED
+    for name, is_wanted in ("unchecked", job.decode.plan.check), ("seasonless", season):
+        if not is_wanted:
+            continue
+        other = outputs[f"predictions/{split}.{name}.txt"] = texts / f"{name}.txt"
         scores = graph.add(
-            f"unchecked-{split}", scoring.score_unchecked, games=inputs["games"], texts=unchecked
+            f"{name}-{split}",
+            variants.score_variant,
+            games=inputs["games"],
+            texts=other,
+            name=name,
+            season=season if name == "unchecked" else [],
         )
         experiment.metrics[split].append(scores / "scores.json")
     return _keep_decoded(experiment, split, texts)

@@ -15,8 +15,9 @@ from flap.pipelines.registry.lookup import family_named, predict_with, train_fam
 from flap.store import mirror
 from flap.summaries.job import SummaryJob
 from flap.summaries.pages.report import summaries_report
-from flap.summaries.stages import data, scoring, selector
-from flap.summaries.stages.families import SEEN_SPLITS, labels_of
+from flap.summaries.seasons import season_files
+from flap.summaries.stages import data, scoring, selector, variants
+from flap.summaries.stages.families import SEEN_SPLITS, labels_of, season_of
 
 SCORED_SPLITS = ("valid", "test")
 
@@ -55,8 +56,11 @@ def summaries(job: SummaryJob) -> Experiment:
         for split in SCORED_SPLITS:
             texts = predict_with(family, job, experiment, model, split)
             _add_scoring(experiment, split, texts, tuples.get(split))
-        experiment = replace(experiment, report=partial(summaries_report, job, texts=texts))
-    return replace(experiment, missing=None if experiment.data or job.data.simulate else _NO_DATA)
+        experiment = replace(
+            experiment,
+            report=partial(summaries_report, job, texts=texts, season=season_of(experiment)),
+        )
+    return replace(experiment, missing=None if job.data.path or job.data.simulate else _NO_DATA)
 
 
 def _add_games(job: SummaryJob, experiment: Experiment) -> dict[str, Part]:
@@ -67,6 +71,8 @@ def _add_games(job: SummaryJob, experiment: Experiment) -> dict[str, Part]:
     experiment.data.update(files)
     experiment.data.update({f"summaries/{part}": file for part, file in summary_files.items()})
     experiment.data.update({f"tuples/{split}": file for split, file in tuple_files.items()})
+    season = season_files(list(map(mirror.fetched, job.data.season)))
+    experiment.data.update({f"season/{number}": file for number, file in enumerate(season, 1)})
     source = experiment.graph.add(
         "games",
         data.games,
@@ -91,6 +97,10 @@ def _add_scoring(experiment: Experiment, split: str, texts: Part, tuples: Part |
     for name in COUNTS, scoring.CHECKER_COUNTS, scoring.VERIFIED:
         experiment.outputs[f"predictions/{split}.{name}"] = scores / name
     experiment.metrics[split].insert(0, scores / "scores.json")
+    if season := season_of(experiment):
+        inputs = {"games": games, "texts": texts, "season": season}
+        checked = experiment.graph.add(f"season-{split}", variants.score_by_season, **inputs)
+        experiment.metrics[split].append(checked / "scores.json")
 
 
 _NO_DATA = (

@@ -1,5 +1,6 @@
 """The stages of `target=plan`: read the summaries, train a planner and a writer, and write."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from flap.errors import InputError
 from flap.facts.claims import CHECKER_VERSION
-from flap.games.game import Game
+from flap.facts.season import SEASON_VERSION
 from flap.games.reading import read_games
 from flap.models.seq2seq.settings import ModelSettings, Trim
 from flap.pipelines.graph import Graph, Part, recipe
@@ -17,7 +18,9 @@ from flap.store.pretrained import Pretrained
 from flap.summaries.job import DecodeSettings, PlannerSettings, SummaryJob, TrainSettings
 from flap.summaries.plans.examples import Example, Reading, choose_examples, examples_of
 from flap.summaries.plans.facts import Fact
+from flap.summaries.plans.season.sentences import choose_season_examples
 from flap.summaries.plans.sentences import READING_VERSION, Said, read_summary
+from flap.summaries.seasons import in_season, not_found
 from flap.summaries.stages.data import read_records
 from flap.summaries.stages.decoding import save_texts
 
@@ -25,9 +28,14 @@ if TYPE_CHECKING:
     from xgboost import Booster
 
 PLANS, UNCHECKED = "plans.txt", "unchecked.txt"
+SEASONLESS = "seasonless.txt"
+# Each kind of sentence on other games comes on top of `plan.sentences`, at this rate.
+_SENTENCES_FOR_ONE_OF_THE_SEASON = 25
 
 
-def add_training(graph: Graph, job: SummaryJob, games: dict[str, Part]) -> tuple[Part, Part]:
+def add_training(
+    graph: Graph, job: SummaryJob, games: dict[str, Part], season: Sequence[Path] = ()
+) -> tuple[Part, Part]:
     """The planner and the writer."""
     read = graph.add("sentences", plan_sentences, games=games)
     planner = graph.add(
@@ -45,6 +53,7 @@ def add_training(graph: Graph, job: SummaryJob, games: dict[str, Part]) -> tuple
         readings=read,
         most=job.plan.sentences,
         valid_games=job.train.validation_games,
+        season=list(season),
         seed=job.seed,
     )
     if job.model.pretrained:
@@ -96,7 +105,7 @@ def plan_planner(
     planner.save_planner(planner.Planner(story, layout), stage.out)
 
 
-@recipe(name="plan_examples", version=1)
+@recipe(name="plan_examples", version=(2, CHECKER_VERSION, SEASON_VERSION))
 def plan_examples(
     stage: Stage,
     games: dict[str, Path],
@@ -104,6 +113,7 @@ def plan_examples(
     most: int | None,
     valid_games: int | None,
     seed: int,
+    season: Sequence[Path] = (),
 ) -> None:
     train, valid = read_games(games["train"]), read_games(games["valid"])
     chosen = choose_examples(train, _read_readings(readings / "train.json"), valid, most, seed)
@@ -112,6 +122,14 @@ def plan_examples(
     if not chosen or not checks:
         split = "valid" if chosen else "train"
         raise InputError(f"no summary in {split} has a sentence that its table backs")
+    if season:
+        share = most and max(1, most // _SENTENCES_FOR_ONE_OF_THE_SEASON)
+        more = choose_season_examples(in_season(train, season), valid, share, seed)
+        if not more:
+            raise InputError("data.season backs no training sentence on form or on a next game")
+        kinds = Counter(kind for example in more for kind in example.kinds)
+        stage.note(f"Sentences on other games: {', '.join(f'{n} {k}' for k, n in kinds.items())}.")
+        chosen += more
     write_json(stage.out / "train.json", chosen)
     write_json(stage.out / "valid.json", checks)
 
@@ -149,7 +167,11 @@ def plan_finetune(
     stage.note(f"Step {step} had the best BLEU on valid's sentences, from their facts: {bleu:.2f}.")
 
 
-@recipe(name="plan_decode", version=(1, READING_VERSION, CHECKER_VERSION), needs="accelerators")
+@recipe(
+    name="plan_decode",
+    version=(2, READING_VERSION, CHECKER_VERSION, SEASON_VERSION),
+    needs="accelerators",
+)
 def plan_decode(
     stage: Stage,
     model: Path,
@@ -158,13 +180,16 @@ def plan_decode(
     games: Path,
     settings: DecodeSettings,
     gold: Path | None = None,
+    season: Sequence[Path] = (),
 ) -> None:
     from flap.runtime.sharding import map_batches
     from flap.summaries.plans.plan_text import plan_text
     from flap.summaries.plans.summarizing import make_plans, write_plans
     from flap.summaries.plans.writing import load_writer
 
-    split: Sequence[Game] = read_games(games)
+    split = in_season(read_games(games), season)
+    if notice := not_found(split):
+        stage.note(notice)
     plans = make_plans(planner, selector, split, settings, read_records(gold) if gold else None)
     written = write_plans(
         split,
@@ -175,6 +200,7 @@ def plan_decode(
     )
     save_texts([each.text for each in written], settings, stage.out)
     (stage.out / UNCHECKED).write_text("".join(f"{each.unchecked}\n" for each in written), "utf-8")
+    (stage.out / SEASONLESS).write_text("".join(f"{e.seasonless}\n" for e in written), "utf-8")
     printed = map(plan_text, range(1, len(split) + 1), split, plans)
     (stage.out / PLANS).write_text("\n".join(printed), "utf-8")
 

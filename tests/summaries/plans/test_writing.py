@@ -38,7 +38,7 @@ def test_the_checker_passes_over_false_numbers_and_praise_without_a_reason(game)
         "<P1> had 23 points .", "<P1> was huge with # points .", "<P1> had # points ."
     )
     [written] = write(search, SETTINGS, [(game, points_of("Lars Ashby"))], both=True)
-    assert written == ("Lars Ashby had 22 points.", "Lars Ashby had 23 points.", [])
+    assert written[:3] == ("Lars Ashby had 22 points.", "Lars Ashby had 23 points.", [])
 
 
 def test_praise_needs_its_reason_in_the_plan_and_not_only_in_the_table(game):
@@ -102,6 +102,12 @@ LINE = [Fact("Lars Ashby", label) for label in ("points", "rebounds")]
         (HALFTIME, "The <L> led 52 - 40 at the half .", "The <L> led 52 - 40 ."),
         (LINE, "<P1> had 22 points in the loss .", "<P1> had 22 points in the win ."),
         (LINE, "<P1> had a 22 - point night .", "<P1> had a 22 - point , four rebounds ."),
+        (
+            LINE,
+            "<P1> had a 22 - point , four - rebound night .",
+            "<P1> had a 22 - point , 9 - of - 17 night .",
+        ),
+        (LINE, "<P1> hit one three - pointer .", "<P1> hit one three - pointers ."),
         (LINE, "<P1> had four rebounds .", "<P1> had four rebound ."),
         (LINE, "<P1> had 22 points .", "<P1> was the player of the game with 22 points ."),
     ],

@@ -1,0 +1,1 @@
+"""The parts of a plan that tell of other games: form, and what comes next."""
