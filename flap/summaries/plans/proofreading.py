@@ -11,7 +11,8 @@ from flap.summaries.plans.references import CITIES, TEAMS, players_of
 
 _SLIPS = re.compile(
     # "A 20-point" must go on to its noun, and "a double-double" is no item of a list.
-    r" - (?:point|rebound|assist|steal|block) (?:\(|, (?!\S+ - (?:rebound|board|assist|steal|block) )|and|\.)"
+    r" - (?:point|rebound|assist|steal|block) (?:\(|and|\.)"
+    r"| - (?:point|rebound|assist|steal|block) , (?!\S+ - (?:rebound|board|assist|steal|block) )"
     r"|, (?:an? )?(?:double|triple) - double|points , \S+ \w+ on \d|, in \d+ minutes and"
     # Shots are told once, and "including" brings in no other statistic.
     r"|FT.*free|free.*FT|3Pt.*(?:range|arc|deep)|including .*(?:rebounds|boards|assists|steals)"

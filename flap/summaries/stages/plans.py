@@ -18,7 +18,7 @@ from flap.store.pretrained import Pretrained
 from flap.summaries.job import DecodeSettings, PlannerSettings, SummaryJob, TrainSettings
 from flap.summaries.plans.examples import Example, Reading, choose_examples, examples_of
 from flap.summaries.plans.facts import Fact
-from flap.summaries.plans.season.sentences import choose_season_examples
+from flap.summaries.plans.season.examples import choose_season_examples
 from flap.summaries.plans.sentences import READING_VERSION, Said, read_summary
 from flap.summaries.seasons import in_season, not_found
 from flap.summaries.stages.data import read_records

@@ -4,9 +4,7 @@ The same reading picks the writer's training sentences, and checks its candidate
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from random import Random
+from collections.abc import Iterator
 
 from flap.facts.check.sentence import read_sentences
 from flap.facts.claims import claims_of
@@ -14,7 +12,7 @@ from flap.facts.season import with_season
 from flap.facts.verdicts import Claim
 from flap.games.game import Game
 from flap.summaries.plans.clauses import Clause, clause_of
-from flap.summaries.plans.examples import Example, weight_by_date
+from flap.summaries.plans.examples import Example
 from flap.summaries.plans.references import CITIES, FOE_CITIES, FOES, NEXT_DAYS, PLAYERS, TEAMS
 from flap.summaries.plans.season.facts import (
     AVERAGED,
@@ -61,18 +59,6 @@ def season_sentences(game: Game, text: str, start: int = 0) -> Iterator[tuple[st
         its = [claim for claim in claims if span and span[0] <= claim.start < span[1]]
         if its and (example := _example(game, clause_of(sentence, its))):
             yield its[0].entity or "", example
-
-
-def choose_season_examples(
-    games: Sequence[Game], valid: Sequence[Game], most: int | None, seed: int
-) -> list[Example]:
-    """`most` of each kind, in favour of games of `valid`'s time."""
-    rng, weight = Random(seed), weight_by_date(valid)
-    by_kind: dict[tuple[str, ...], list[tuple[float, Example]]] = defaultdict(list)
-    for game in filter(surroundings_of, games):
-        for _, example in season_sentences(game, game.summary or ""):
-            by_kind[example.kinds].append((rng.expovariate(weight(game) ** 2), example))
-    return [example for drawn in by_kind.values() for _, example in sorted(drawn)[:most]]
 
 
 def _example(game: Game, clause: Clause) -> Example | None:
