@@ -4,8 +4,8 @@ Each game yields a row of counts that add up, and `aggregate` turns any sum of r
 a bootstrap resamples rows and never extracts twice.
 """
 
-import math
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -54,15 +54,10 @@ def summary_counts(
 
     `stated` and `reference` replace our extractor on the system's and on the reference's side.
     """
-    for name, items in (
-        ("texts", texts),
-        ("tuple lists", stated),
-        ("reference tuple lists", reference),
-    ):
-        if items is not None and len(items) != len(games):
-            raise InputError(
-                f"{len(items)} {name} for {len(games)} games: the counts must be equal"
-            )
+    given = {"texts": texts, "tuple lists": stated, "reference tuple lists": reference}
+    for name, items in given.items():
+        if items is not None:
+            _check_count(len(items), name, len(games), "games")
     summaries = [_reference_summary(game, number) for number, game in enumerate(games, 1)]
     unknown = [None] * len(games)
     columns = games, texts, summaries, stated or unknown, reference or unknown
@@ -110,12 +105,14 @@ def score_summaries(
 
 def bleu(references: Sequence[str], texts: Sequence[str]) -> float:
     """Corpus BLEU-4 on RotoWire's tokens, case-sensitive and unsmoothed."""
-    if len(references) != len(texts):
-        raise InputError(
-            f"{len(texts)} texts for {len(references)} references: the counts must be equal"
-        )
+    _check_count(len(texts), "texts", len(references), "references")
     rows = list(map(_bleu_counts, references, texts))
     return _bleu_score([sum(row[i] for row in rows) for i in range(len(_BLEU_COLUMNS))])
+
+
+def _check_count(count: int, noun: str, expected: int, expected_noun: str) -> None:
+    if count != expected:
+        raise InputError(f"{count} {noun} for {expected} {expected_noun}: the counts must be equal")
 
 
 def _game_counts(
@@ -155,30 +152,20 @@ def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record])
 
 
 def _bleu_counts(reference: str, text: str) -> list[int]:
-    """The same counts as sacreBLEU's, which takes several times as long to find them."""
-    words, gold = given_words(text), given_words(reference)
-    both = words + gold
-    vocabulary = dict(zip(both, range(len(both)), strict=True))
-    ngrams = ids = np.fromiter(map(vocabulary.__getitem__, both), np.int64, len(both))
-    counts = [len(words), len(gold)]
-    for n in range(1, _BLEU_ORDER + 1):
-        if n > 1:
-            # Equal n-grams get equal ids: those of their first n - 1 words and of their last.
-            _, ngrams = np.unique(ngrams[:-1] * len(both) + ids[n - 1 :], return_inverse=True)
-        total = max(0, len(words) - n + 1)
-        ours = np.bincount(ngrams[:total], minlength=len(both))
-        theirs = np.bincount(ngrams[len(words) :], minlength=len(both))
-        counts += [int(np.minimum(ours, theirs).sum()), total]
-    return counts
+    """A row of `_BLEU_COLUMNS`."""
+    from sacrebleu.metrics import BLEU
+
+    tokens, gold = (" ".join(given_words(each)) for each in (text, reference))
+    found = BLEU(tokenize="none", force=True).corpus_score([tokens], [[gold]])
+    return [found.sys_len, found.ref_len, *chain(*zip(found.counts, found.totals, strict=True))]
 
 
 def _bleu_score(counts: Sequence[float]) -> float:
-    length, reference_length, *ngrams = counts
-    if not all(ngrams):
-        return 0.0
-    precision = math.prod(ngrams[::2]) / math.prod(ngrams[1::2])
-    brevity = math.exp(min(0, 1 - reference_length / length))
-    return 100 * brevity * math.pow(precision, 1 / _BLEU_ORDER)
+    from sacrebleu.metrics import BLEU
+
+    length, reference_length, *ngrams = map(round, counts)
+    found = BLEU.compute_bleu(ngrams[::2], ngrams[1::2], length, reference_length, "none")
+    return min(found.score, 100.0)  # Its logarithms put a perfect score a hair above.
 
 
 def _ratio(part: float, whole: float) -> float:
