@@ -14,9 +14,10 @@ from flap.headlines.numerals import (
     parse_numeral,
     parse_words,
 )
+from flap.number_words import SCALE_LETTERS, SCALES
 
 MAX_ROUNDING_DIGITS = 20
-UNITS = {"K": 10**3, "M": 10**6, "B": 10**9, "T": 10**12}
+UNITS = {letter: SCALES[word] for word, letter in SCALE_LETTERS.items()}
 
 _ARITHMETIC = {
     "Add": operator.add,

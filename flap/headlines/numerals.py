@@ -4,50 +4,13 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
+from flap.number_words import CARDINALS, COUNT_WORDS, GROUPS, MONTHS, ORDINALS, SCALES
+
 MAX_DIGITS = 60
 REPEATING_DECIMAL_PLACES = 10
 
 # An integer with or without thousands separators, or a decimal.
 NUMERAL = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?"
-
-
-def _numbered(words: str, start: int, step: int = 1) -> dict[str, int]:
-    return {word: start + step * place for place, word in enumerate(words.split())}
-
-
-CARDINALS = _numbered(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen",
-    0,
-) | _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
-ORDINALS = _numbered(
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
-    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth",
-    1,
-) | _numbered(
-    "twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth", 20, 10
-)
-SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-# Nouns that stand for a count, and multiply the number before them: "two dozen".
-GROUPS = {
-    **dict.fromkeys(("pair", "pairs", "couple", "couples"), 2),
-    **dict.fromkeys(("decade", "decades"), 10),
-    **dict.fromkeys(("dozen", "dozens"), 12),
-    **dict.fromkeys(("century", "centuries"), 100),
-    **dict.fromkeys(("millennium", "millennia"), 1000),
-}
-COUNT_WORDS = {
-    **dict.fromkeys(("no", "none"), 0),
-    **dict.fromkeys(("a", "an", "another", "once", "single", "sole", "lone", "top"), 1),
-    **dict.fromkeys(("both", "twice", "double", "doubled", "duo", "twin", "twins"), 2),
-    **dict.fromkeys(("thrice", "triple", "tripled", "trio", "triplets"), 3),
-    **dict.fromkeys(("quadruple", "quadrupled", "quartet", "quadruplets"), 4),
-    **dict.fromkeys(("quintet", "quintuplets"), 5),
-}
-_FULL_MONTHS = _numbered(
-    "january february march april may june july august september october november december", 1
-)
-MONTHS = _FULL_MONTHS | {name[:3]: month for name, month in _FULL_MONTHS.items()} | {"sept": 9}
 
 _DENOMINATORS = {"half": 2, "halves": 2, "quarter": 4, "quarters": 4} | {
     word + plural: value for word, value in ORDINALS.items() if value > 2 for plural in ("", "s")
@@ -93,12 +56,8 @@ def format_number(value: Fraction) -> str:
 
 def decimal_places(value: Fraction) -> int | None:
     """How many decimals write the value exactly; None if they repeat."""
-    rest, counts = value.denominator, {2: 0, 5: 0}
-    for prime in counts:
-        while rest % prime == 0:
-            rest //= prime
-            counts[prime] += 1
-    return max(counts.values()) if rest == 1 else None
+    enough = value.denominator.bit_length()
+    return next((n for n in range(enough) if pow(10, n, value.denominator) == 0), None)
 
 
 def _quantity(words: list[str]) -> Fraction | None:

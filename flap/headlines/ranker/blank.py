@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from flap.headlines.article import BLANK
 from flap.headlines.calculator import UNITS
-from flap.headlines.numerals import SCALES
 from flap.headlines.ranker.answers import ordinal_ending
 from flap.headlines.ranker.mentions import ORDINAL_ENDINGS, read_passage
 from flap.headlines.ranker.words import (
@@ -18,10 +17,7 @@ from flap.headlines.ranker.words import (
     stop_stems,
     topics,
 )
-
-_UNIT_BY_SCALE_WORD = {
-    word: letter for word, size in SCALES.items() for letter in UNITS if UNITS[letter] == size
-}
+from flap.number_words import SCALE_LETTERS
 
 # Eight, eleven and eighteen, the last two also in a year.
 _STARTS_WITH_A_VOWEL = re.compile(r"8|1[18](\d\d)?(?!\d)")
@@ -127,7 +123,7 @@ def _ending(attached: str, next_word: str) -> str:
         return "th"
     if attached:
         return "s" if attached == "s" else "name"
-    return _UNIT_BY_SCALE_WORD.get(next_word.lower(), "")
+    return SCALE_LETTERS.get(next_word.lower(), "")
 
 
 def _syntax(noun: Noun, after: list[str]) -> str:

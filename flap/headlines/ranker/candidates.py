@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from flap.headlines.calculator import UNITS, calculate
-from flap.headlines.numerals import GROUPS, SCALES
 from flap.headlines.ranker.mentions import Mention, Passage
+from flap.number_words import GROUPS, SCALES
 
 # These give the article's own quantity in another form. The rest compute a new one.
 RESTATEMENTS = (

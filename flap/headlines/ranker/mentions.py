@@ -8,20 +8,19 @@ from fractions import Fraction
 from flap.errors import InputError
 from flap.headlines import numerals
 from flap.headlines.article import MAX_CHARACTERS
+from flap.headlines.calculator import UNITS
 from flap.headlines.ranker.words import TIME_UNITS, TOKEN, Noun, counted_noun, stem, topics
+from flap.number_words import CARDINALS, COUNT_WORDS, GROUPS, MONTHS, ORDINALS, SCALES
 
 MAX_MENTIONS = 2000
 
 _DATELINE = re.compile(r"\s*\([A-Z][a-z]{2,8}\.? [0-9]{1,2}, ([0-9]{4})[^()]{0,30}\)")
 _ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "st", "no", "gov", "sen", "rep", "gen", "lt", "sgt"}
-_SCALE_LETTERS = {"k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9, "t": 10**12}
+_SCALE_SUFFIXES = {letter.lower(): size for letter, size in UNITS.items()} | {"bn": UNITS["B"]}
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _NUMBER_WORDS = {
-    *numerals.CARDINALS,
-    *numerals.ORDINALS,
-    *numerals.SCALES,
-    *numerals.GROUPS,
-    *(word for word, count in numerals.COUNT_WORDS.items() if count > 1),
+    *(CARDINALS | ORDINALS | SCALES | GROUPS),
+    *(word for word, count in COUNT_WORDS.items() if count > 1),
     *("hundred", "half", "quarter", "single", "top"),
 }
 _AGE = re.compile(r"(1[01])?[0-9]|[0-9]{2}")
@@ -132,7 +131,7 @@ def _in_words(text: str, tokens: list[re.Match[str]], position: int) -> _Found |
     starts_fraction = word == "a" and following in ("third", "fourth", "fifth", "tenth")
     if word not in _NUMBER_WORDS and not word.endswith("fold") and not starts_fraction:
         return None
-    if word in numerals.GROUPS and word.endswith("s"):
+    if word in GROUPS and word.endswith("s"):
         return None  # "Dozens" and "decades" state no number.
     for end in range(min(position + _LONGEST_PHRASE, len(tokens)), position, -1):
         last = tokens[end - 1][0].lower()
@@ -140,25 +139,21 @@ def _in_words(text: str, tokens: list[re.Match[str]], position: int) -> _Found |
             continue
         spelling = text[tokens[position].start() : tokens[end - 1].end()]
         if (
-            last in numerals.ORDINALS
+            last in ORDINALS
             and last != word
             and text.startswith("-", tokens[end - 1].end())
             and " " in spelling
         ):
             continue  # "Five fifth-graders" are five.
         if len(spelling) <= numerals.MAX_DIGITS and (value := numerals.parse_words(spelling)):
-            is_ordinal = last in numerals.ORDINALS and value.denominator == 1
+            is_ordinal = last in ORDINALS and value.denominator == 1
             return end, " ".join(spelling.split()), value, "ordinal" if is_ordinal else "words"
     return (position + 1, word, Fraction(0), "words") if word == "zero" else None
 
 
 def _can_end_phrase(word: str) -> bool:
     singular = word.removesuffix("s")
-    return (
-        word in numerals.CARDINALS
-        or singular in numerals.ORDINALS
-        or singular in ("hundred", "half", "quarter")
-    )
+    return word in CARDINALS or singular in ORDINALS or singular in ("hundred", "half", "quarter")
 
 
 def _scale(tokens: list[re.Match[str]], position: int) -> int:
@@ -166,7 +161,7 @@ def _scale(tokens: list[re.Match[str]], position: int) -> int:
         return 1
     word = tokens[position][0].lower()
     is_attached = tokens[position].start() == tokens[position - 1].end()
-    return numerals.SCALES.get(word) or (_SCALE_LETTERS.get(word, 1) if is_attached else 1)
+    return SCALES.get(word) or (_SCALE_SUFFIXES.get(word, 1) if is_attached else 1)
 
 
 def _role(text: str, token: re.Match[str], before: list[str], after: list[str]) -> str:
@@ -183,7 +178,7 @@ def _role(text: str, token: re.Match[str], before: list[str], after: list[str]) 
         "age": after[1:] == ["old"] or before[-1:] == ["age"] or before == ["age", "of"],
         "duration": unit in TIME_UNITS,
         "year": re.fullmatch(r"1[5-9]\d\d|20\d\d", token[0]),
-        "date": in_digits and month and month[1].lower() in numerals.MONTHS,
+        "date": in_digits and month and month[1].lower() in MONTHS,
         "name": in_digits and re.search(r"[A-Z]-?$|[a-z]$", left),
     }
     role = next((name for name, applies in roles.items() if applies), "count")
@@ -199,7 +194,7 @@ def _sentences(text: str, tokens: list[re.Match[str]], body_start: int) -> list[
             word = previous.lower()
             is_short = len(word) == 1 and word.isalpha()
             sentence += not (
-                is_short or word in _ABBREVIATIONS or (len(word) < 5 and word in numerals.MONTHS)
+                is_short or word in _ABBREVIATIONS or (len(word) < 5 and word in MONTHS)
             )
         previous = token[0]
     return numbers

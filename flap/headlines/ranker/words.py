@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from flap.headlines.numerals import CARDINALS, NUMERAL
+from flap.headlines.numerals import NUMERAL
+from flap.number_words import CARDINALS
 
 # Hyphens and quotes are no tokens, so "5-year-old" and "5 years old" read alike.
 TOKEN = re.compile(
