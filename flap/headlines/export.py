@@ -10,7 +10,7 @@ from huggingface_hub import ModelCardData
 
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
-from flap.headlines.prompts import fill_prompt, headline_prompt
+from flap.headlines.prompting.prompts import fill_prompt, headline_prompt
 from flap.models.causal.language_model import (
     AdapterInfo,
     adapter_tokenizer,

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from flap.headlines.article import Article
-from flap.headlines.completions import choose_answer, choose_headline, read_answer
-from flap.headlines.prompts import fill_completion
+from flap.headlines.prompting.completions import choose_answer, choose_headline, read_answer
+from flap.headlines.prompting.prompts import fill_completion
 from flap.models.prompts import Completion
 
 RANKED = SimpleNamespace(answer="9", calculation="Copy(9)")

@@ -1,7 +1,7 @@
 from flap.headlines.article import Article
-from flap.headlines.completions import choose_headline, read_answer
-from flap.headlines.mistakes import fill_mistakes, headline_mistakes
-from flap.headlines.prompts import fill_examples, headline_examples
+from flap.headlines.prompting.completions import choose_headline, read_answer
+from flap.headlines.prompting.mistakes import fill_mistakes, headline_mistakes
+from flap.headlines.prompting.prompts import fill_examples, headline_examples
 from flap.models.prompts import Completion
 
 FERRY = Article("3 left, then 4.", "7 Leave", "____ Leave", "7", "Add(3,4)")

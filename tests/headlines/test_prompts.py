@@ -5,7 +5,12 @@ import pytest
 
 from flap.errors import InputError
 from flap.headlines.article import Article
-from flap.headlines.prompts import build_prompts, fill_completion, fill_examples, headline_examples
+from flap.headlines.prompting.prompts import (
+    build_prompts,
+    fill_completion,
+    fill_examples,
+    headline_examples,
+)
 
 FERRY = Article("3 left, then 4.", "7 Leave", "____ Leave", "7", "Add( 3 , 4 )")
 

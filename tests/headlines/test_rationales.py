@@ -2,7 +2,7 @@ import pytest
 
 from flap.errors import InputError
 from flap.headlines.article import Article
-from flap.headlines.rationales import accept_rationale, write_rationales
+from flap.headlines.prompting.rationales import accept_rationale, write_rationales
 from flap.models.settings import TeacherSettings
 
 

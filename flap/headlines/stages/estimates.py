@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
-from flap.headlines.prompts import fill_examples, headline_examples
-from flap.headlines.rationales import word_calculation
+from flap.headlines.prompting.prompts import fill_examples, headline_examples
+from flap.headlines.prompting.rationales import word_calculation
 from flap.headlines.reading import read_articles
 from flap.headlines.splits import HELD_OUT_SHARE
 from flap.headlines.stages import data as article_data

@@ -8,15 +8,15 @@ from typing import Any
 from flap.errors import InputError
 from flap.headlines import scores
 from flap.headlines.article import OPERATORS, Article
-from flap.headlines.completions import Filled, Written
-from flap.headlines.predicting import (
+from flap.headlines.prompting.completions import Filled, Written
+from flap.headlines.prompting.predicting import (
     Completions,
     choose_answers,
     choose_headlines,
     prediction_json,
     ranker_answers,
 )
-from flap.headlines.prompts import Derived
+from flap.headlines.prompting.prompts import Derived
 from flap.headlines.reading import read_articles
 from flap.headlines.score_files import write_predictions, write_references
 from flap.headlines.settings import HeadlineScoreSettings

@@ -8,10 +8,10 @@ from pathlib import Path
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
 from flap.headlines.calculator import calculate
-from flap.headlines.completions import NUMBER
 from flap.headlines.expression import Call, parse
 from flap.headlines.numerals import parse_numeral
-from flap.headlines.prompts import one_line, sound_calculation
+from flap.headlines.prompting.completions import NUMBER
+from flap.headlines.prompting.prompts import one_line, sound_calculation
 from flap.models.settings import TeacherSettings
 
 _WORDING = {

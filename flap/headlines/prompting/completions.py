@@ -7,7 +7,7 @@ from typing import Literal
 
 from flap.errors import InputError
 from flap.headlines.calculator import calculate
-from flap.headlines.prompts import Derived, one_line
+from flap.headlines.prompting.prompts import Derived, one_line
 from flap.headlines.scores import numbers_in
 from flap.models.prompts import Completion
 

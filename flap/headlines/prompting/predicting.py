@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from flap.headlines.article import Article
-from flap.headlines.completions import Filled, Written, choose_answer, choose_headline
-from flap.headlines.prompts import Derived
+from flap.headlines.prompting.completions import Filled, Written, choose_answer, choose_headline
+from flap.headlines.prompting.prompts import Derived
 from flap.headlines.ranker.grounding import derivation
 from flap.headlines.settings import BartBaselineSettings
 from flap.models.prompts import Completed, Completion, Prompt

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from flap.headlines.article import Article
-from flap.headlines.completions import Filled, Written
-from flap.headlines.prompts import one_line
+from flap.headlines.prompting.completions import Filled, Written
+from flap.headlines.prompting.prompts import one_line
 from flap.headlines.scores import has_right_number, is_right_answer, references_of
 from flap.models.prompts import Example, Pair
 
