@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 from transformers import AutoModel
 
 from flap.errors import InputError
-from flap.headlines.scores import BERTSCORE_MODEL, MOVERSCORE_MODEL
+from flap.headlines.settings import BERTSCORE_MODEL, MOVERSCORE_MODEL
 from flap.models.pretrained import load_tokenizer, load_weights, without_warnings
 
 PAIRS_PER_CHUNK = 1024

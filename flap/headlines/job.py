@@ -1,6 +1,6 @@
 """The job that fills a headline's blank or writes the headline. The defaults are the paper's."""
 
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -17,7 +17,7 @@ from flap.models.settings import (
 )
 
 System = Literal["ranker", "bart", "base", "sft", "dpo"]
-SYSTEMS: tuple[System, ...] = ("ranker", "bart", "base", "sft", "dpo")
+SYSTEMS: tuple[System, ...] = get_args(System)
 Column = Literal["text", "headline", "masked_headline", "answer", "calculation"]
 
 

@@ -15,4 +15,5 @@ BERTSCORE = (
 )
 MOVERSCORE = (Metric("moverscore", heading="MoverScore"),)
 FLAGGED = Metric("flagged", heading="Flagged", lower_is_better=True)
-METRICS = (*ACCURACIES, *ROUGE, *BERTSCORE, *MOVERSCORE, FLAGGED)
+AGAINST_REFERENCES = (*ACCURACIES, *ROUGE, *BERTSCORE, *MOVERSCORE)
+METRICS = (*AGAINST_REFERENCES, FLAGGED)

@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from posixpath import basename
 
 from flap.errors import InputError
 from flap.headlines.article import OPERATORS, Article
-from flap.headlines.settings import HeadlineScoreSettings
+from flap.headlines.settings import BERTSCORE_MODEL, MOVERSCORE_MODEL, HeadlineScoreSettings
 
 Counts = dict[str, float]
 Scores = dict[str, float | None]
@@ -20,9 +21,7 @@ SCORER_VERSION = 1
 _OFFICIAL_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d+[/.]?\d+|\d+")
 _ROUGE_TYPES = {"rouge1": "rouge1", "rouge2": "rouge2", "rougeL": "rougeLsum"}
 _BERTSCORE_FIELDS = ("bertscore_precision", "bertscore_recall", "bertscore_f1")
-_MEANS = (*_ROUGE_TYPES, *_BERTSCORE_FIELDS, "moverscore")
-BERTSCORE_MODEL = "FacebookAI/roberta-large"
-MOVERSCORE_MODEL = "distilbert/distilbert-base-uncased"
+_MEANS = (*_ROUGE_TYPES, *_BERTSCORE_FIELDS, "moverscore", "flagged")
 _DEFAULT = HeadlineScoreSettings()
 
 
@@ -128,9 +127,9 @@ def signature(settings: HeadlineScoreSettings = _DEFAULT) -> str:
     parts = [f"flap-headlines:{SCORER_VERSION}", "numbers:official,one-per-reference"]
     parts.append("rouge:f,stemmed,treebank,lsum")
     if settings.bertscore:
-        parts.append("bertscore:roberta-large,L17,no-idf,no-prefix-space,rescaled")
+        parts.append(f"bertscore:{basename(BERTSCORE_MODEL)},L17,no-idf,no-prefix-space,rescaled")
     if settings.moverscore:
-        parts.append("moverscore:v2,distilbert-base-uncased,unigrams")
+        parts.append(f"moverscore:v2,{basename(MOVERSCORE_MODEL)},unigrams")
     return "|".join(parts)
 
 

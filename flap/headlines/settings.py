@@ -3,6 +3,10 @@
 from pydantic import Field
 
 from flap.config.settings import Optimization, Settings
+from flap.store.pretrained import Pretrained
+
+BERTSCORE_MODEL = "FacebookAI/roberta-large"
+MOVERSCORE_MODEL = "distilbert/distilbert-base-uncased"
 
 
 class RankerSettings(Settings):
@@ -31,3 +35,8 @@ class HeadlineScoreSettings(Settings):
     moverscore: bool = Field(
         default=False, description="Add MoverScore, which downloads DistilBERT."
     )
+
+    @property
+    def encoders(self) -> list[Pretrained]:
+        wanted = {BERTSCORE_MODEL: self.bertscore, MOVERSCORE_MODEL: self.moverscore}
+        return [Pretrained(name) for name, is_wanted in wanted.items() if is_wanted]

@@ -34,7 +34,7 @@ def _score_names(job: HeadlineJob, experiment: Experiment) -> list[str]:
 
 
 def _comparison(subtask: Subtask, file: str, caption: str) -> Comparison:
-    columns = headings([each for each in metrics.METRICS if each is not metrics.FLAGGED])
+    columns = headings(metrics.AGAINST_REFERENCES)
     counts, notes = partial(_recounted, subtask), partial(_notes, subtask)
     return Comparison(file, caption, columns, "row", counts, estimate_headlines, notes)
 

@@ -104,11 +104,11 @@ def text_ids(tokenizer: Any, text: str) -> list[int]:
 
 
 @contextmanager
-def naming_row(number: int) -> Iterator[None]:
+def naming_row(number: int, separator: str = ": ") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"row {number}: {error}") from None
+        raise InputError(f"row {number}{separator}{error}") from None
 
 
 def _encode(tokenizer: Any, text: str, offsets: bool = False) -> Any:

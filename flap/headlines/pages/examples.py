@@ -32,35 +32,26 @@ def filled_example(article: Article, predictions: Mapping[str, Prediction]) -> E
         for name, row in predictions.items()
     ]
     gold = _filled("Reference", article, article.answer, article.calculation)
-    return Example(
-        article.masked_headline or "",
-        [*texts, replace(gold, reference=True)],
-        source=article.text,
-        errors=sum(span.verdict == "contradicted" for text in texts for span in text.spans),
-        tags=_tags(article),
-    )
+    return _example(article, article.masked_headline or "", texts, gold)
 
 
 def written_example(article: Article, predictions: Mapping[str, Prediction]) -> Example:
     reference = Reference(article.headline or "", article.answer)
-    judged = {name: has_right_number(reference, p["headline"]) for name, p in predictions.items()}
     texts = [
-        _written(name, article, row["headline"], judged[name]) for name, row in predictions.items()
+        _written(name, article, row["headline"], has_right_number(reference, row["headline"]))
+        for name, row in predictions.items()
     ]
     own = has_right_number(reference, reference.headline) or None
     gold = _written("Reference", article, reference.headline, own, article.calculation)
-    return Example(
-        reference.headline,
-        [*texts, replace(gold, reference=True)],
-        source=article.text,
-        errors=sum(right is False for right in judged.values()),
-        tags=_tags(article),
-    )
+    return _example(article, reference.headline, texts, gold)
 
 
-def _tags(article: Article) -> dict[str, str]:
-    """The operator is the reference's, as in the table of accuracy by operator."""
-    return {"operator": article.operator} if article.operator else {}
+def _example(article: Article, title: str, texts: list[MarkedText], gold: MarkedText) -> Example:
+    errors = sum(any(span.verdict == "contradicted" for span in text.spans) for text in texts)
+    # The operator is the reference's, as in the table of accuracy by operator.
+    tags = {"operator": article.operator} if article.operator else {}
+    shown = [*texts, replace(gold, reference=True)]
+    return Example(title, shown, source=article.text, errors=errors, tags=tags)
 
 
 def operands_in(text: str, calculation: str | None) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from flap.headlines.job import HeadlineJob, System
+from flap.headlines.job import SYSTEMS, HeadlineJob, System
 from flap.pipelines.variants import Seeds
 
 
@@ -14,7 +14,7 @@ class NpPaperJob(HeadlineJob):
     task: Literal["np-paper"] = Field(  # type: ignore[assignment]
         "np-paper", description="The kind of experiment."
     )
-    systems: list[System] = Field(["ranker", "bart", "base", "sft", "dpo"], description="The rows.")
+    systems: list[System] = Field(list(SYSTEMS), description="The rows.")
     seeds: Seeds = Field([])
 
     @model_validator(mode="after")

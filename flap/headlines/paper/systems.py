@@ -9,13 +9,7 @@ from typing import Any
 from flap.headlines.job import System
 from flap.headlines.paper import tables as np_tables
 from flap.headlines.paper.job import NpPaperJob
-from flap.headlines.scores import (
-    BERTSCORE_MODEL,
-    MOVERSCORE_MODEL,
-    SCORER_VERSION,
-    aggregate,
-    signature,
-)
+from flap.headlines.scores import SCORER_VERSION, aggregate, signature
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.headlines.stages.counts import count_predictions
 from flap.headlines.stages.families import NAMES
@@ -28,7 +22,6 @@ from flap.pipelines.paper_content import with_content
 from flap.pipelines.variants import Variant, add_once, varied
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
-from flap.store.pretrained import Pretrained
 
 _SUBTASKS: tuple[Subtask, ...] = ("headline", "fill")
 _ADDITIONS = {"calculator": "calculator", "candidates": "preference", "fallback": "fallback"}
@@ -114,13 +107,12 @@ def _seeded(graph: Graph, job: NpPaperJob, name: str, articles: Part) -> list[Va
 
 
 def _add_counts(variant: Variant, job: NpPaperJob, system: System, split: str) -> Part:
-    encoders = {BERTSCORE_MODEL: job.scores.bertscore, MOVERSCORE_MODEL: job.scores.moverscore}
     inputs = {
         "subtask": job.subtask,
         "articles": variant / "articles" / f"{split}.json",
         "predictions": variant / f"score-{system}-{split}" / "predictions.txt",
         "settings": job.scores,
-        "encoders": [Pretrained(name) for name, wanted in encoders.items() if wanted],
+        "encoders": job.scores.encoders,
     }
     return add_once(variant.graph, Node(f"{variant.name}.count-{system}-{split}", count, inputs))
 

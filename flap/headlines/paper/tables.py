@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from flap.headlines.pages.report import HEADINGS as RUN_HEADINGS
+from flap.headlines.metrics import AGAINST_REFERENCES
 from flap.headlines.paper import published
 from flap.headlines.paper.job import NpPaperJob
 from flap.headlines.scores import SCORER_VERSION
@@ -12,6 +12,7 @@ from flap.headlines.stages.families import NAMES
 from flap.pipelines.counts import COUNTS, read_counts
 from flap.pipelines.graph import recipe
 from flap.pipelines.paper_content import save_content
+from flap.pipelines.registry.records import headings
 from flap.report.comparison import (
     SPLIT_TITLES,
     Figures,
@@ -25,7 +26,7 @@ from flap.report.statistics import Resampled
 from flap.runtime.stage import Stage
 from flap.store.cache import Slot
 
-HEADINGS = {name: heading for name, heading in RUN_HEADINGS.items() if name != "flagged"}
+HEADINGS = headings(AGAINST_REFERENCES)
 _OTHER_ROWS = "The paper's figures are from SemEval's evaluation, on other rows than ours."
 
 Estimates = Mapping[str, Mapping[str, Resampled]]

@@ -69,14 +69,16 @@ def choose_answers(
     """With `candidates`, a row's first is its fallback."""
     rows = zip(articles, completions, candidates or [()] * len(articles), strict=True)
     return [
-        choose_answer(beams, partial(_follows, row, article), calculator, next(iter(ranked), None))
+        choose_answer(
+            beams, partial(_derivable, row, article), calculator, next(iter(ranked), None)
+        )
         for row, (article, beams, ranked) in enumerate(rows, 1)
     ]
 
 
 def choose_headlines(articles: Sequence[Article], completions: Completions) -> list[Written]:
     return [
-        choose_headline(beams, partial(_follows, row, article))
+        choose_headline(beams, partial(_derivable, row, article))
         for row, (article, beams) in enumerate(zip(articles, completions, strict=True), 1)
     ]
 
@@ -100,6 +102,6 @@ def prediction_json(row: Filled | Written) -> dict[str, Any]:
     return {name: getattr(row, name) for name in fields} | {"completion": row.completion.text}
 
 
-def _follows(row: int, article: Article, number: str) -> bool:
+def _derivable(row: int, article: Article, number: str) -> bool:
     with naming_row(row):
         return derivation(article.text, number) is not None

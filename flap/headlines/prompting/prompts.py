@@ -9,6 +9,7 @@ from flap.headlines.article import BLANK, Article
 from flap.headlines.calculator import calculate
 from flap.models.prompts import Example, Prompt
 from flap.models.settings import Subtask
+from flap.models.tokenizing import naming_row
 
 
 class Derived(Protocol):
@@ -68,10 +69,8 @@ def build_prompts(
     prompts = []
     rows = zip(articles, candidates or [()] * len(articles), strict=True)
     for number, (article, ranked) in enumerate(rows, 1):
-        try:
+        with naming_row(number, ", "):
             prompts.append(fill_prompt(article, ranked[:marked]))
-        except InputError as error:
-            raise InputError(f"row {number}, {error}") from None
     return prompts
 
 
@@ -88,15 +87,11 @@ def fill_examples(
     candidates: Sequence[Sequence[Derived]] | None = None,
     marked: int = 0,
 ) -> list[Example]:
-    rows = zip(
-        build_prompts("fill", articles, candidates, marked), articles, rationales, strict=True
-    )
-    examples = []
+    prompts, examples = build_prompts("fill", articles, candidates, marked), []
+    rows = zip(prompts, articles, rationales, strict=True)
     for number, (prompt, article, rationale) in enumerate(rows, 1):
-        try:
+        with naming_row(number, ", "):
             examples.append(Example(prompt, fill_completion(article, rationale)))
-        except InputError as error:
-            raise InputError(f"row {number}, {error}") from None
     return examples
 
 

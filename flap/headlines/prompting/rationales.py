@@ -106,15 +106,10 @@ def _same_number(first: str, second: str) -> bool:
 
 
 def _sentences(call: Call) -> list[str]:
-    earlier = [
-        line for part in call.arguments if isinstance(part, Call) for line in _sentences(part)
-    ]
-    values = [_result(part) if isinstance(part, Call) else part for part in call.arguments]
-    return [*earlier, _WORDING[call.operator].format(*values, result=_result(call))]
-
-
-def _result(call: Call) -> str:
-    return calculate(_source(call))
+    inner = (arg for arg in call.arguments if isinstance(arg, Call))
+    earlier = [sentence for arg in inner for sentence in _sentences(arg)]
+    values = [arg if isinstance(arg, str) else calculate(_source(arg)) for arg in call.arguments]
+    return [*earlier, _WORDING[call.operator].format(*values, result=calculate(_source(call)))]
 
 
 def _source(part: Call | str) -> str:

@@ -1,12 +1,14 @@
 """A headline system's predictions as counts that can be resampled."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from flap.errors import InputError
 from flap.headlines import scores
+from flap.headlines.article import Article
 from flap.headlines.reading import read_articles
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.models.settings import Subtask
@@ -22,24 +24,32 @@ def count_predictions(
     rows, lines = read_articles(articles), read_lines(predictions)
     if len(rows) != len(lines):
         raise InputError(f"{predictions}: {len(lines):,} lines for {len(rows):,} articles")
-    if subtask == "fill":
-        counts = scores.answer_counts(rows, lines)
-    else:
-        counts = scores.headline_counts(scores.references_of(rows), lines, settings)
-    columns = sorted({name for row in counts for name in row})
-    matrix = np.array([[row.get(name, 0) for name in columns] for row in counts], np.float64)
+    columns, matrix = as_matrix(count_lines(subtask, rows, lines, settings))
     return Counts(f"{subtask} {file_digest(articles)}", matrix, columns)
+
+
+def count_lines(
+    subtask: Subtask, rows: Sequence[Article], lines: Sequence[str], settings: HeadlineScoreSettings
+) -> list[scores.Counts]:
+    if subtask == "fill":
+        return scores.answer_counts(rows, lines)
+    return scores.headline_counts(scores.references_of(rows), lines, settings)
+
+
+def as_matrix(counts: Sequence[scores.Counts]) -> tuple[list[str], Floats]:
+    columns = sorted({name for row in counts for name in row})
+    return columns, np.array([[row.get(name, 0) for name in columns] for row in counts], np.float64)
+
+
+def defined_scores(columns: Sequence[str], total: Floats) -> dict[str, float]:
+    found = scores.aggregate([dict(zip(columns, total.tolist(), strict=True))])
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def estimate_headlines(by_seed: Sequence[Counts]) -> Resampled:
     # Which counts there are depends on the references alone.
     [columns] = {tuple(counts.columns) for counts in by_seed}
-
-    def aggregate(total: Floats) -> dict[str, float]:
-        found = scores.aggregate([dict(zip(columns, total.tolist(), strict=True))])
-        return {name: value for name, value in found.items() if value is not None}
-
-    return estimate([counts.rows for counts in by_seed], aggregate)
+    return estimate([counts.rows for counts in by_seed], partial(defined_scores, columns))
 
 
 def left_out_notes(by_group: Mapping[str, Resampled]) -> list[str]:

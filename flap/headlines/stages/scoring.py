@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from flap.headlines.prompting.prompts import Derived
 from flap.headlines.reading import read_articles
 from flap.headlines.score_files import write_predictions, write_references
 from flap.headlines.settings import HeadlineScoreSettings
+from flap.headlines.stages.counts import as_matrix, count_lines, defined_scores
 from flap.headlines.stages.models import read_completions
 from flap.headlines.stages.ranker import read_candidates
 from flap.models.prompts import Completion
@@ -32,6 +34,8 @@ from flap.textfiles import read_lines
 
 REFERENCES = "references"
 PREFERENCE = "derivable preferred"
+
+Predictions = Sequence[Filled | Written]
 
 
 @recipe(name="score", version=(2, scores.SCORER_VERSION))
@@ -52,58 +56,35 @@ def score(
     `scores.json` and the predictions are those of the last row. `encoders` is only for the key.
     """
     rows = read_articles(articles)
-    if texts and (count := len(read_lines(texts))) != len(rows):
-        raise InputError(f"{system}: {count:,} predictions for {len(rows):,} articles")
     ranked = read_candidates(candidates) if candidates else []
-    variants: dict[str, Sequence[Filled | Written]]
+    variants: dict[str, Predictions]
     if texts:
-        variants = _variants(
-            subtask, rows, _as_completions(texts, subtask), GenerationSettings(), []
-        )
+        if len(lines := read_lines(texts)) != len(rows):
+            raise InputError(f"{system}: {len(lines):,} predictions for {len(rows):,} articles")
+        start = "ANSWER: " if subtask == "fill" else ""
+        written = [[Completion(start + line)] for line in lines]
+        variants = _variants(subtask, rows, written, GenerationSettings(), [])
     elif completions is None or generation is None:
         variants = {"": ranker_answers(ranked)}
     else:
         variants = _variants(subtask, rows, read_completions(completions), generation, ranked)
-    table = []
-    for addition, predictions in variants.items():
-        lines = [
-            row.headline if isinstance(row, Written) else row.answer or "" for row in predictions
-        ]
-        if subtask == "fill":
-            counts = scores.answer_counts(rows, lines)
-        else:
-            counts = scores.headline_counts(scores.references_of(rows), lines, settings)
-            for row, prediction in zip(counts, predictions, strict=True):
-                row["flagged"] = float(prediction.flagged)
-        table.append({"addition": addition, **_summary(counts)})
+    table = [
+        {"addition": addition, **_scored(subtask, rows, predictions, settings)}
+        for addition, predictions in variants.items()
+    ]
+    _, kept = variants.popitem()
+    signature = {}
     if subtask == "headline":
         write_references(stage.out / REFERENCES, scores.references_of(rows))
+        signature = {"signature": scores.signature(settings)}
     elif completions:
-        _note_faults(stage, [row for row in predictions if isinstance(row, Filled)])
-    _write(stage.out, system, table, lines, predictions, subtask, settings)
-
-
-def _as_completions(texts: Path, subtask: Subtask) -> Completions:
-    start = "ANSWER: " if subtask == "fill" else ""
-    return [[Completion(start + line)] for line in read_lines(texts)]
-
-
-def _write(
-    out: Path,
-    system: str,
-    table: list[dict[str, Any]],
-    lines: Sequence[str],
-    predictions: Sequence[Filled | Written],
-    subtask: Subtask,
-    settings: HeadlineScoreSettings,
-) -> None:
-    write_predictions(out / "predictions.txt", lines)
-    details = "".join(json.dumps(prediction_json(row)) + "\n" for row in predictions)
-    (out / "predictions.jsonl").write_text(details, encoding="utf-8")
-    signature = {"signature": scores.signature(settings)} if subtask == "headline" else {}
-    write_json(out / "scores.json", table[-1]["scores"] | signature)
-    write_json(out / "alone.json", {f"{system}_accuracy": table[0]["scores"]["accuracy"]})
-    write_json(out / "table.json", table)
+        _note_faults(stage, [row for row in kept if isinstance(row, Filled)])
+    write_predictions(stage.out / "predictions.txt", _lines(kept))
+    details = "".join(json.dumps(prediction_json(row)) + "\n" for row in kept)
+    (stage.out / "predictions.jsonl").write_text(details, encoding="utf-8")
+    write_json(stage.out / "scores.json", table[-1]["scores"] | signature)
+    write_json(stage.out / "alone.json", {f"{system}_accuracy": table[0]["scores"]["accuracy"]})
+    write_json(stage.out / "table.json", table)
 
 
 def _variants(
@@ -112,9 +93,9 @@ def _variants(
     completions: Completions,
     settings: GenerationSettings,
     ranked: Sequence[Sequence[Derived]],
-) -> dict[str, Sequence[Filled | Written]]:
+) -> dict[str, Predictions]:
     first = [beams[:1] for beams in completions]
-    variants: dict[str, Sequence[Filled | Written]] = {}
+    variants: dict[str, Predictions] = {}
     if subtask == "headline":
         variants[""] = choose_headlines(rows, first)
         if settings.candidates > 1:
@@ -140,25 +121,18 @@ def _note_faults(stage: Stage, answers: Sequence[Filled]) -> None:
         )
 
 
-def _summary(counts: Sequence[scores.Counts]) -> dict[str, Any]:
+def _lines(predictions: Predictions) -> list[str]:
+    return [row.headline if isinstance(row, Written) else row.answer or "" for row in predictions]
+
+
+def _scored(
+    subtask: Subtask, rows: Sequence[Article], outputs: Predictions, settings: HeadlineScoreSettings
+) -> dict[str, Any]:
+    counts = count_lines(subtask, rows, _lines(outputs), settings)
+    for row, output in zip(counts, outputs, strict=True):
+        if isinstance(output, Written):
+            row["flagged"] = float(output.flagged)
+    columns, matrix = as_matrix(counts)
+    intervals = bootstrap_intervals(matrix, partial(defined_scores, columns), seed=0)
     judged = {name: sum(f"judged/{name}" in row for row in counts) for name in OPERATORS}
-    return {"scores": _aggregate(counts), "intervals": _intervals(counts), "operator_rows": judged}
-
-
-def _aggregate(counts: Sequence[scores.Counts]) -> scores.Scores:
-    found = scores.aggregate(counts)
-    if "flagged" in counts[0]:
-        flagged, rows = (sum(row[name] for row in counts) for name in ("flagged", "rows"))
-        found["flagged"] = 100 * flagged / rows
-    return found
-
-
-def _intervals(counts: Sequence[scores.Counts]) -> dict[str, tuple[float, float]]:
-    names = sorted({name for row in counts for name in row})
-
-    def aggregate(total: Any) -> dict[str, float]:
-        found = _aggregate([dict(zip(names, total, strict=True))])
-        return {name: value for name, value in found.items() if value is not None}
-
-    matrix = [[row.get(name, 0) for name in names] for row in counts]
-    return bootstrap_intervals(matrix, aggregate, seed=0)
+    return {"scores": scores.aggregate(counts), "intervals": intervals, "operator_rows": judged}
