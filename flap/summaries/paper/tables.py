@@ -1,8 +1,8 @@
 """The FLAP paper's tables, its Figure 7 and its case study, from the systems' counts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -39,6 +39,8 @@ Folders = Mapping[str, Sequence[Path]]
 """By system or by split, a scoring stage's folder for each seed."""
 
 _SELECTORS = {"svm": "SVM", "forest": "Random forest", "table": "XGBoost", "record": "Record"}
+_CROSS_VALIDATED = {"pipe-cv": "BART-pipe", "flap-cv": "FLAP"}
+_ABLATION = dict(zip(("bart", "pretrained", "flap"), published.ABLATION["test"], strict=True))
 _OUR_SCORER = (
     "Our RG, CS and CO come from flap's extractor and the paper's from another, so compare each"
     " with its own kind."
@@ -157,58 +159,41 @@ def _selectors(about: About, selectors: Mapping[str, Folders]) -> ScoreTable:
 
 
 def _analyses(about: About, systems: Mapping[str, Folders]) -> list[ScoreTable]:
-    @cache
-    def scores(system: str, split: str) -> Resampled:
-        return _estimate(systems[system][split], aggregate)
-
-    def by_split(
-        entries: Callable[[str], list[Entry]], figures: Mapping[str, Figures]
-    ) -> list[ScoreRow]:
-        rows = []
-        for split, title in SPLIT_TITLES.items():
-            group = _group(title, scores("flap", split))
-            rows += compared_rows(group, entries(split), HEADINGS, figures[split])
-        return rows
-
-    def against_the_first(names: Mapping[str, str]) -> Callable[[str], list[Entry]]:
-        def entries(split: str) -> list[Entry]:
-            found = {name: scores(system, split) for system, name in names.items()}
-            return against(next(iter(found.values())), found, about.tag)
-
-        return entries
-
-    def exposure(split: str) -> list[Entry]:
-        def rows(system: str) -> dict[str, Resampled]:
-            gold, predicted = scores(f"{system}-gold", split), scores(system, split)
-            return {
-                "gold": gold,
-                "predicted": predicted,
-                "change in %": predicted.change_from(gold),
-            }
-
-        pipe = rows("pipe")
-        return [
-            Entry(f"{name}, {row}", each, pipe[row], about.tag)
-            for name, own in (("BART-pipe", pipe), ("FLAP", rows("flap")))
-            for row, each in own.items()
-        ]
-
-    crossed = against_the_first({"pipe-cv": "BART-pipe", "flap-cv": "FLAP"})
-    ablation = against_the_first(
-        {
-            "bart": "Baseline",
-            "pretrained": "Baseline + pretraining",
-            "flap": "Baseline + pretraining + indication",
-        }
-    )
-    third = by_split(exposure, published.EXPOSURE)
-    fourth = by_split(crossed, published.CROSS_VALIDATED)
+    exposure, crossed, ablation = [], [], []
+    for split, title in SPLIT_TITLES.items():
+        scores = {system: _estimate(own[split], aggregate) for system, own in systems.items()}
+        rows = partial(compared_rows, _group(title, scores["flap"]), scores=HEADINGS)
+        exposure += rows(_exposure(about, scores), published=published.EXPOSURE[split])
+        entries = _against_the_first(about, scores, _CROSS_VALIDATED)
+        crossed += rows(entries, published=published.CROSS_VALIDATED[split])
+        entries = _against_the_first(about, scores, _ABLATION)
+        ablation += rows(entries, published=published.ABLATION[split])
     trained_on = f"trained on records predicted by {about.folds}-fold cross-validation"
     return [
-        _table(3, "gold and predicted records", third, "BART-pipe's row of that kind", about),
-        _table(4, trained_on, fourth, "BART-pipe", about),
-        _table(5, "ablation", by_split(ablation, published.ABLATION), "the baseline", about),
+        _table(3, "gold and predicted records", exposure, "BART-pipe's row of that kind", about),
+        _table(4, trained_on, crossed, "BART-pipe", about),
+        _table(5, "ablation", ablation, "the baseline", about),
     ]
+
+
+def _exposure(about: About, scores: Mapping[str, Resampled]) -> list[Entry]:
+    def rows(system: str) -> dict[str, Resampled]:
+        gold, predicted = scores[f"{system}-gold"], scores[system]
+        return {"gold": gold, "predicted": predicted, "change in %": predicted.change_from(gold)}
+
+    pipe = rows("pipe")
+    return [
+        Entry(f"{name}, {row}", each, pipe[row], about.tag)
+        for name, own in (("BART-pipe", pipe), ("FLAP", rows("flap")))
+        for row, each in own.items()
+    ]
+
+
+def _against_the_first(
+    about: About, scores: Mapping[str, Resampled], names: Mapping[str, str]
+) -> list[Entry]:
+    found = {name: scores[system] for system, name in names.items()}
+    return against(next(iter(found.values())), found, about.tag)
 
 
 def _figure_7(about: About, lengths: Folders) -> list[Curve]:

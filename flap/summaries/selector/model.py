@@ -206,10 +206,9 @@ def _fits_its_features(selector: Selector) -> bool:
     if selector.kind == "record":
         [booster] = selector.boosters
         names = _names(booster)
-        return booster.num_features() == len(names) and {*(booster.feature_names or names)} == {
-            *names
-        }
-    blank_table = np.zeros((1, FEATURE_COUNT), np.float32)
-    return all(booster.num_features() == FEATURE_COUNT for booster in selector.boosters) and [
-        scores.size for scores in _block_scores(selector, blank_table)
-    ] == list(map(len, selector.blocks))
+        named = set(booster.feature_names or names)
+        return booster.num_features() == len(names) and named == set(names)
+    if any(booster.num_features() != FEATURE_COUNT for booster in selector.boosters):
+        return False
+    scores = _block_scores(selector, np.zeros((1, FEATURE_COUNT), np.float32))
+    return [each.size for each in scores] == list(map(len, selector.blocks))

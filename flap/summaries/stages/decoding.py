@@ -44,33 +44,17 @@ def add_decoding(
 
 
 @recipe(name="decode", version=1, needs="accelerators")
-def decode(
-    stage: Stage,
-    model: Path,
-    selector: Path,
-    games: Path,
-    settings: DecodeSettings,
-    gold: Path | None = None,
-) -> None:
+def decode(stage: Stage, settings: DecodeSettings, **inputs: Path) -> None:
     from flap.summaries.generator.writing import load_writer
 
-    texts = _on_workers(load_writer, stage, model, selector, games, settings, gold)
-    save_texts(texts, settings, stage.out)
+    save_texts(_on_workers(load_writer, stage, settings, **inputs), settings, stage.out)
 
 
 @recipe(name="draft", version=1, needs="accelerators")
-def draft(
-    stage: Stage,
-    model: Path,
-    selector: Path,
-    games: Path,
-    settings: DecodeSettings,
-    gold: Path | None = None,
-) -> None:
+def draft(stage: Stage, settings: DecodeSettings, **inputs: Path) -> None:
     from flap.summaries.generator.writing import load_drafter
 
-    drafts = _on_workers(load_drafter, stage, model, selector, games, settings, gold)
-    write_json(stage.out / "drafts.json", drafts)
+    write_json(stage.out / "drafts.json", _on_workers(load_drafter, stage, settings, **inputs))
 
 
 @recipe(name="cut", version=1)
@@ -90,11 +74,11 @@ def cut(stage: Stage, drafts: Path, model: Path, games: Path, settings: DecodeSe
 def _on_workers(
     load: Callable[[Path, DecodeSettings, str, int], Callable[[Sequence["Request"]], list[Output]]],
     stage: Stage,
+    settings: DecodeSettings,
     model: Path,
     selector: Path,
     games: Path,
-    settings: DecodeSettings,
-    gold: Path | None,
+    gold: Path | None = None,
 ) -> list[Output]:
     from flap.runtime.sharding import map_batches
     from flap.summaries.summarizer import summarize_in_batches

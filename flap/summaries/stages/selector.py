@@ -109,31 +109,18 @@ def _fit(
 ) -> tuple[selectors.Selector, Callable[[float], None]]:
     """The selector, and a function that saves it with a threshold."""
     from flap.runtime.boosting import boost
+    from flap.runtime.sharding import map_batches
 
-    positives = cell_labels(games, labels)
+    positives, params = cell_labels(games, labels), boosting_parameters(settings, seed)
     if not positives.any():
         raise InputError("no training summary states a cell of its table, so nothing can be learnt")
     if settings.kind == "record":
-        params = boosting_parameters(settings, seed)
-        booster = boost(
-            *record_features(games, settings.dated), positives, params, settings.rounds, stage
-        )
+        cells, names = record_features(games, settings.dated)
+        booster = boost(cells, names, positives, params, settings.rounds, stage)
         save = partial(selectors.save_record_selector, stage.out, booster)
         return selectors.record_selector(booster), save
-    blocks, fitted = _fit_table(games, labels, settings, seed, stage)
-    save = partial(selectors.save_table_selector, stage.out, blocks, fitted, kind=settings.kind)
-    return selectors.table_selector(blocks, fitted, kind=settings.kind), save
-
-
-def _fit_table(
-    games: Sequence[Game], labels: Labels, settings: SelectorSettings, seed: int, stage: Stage
-) -> tuple[list[list[int]], list[bytes]]:
-    """xgboost_ray has no multi-label targets, so the labels are spread instead of the rows."""
-    from flap.runtime.sharding import map_batches
 
     features, matrix = table_features(games), table_labels(games, labels)
-    blocks = label_blocks(matrix, _LABEL_BLOCKS)
-    params = boosting_parameters(settings, seed)
 
     def load(_device: str, threads: int) -> Any:
         if settings.kind == "svm":
@@ -144,7 +131,11 @@ def _fit_table(
         own = {**params, "nthread": threads}
         return partial(fit_block, features, params=own, rounds=settings.rounds)
 
-    return blocks, map_batches(load, [matrix[:, block] for block in blocks], stage)
+    # xgboost_ray has no multi-label targets, so the labels are spread instead of the rows.
+    blocks = label_blocks(matrix, _LABEL_BLOCKS)
+    fitted = map_batches(load, [matrix[:, block] for block in blocks], stage)
+    save = partial(selectors.save_table_selector, stage.out, blocks, fitted, kind=settings.kind)
+    return selectors.table_selector(blocks, fitted, kind=settings.kind), save
 
 
 def boosting_parameters(settings: SelectorSettings, seed: int) -> dict[str, Any]:
