@@ -72,7 +72,7 @@ def definitions_of(table: ScoreTable) -> dict[str, str]:
     known = dict(_BY_HEADING)
     # Alone, a heading such as "F1" or "Mean" could be of anything.
     for together in _OF_A_SELECTOR, _OF_PRETRAINING:
-        if together.keys() == set(table.columns):
+        if together.keys() <= set(table.columns):
             known |= together
     known |= table.definitions
     meanings = {column: known.get(column, _of_an_operator(column)) for column in table.columns}

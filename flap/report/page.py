@@ -29,7 +29,8 @@ def write_report(path: Path, report: Report) -> None:
 def render_report(report: Report) -> str:
     scores = (score for table in report.score_tables for row in table.rows for score in row.values)
     texts = (text for example in report.examples for text in example.texts)
-    return _template().render(
+    return template("report.html").render(
+        title=report.title,
         report=report,
         has_intervals=any(score and score.interval for score in scores),
         verdicts={span.verdict for text in texts for span in text.spans},
@@ -42,7 +43,7 @@ def render_report(report: Report) -> str:
 
 
 @cache
-def _template() -> "Template":
+def template(name: str) -> "Template":
     import jinja2
 
     environment = jinja2.Environment(
@@ -63,7 +64,7 @@ def _template() -> "Template":
         span=interval_text,
         significant=is_significant,
     )
-    return environment.get_template("report.html")
+    return environment.get_template(name)
 
 
 def _pieces(marked: MarkedText) -> Iterator[tuple[str, Span | None]]:

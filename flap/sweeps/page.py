@@ -1,8 +1,9 @@
 """A sweep's report as one HTML file that opens offline and runs no script."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from flap.report.page import template
 from flap.sweeps.dots import HEIGHT, WIDTH, DotPlot, lay_out
 
 
@@ -24,14 +25,11 @@ class Section:
     """Bar charts: a caption, and values from 0 to 1."""
     tables: Sequence[TextTable] = ()
     listing: str = ""
+    definitions: Mapping[str, str] = field(default_factory=dict)
 
 
 def render_sweep(title: str, notes: Sequence[str], sections: Sequence[Section]) -> str:
     """Every string is text, never markup."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    loader = PackageLoader("flap.report")
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return pages.get_template("sweep.html").render(
+    return template("sweep.html").render(
         title=title, notes=notes, sections=sections, lay_out=lay_out, width=WIDTH, height=HEIGHT
     )

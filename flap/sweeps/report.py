@@ -10,7 +10,9 @@ from typing import Any
 
 from flap.config.settings import Job
 from flap.pipelines.progress import duration
-from flap.report.content import Curve
+from flap.pipelines.registry.lookup import metrics_of
+from flap.report.content import Curve, ScoreTable
+from flap.report.definitions import definitions_of
 from flap.report.plots import write_figure
 from flap.store.runs import REPORT, Run
 from flap.sweeps.dots import Dot, DotPlot
@@ -19,7 +21,7 @@ from flap.sweeps.page import Section, TextTable, render_sweep
 from flap.sweeps.planning import SweepPlan
 from flap.sweeps.records import FIGURES, SweepFolder, Trial
 from flap.sweeps.space_files import space_yaml
-from flap.sweeps.spaces import Space, as_overrides, value_text
+from flap.sweeps.spaces import Dimension, Space, as_overrides, value_text
 from flap.sweeps.study import front, importances, ranked
 
 _COUNTS = ("rows", "left_out")
@@ -98,7 +100,17 @@ def _winner(results: _Results, run: Run) -> Section:
         f"Its job is best.yaml, and its run is {run.folder.name}, beside this folder.",
         tables=[TextTable(["", *names], rows)],
         listing="\n".join(as_overrides(best.values)),
+        definitions=_definitions(results.job, names),
     )
+
+
+def _definitions(job: Job, names: Sequence[str]) -> dict[str, str]:
+    """A space names a score by its key, and the other pages define it under its heading."""
+    metrics = {each.name: each for each in metrics_of(job) if each.name in names}
+    headings = {name: each.heading or name.capitalize() for name, each in metrics.items()}
+    own = {headings[name]: m.description for name, m in metrics.items() if m.count or m.description}
+    known = definitions_of(ScoreTable("", list(headings.values()), [], definitions=own))
+    return {name: f"{each}: {known[each]}" for name, each in headings.items() if each in known}
 
 
 def _front(results: _Results) -> Section:
@@ -148,7 +160,7 @@ def _importance(results: _Results) -> Section:
 def _every_score(results: _Results) -> Section | None:
     """With one numeric key, each score is a function of it."""
     key, *others = results.space.search
-    if others or not all(map(_is_number, results.space.search[key].listed or [])):
+    if others or not _is_numeric(results.space.search[key]):
         return None
     plots: list[DotPlot] = []
     for name in _score_names(results):
@@ -166,8 +178,7 @@ def _by_key(results: _Results) -> Section:
     def plot(metric: str, key: str) -> DotPlot:
         dimension = results.space.search[key]
         dots = results.dots(lambda trial: _position(results.space, key, trial), metric)
-        listed = dimension.listed or []
-        names = [] if all(map(_is_number, listed)) else list(map(_shown, listed))
+        names = [] if _is_numeric(dimension) else list(map(_shown, dimension.listed or []))
         return DotPlot(metric, key, dots, log=dimension.log, names=names)
 
     plots = [plot(metric, key) for metric in results.space.metric for key in results.space.search]
@@ -176,7 +187,7 @@ def _by_key(results: _Results) -> Section:
 
 def _position(space: Space, key: str, trial: Trial) -> Any:
     dimension, value = space.search[key], trial.values[key]
-    return value if all(map(_is_number, dimension.listed or [])) else dimension.position(value)
+    return value if _is_numeric(dimension) else dimension.position(value)
 
 
 def _table(results: _Results, trials: Sequence[Trial]) -> TextTable:
@@ -207,8 +218,8 @@ def _score_names(results: _Results) -> list[str]:
     return list(dict.fromkeys([*results.space.metric, *others]))
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float)
+def _is_numeric(dimension: Dimension) -> bool:
+    return all(type(value) in (int, float) for value in dimension.listed or [])
 
 
 def _shown(value: Any) -> str:

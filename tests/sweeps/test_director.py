@@ -183,6 +183,12 @@ def test_the_report_has_the_history_the_importance_and_the_front(search):
         assert part in page
 
 
+def test_the_report_defines_the_scores_that_it_shows(search):
+    page = report_of(*search("trials=2", "metric=[bleu, cs_f1]"))
+    assert "<dt>cs_f1</dt><dd>CS F1: The harmonic mean of CS P and CS R.</dd>" in page
+    assert "<dt>bleu</dt>" in page and "<dt>rg_count</dt>" not in page
+
+
 def test_a_users_text_stays_text_in_the_table_and_the_report(search):
     texts = ["=1+1", " @cmd", "-2+3", "<script>alert(1)</script>"]
 
