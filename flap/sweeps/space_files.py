@@ -57,17 +57,17 @@ def load_space(
         key = key.strip()
         head = key.partition(".")[0]
         if head == "search" and equals:
-            search = _changed(search, key, parse_yaml(text, override))
+            search = _with_override(search, key, parse_yaml(text, override))
         elif difflib.get_close_matches(head, Space.model_fields, cutoff=0.8):
             for_space.append(override)
         else:
             for_job.append(override)
             taken = set(_leaves(f"search.{key}", parse_yaml(text, override)))
-            search = {name: each for name, each in search.items() if not taken & _sets(name, each)}
+            search = {name: dim for name, dim in search.items() if not taken & _keys_of(name, dim)}
     content["search"] = {key.removeprefix("search."): each for key, each in search.items()}
     space: Space = with_overrides(Space, content, for_space, name_or_path)  # type: ignore[type-var]
     job = load_job(space.job, [*as_overrides(space.fixed), *for_job], data)
-    return _fitted(space, job, name_or_path), job
+    return _fitted_to_job(space, job, name_or_path), job
 
 
 def job_at(job: Job, point: Point) -> Job:
@@ -113,7 +113,7 @@ def _dimensions(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def _changed(search: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+def _with_override(search: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     """Replace the whole search, one key's values or one of their fields. null drops a key."""
     owner, _, field = key.rpartition(".")
     if field in Dimension.model_fields and isinstance(search.get(owner), dict):
@@ -132,14 +132,14 @@ def _leaves(key: str, value: Any) -> Iterator[str]:
         yield key
 
 
-def _sets(key: str, dimension: Any) -> set[str]:
+def _keys_of(key: str, dimension: Any) -> set[str]:
     """The keys that a search of `key` sets. A choice can be a group of settings."""
     lists = dimension.values() if isinstance(dimension, dict) else ()
     values = [value for each in lists if isinstance(each, list) for value in each]
     return {key, *(leaf for value in values for leaf in _leaves(key, value))}
 
 
-def _fitted(space: Space, job: Job, source: str) -> Space:
+def _fitted_to_job(space: Space, job: Job, source: str) -> Space:
     fields = dict(job_keys(type(job)))
     search, problems = {}, []
     for key, dimension in space.search.items():

@@ -58,7 +58,7 @@ def survey(space: Space, job: Job, source: str) -> Survey:
     probes: list[_Probe] = []
     refused, idle = [], []
     for key, dimension in space.search.items():
-        values = _telling_values(dimension)
+        values = _values_to_probe(dimension)
         rows = [[_probe(job, point | {key: each}) for each in values] for point in _spread(space)]
         for value, column in zip(values, zip(*rows, strict=True), strict=True):
             if all(isinstance(each, str) for each in column):
@@ -119,13 +119,13 @@ def _probe(job: Job, point: Point) -> _Probe | str:
     return _Probe(trial, experiment, outline(trial_graph(experiment)))
 
 
-def _telling_values(dimension: Dimension) -> list[Any]:
+def _values_to_probe(dimension: Dimension) -> list[Any]:
     return dimension.listed or list(dimension.ends)
 
 
 def _spread(space: Space) -> Iterator[Point]:
     """The first values, the last, and some mixtures. A key can matter under one and not another."""
-    values = {key: _telling_values(dimension) for key, dimension in space.search.items()}
+    values = {key: _values_to_probe(dimension) for key, dimension in space.search.items()}
     yield {key: each[0] for key, each in values.items()}
     if len(values) > 1:
         yield {key: each[-1] for key, each in values.items()}

@@ -117,15 +117,9 @@ def content_words(stems: list[str], count: int) -> list[str]:
 
 def _anchors(passage: Passage, blank: Blank) -> list[tuple[list[int], int]]:
     """The headline's other numerals: places in the article, and distance from the blank."""
+    stated = [each for each in passage.mentions if each.value and each.role != "dateline"]
     return [
-        (
-            [
-                other.start
-                for other in passage.mentions
-                if other.value and float(other.value) == value and other.role != "dateline"
-            ],
-            distance,
-        )
+        ([each.start for each in stated if float(each.value or 0) == value], distance)
         for value, distance in blank.other_numerals.items()
     ]
 

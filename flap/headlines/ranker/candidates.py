@@ -9,32 +9,14 @@ from flap.headlines.calculator import UNITS, calculate
 from flap.headlines.ranker.mentions import Mention, Passage
 from flap.number_words import GROUPS, SCALES
 
+_ROUNDINGS = ("round", "truncate", "round_tens")
 # These give the article's own quantity in another form. The rest compute a new one.
-RESTATEMENTS = (
-    "copy",
-    "words",
-    "part",
-    "plain",
-    "scale",
-    "round",
-    "truncate",
-    "round_tens",
-    "group",
-)
-KINDS = (
-    *RESTATEMENTS,
-    *(
-        "short_year",
-        "years_since",
-        "year_before",
-        "year_after",
-        "near_year",
-        "convert",
-        "percent",
-        "remainder",
-    ),
-    *("one_more", "one_less", "sum", "sum_of_three", "difference", "ratio"),
-)
+RESTATEMENTS = ("copy", "words", "part", "plain", "scale", *_ROUNDINGS, "group")
+_YEARS = ("short_year", "years_since", "year_before", "year_after", "near_year")
+_FROM_ONE = ("convert", "percent", "remainder", "one_more", "one_less")
+_FROM_SEVERAL = ("sum", "sum_of_three", "difference", "ratio")
+# A kind's place here is a feature of stored rankers.
+KINDS = (*RESTATEMENTS, *_YEARS, *_FROM_ONE, *_FROM_SEVERAL)
 
 _PAIR_REACH = 4
 _SCALE_NAMES = {scale: name for name, scale in SCALES.items()}

@@ -25,7 +25,7 @@ _GroupKey = tuple[Callable[..., Iterable[str]], *tuple[str | int, ...]]
 
 def cue_groups(question: Question) -> tuple[list[list[str]], list[list[int]]]:
     """Groups of cues, and each derivation's groups. Derivations share most of their cues."""
-    context = _Context(question)
+    context = _QuestionCues(question)
     groups: list[list[str]] = []
     places: dict[_GroupKey, int] = {}
     members = []
@@ -44,7 +44,7 @@ def _nearness(row: Alignment) -> int:
     return bisect(_DISTANCE_BINS, min(row.unit_topic_distance, row.lead_topic_distance))
 
 
-class _Context:
+class _QuestionCues:
     """One question's cues. `frame` describes the blank, and most cues are crossed with it."""
 
     def __init__(self, question: Question) -> None:

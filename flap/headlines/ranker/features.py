@@ -21,23 +21,15 @@ _TAKEN_PENALTY = 5
 _GRAMMAR_PENALTY = 10
 
 _MENTION_ROLES = (
-    "dateline",
-    "date",
-    "time",
-    "name",
-    "year",
-    "age",
-    "duration",
-    "count",
-    "percent",
-    "money",
+    *("dateline", "date", "time", "name"),
+    *("year", "age", "duration", "count", "percent", "money"),
 )
 _FORMS = ("digits", "words", "ordinal", "nth")
 _BLANK_ROLES = ("open", "name", "ordinal", "age", "duration", "percent", "money")
 _ENDINGS = ("", "name", "s", "th", "K", "M", "B", "T")
 _SYNTAXES = ("end", "stop_word", "plural", "singular", "hyphen")
 _PREFIXES = ("", "name", "'", "$")
-_OWN = (
+_NAMED_FEATURES = (
     *("log_probability", "lexical_rank", "lexical_margin", "best_share", "kind", "is_restatement"),
     *("value", "decimals", "has_comma", "trailing_zeros", "breaks_grammar", "in_headline"),
     *("derivations", "stated", "restated", "computed", "scale_fits", "unit_fits"),
@@ -46,15 +38,10 @@ _OWN = (
     *("words_before", "words_after", "mentions", "answers_that_fit", "best_is_restatement"),
 )
 # Where less is better, the best mention has the minimum.
-_DIRECTIONS = np.array(
-    [
-        1 if name.endswith("overlap") or name.startswith("same") else -1
-        for name in Alignment._fields
-    ],
-    np.float32,
-)
+_MORE_IS_BETTER = ["overlap" in name or name.startswith("same") for name in Alignment._fields]
+_DIRECTIONS = np.where(_MORE_IS_BETTER, 1, -1).astype(np.float32)
 FEATURE_NAMES = (
-    *_OWN,
+    *_NAMED_FEATURES,
     *(f"{what}_lift_{context}" for what in ("shape", "answer") for context in CONTEXTS),
     *(f"trait_{name}" for name in TRAITS),
     *(f"{view}_{name}" for view in ("source", "best", "lead") for name in Alignment._fields),
@@ -100,7 +87,7 @@ def shortlist(question: Question, logits: NDArray[np.float32]) -> Shortlist:
         traits = question.traits[own[0].sources[0]]
         rows.append(
             [
-                *(features[name] for name in _OWN),
+                *(features[name] for name in _NAMED_FEATURES),
                 *question.expectation.of(answer),
                 *(name in traits for name in TRAITS),
             ]

@@ -8,16 +8,8 @@ from flap.headlines.ranker.mentions import Passage, read_passage
 # invented ones.
 _TRUSTED = (
     *(kind for kind in RESTATEMENTS if kind != "round_tens"),
-    *(
-        "years_since",
-        "year_before",
-        "year_after",
-        "short_year",
-        "percent",
-        "ratio",
-        "convert",
-        "sum",
-    ),
+    *("years_since", "year_before", "year_after", "short_year"),
+    *("percent", "ratio", "convert", "sum"),
 )
 
 

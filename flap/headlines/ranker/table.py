@@ -1,6 +1,6 @@
 """Turns articles into the table that the boosted trees train on and rank."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,9 +46,7 @@ def fit_featurizer(articles: Sequence[Article], seed: int = 0) -> tuple[Featuriz
     """Learn from the training articles. No row of their table has seen its own answer."""
     if not articles:
         raise InputError("the ranker has no articles to train on")
-    passages = [
-        _passage(one, index, ("masked_headline", "answer")) for index, one in enumerate(articles)
-    ]
+    passages = [_passage(one, index, "answer") for index, one in enumerate(articles)]
     keys = [article_key(article, seed) for article in articles]
     # Copies of an article count once, so that leaving it out leaves nothing of it.
     usage = fit_usage(dict(zip(keys, passages, strict=True)).values())
@@ -71,15 +69,11 @@ def fit_featurizer(articles: Sequence[Article], seed: int = 0) -> tuple[Featuriz
 
 def featurize(featurizer: Featurizer, articles: Sequence[Article]) -> FeatureTable:
     """The table of articles that the featurizer was not fitted on."""
+    usage = featurizer.usage
     shortlists: list[Shortlist] = []
     for start in range(0, len(articles), _CHUNK):
         questions = [
-            ask(
-                _passage(one, index, ("masked_headline",)),
-                one.masked_headline or "",
-                featurizer.usage,
-                is_training=False,
-            )
+            ask(_passage(one, index), one.masked_headline or "", usage, is_training=False)
             for index, one in enumerate(articles[start : start + _CHUNK], start)
         ]
         logits = score(featurizer.lexicon, [encode(question) for question in questions])
@@ -87,9 +81,9 @@ def featurize(featurizer: Featurizer, articles: Sequence[Article]) -> FeatureTab
     return _table(articles, shortlists)
 
 
-def _passage(article: Article, index: int, required: Collection[str]) -> Passage:
+def _passage(article: Article, index: int, *also_required: str) -> Passage:
     try:
-        check_fields(article, required)
+        check_fields(article, ("masked_headline", *also_required))
         if len(article.masked_headline or "") > MAX_HEADLINE_LENGTH:
             raise InputError(
                 f"masked_headline is longer than the limit of {MAX_HEADLINE_LENGTH:,} characters"
