@@ -10,31 +10,27 @@ MOVERSCORE_MODEL = "distilbert/distilbert-base-uncased"
 
 
 class RankerSettings(Settings):
-    rounds: int = Field(default=500, ge=1, le=100_000, description="Boosting rounds.")
-    depth: int = Field(default=6, ge=1, le=30, description="The trees' greatest depth.")
-    learning_rate: float = Field(default=0.04, gt=0, le=1, description="Shrinkage of each tree.")
-    min_child_weight: float = Field(default=3, ge=0, description="The least weight in a leaf.")
+    rounds: int = Field(500, ge=1, le=100_000, description="Boosting rounds.")
+    depth: int = Field(6, ge=1, le=30, description="The trees' greatest depth.")
+    learning_rate: float = Field(0.04, gt=0, le=1, description="Shrinkage of each tree.")
+    min_child_weight: float = Field(3, ge=0, description="The least weight in a leaf.")
     column_share: float = Field(
-        default=0.3, gt=0, le=1, description="Share of the features that a tree sees."
+        0.3, gt=0, le=1, description="Share of the features that a tree sees."
     )
 
 
 class BartBaselineSettings(Optimization):
     name: str = Field(
-        default="facebook/bart-base", min_length=1, description="A model on the hub, or a folder."
+        "facebook/bart-base", min_length=1, description="A model on the hub, or a folder."
     )
-    revision: str = Field(default="main", description="The model's branch, tag or commit.")
-    max_length: int = Field(default=1024, ge=16, description="Most tokens in the encoder's input.")
-    epochs: int = Field(default=3, ge=1, le=100_000, description="Passes over the rows.")
+    revision: str = Field("main", description="The model's branch, tag or commit.")
+    max_length: int = Field(1024, ge=16, description="Most tokens in the encoder's input.")
+    epochs: int = Field(3, ge=1, le=100_000, description="Passes over the rows.")
 
 
 class HeadlineScoreSettings(Settings):
-    bertscore: bool = Field(
-        default=False, description="Add BERTScore, which downloads roberta-large."
-    )
-    moverscore: bool = Field(
-        default=False, description="Add MoverScore, which downloads DistilBERT."
-    )
+    bertscore: bool = Field(False, description="Add BERTScore, which downloads roberta-large.")
+    moverscore: bool = Field(False, description="Add MoverScore, which downloads DistilBERT.")
 
     @property
     def encoders(self) -> list[Pretrained]:

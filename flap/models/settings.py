@@ -10,99 +10,66 @@ from flap.config.settings import Settings
 
 class LanguageModelSettings(Settings):
     name: str = Field(
-        default="mistralai/Mistral-7B-v0.1",
-        min_length=1,
-        description="A model on the hub, or a folder.",
+        "mistralai/Mistral-7B-v0.1", min_length=1, description="A model on the hub, or a folder."
     )
-    revision: str = Field(default="main", description="The model's branch, tag or commit.")
-    quantize: bool = Field(default=True, description="Hold the frozen weights in 4 bits (NF4).")
-    max_length: int = Field(
-        default=1024, ge=16, description="Most tokens in a prompt and its completion."
-    )
+    revision: str = Field("main", description="The model's branch, tag or commit.")
+    quantize: bool = Field(True, description="Hold the frozen weights in 4 bits (NF4).")
+    max_length: int = Field(1024, ge=16, description="Most tokens in a prompt and its completion.")
     max_article_tokens: int | None = Field(
-        default=None, ge=1, description="Most tokens of an article to read. Default: all that fit."
+        None, ge=1, description="Most tokens of an article to read. Default: all that fit."
     )
     marked_candidates: int = Field(
-        default=0,
-        ge=0,
-        le=12,
-        description="How many of the ranker's candidates a fill-in prompt lists.",
+        0, ge=0, le=12, description="How many of the ranker's candidates a fill-in prompt lists."
     )
 
 
 class LoraSettings(Settings):
-    rank: int = Field(
-        default=128, ge=1, le=1024, description="Rank of the adapter on each linear layer."
-    )
-    alpha: int = Field(
-        default=256, ge=1, description="The adapter's update is scaled by alpha / rank."
-    )
-    dropout: float = Field(
-        default=0.05, ge=0, lt=1, description="Dropout on the adapter's input in SFT."
-    )
+    rank: int = Field(128, ge=1, le=1024, description="Rank of the adapter on each linear layer.")
+    alpha: int = Field(256, ge=1, description="The adapter's update is scaled by alpha / rank.")
+    dropout: float = Field(0.05, ge=0, lt=1, description="Dropout on the adapter's input in SFT.")
 
 
 class SftSettings(Settings):
     not_in_key: ClassVar = {"micro_batch_size", "activation_checkpointing", "checkpoint_every"}
 
-    epochs: float = Field(default=3, gt=0, le=1000, description="Passes over the rows.")
-    batch_size: int = Field(
-        default=8, ge=1, description="Rows in an optimiser step, over all workers."
-    )
-    micro_batch_size: int = Field(
-        default=4, ge=1, description="Most rows that a worker holds at once."
-    )
+    epochs: float = Field(3, gt=0, le=1000, description="Passes over the rows.")
+    batch_size: int = Field(8, ge=1, description="Rows in an optimiser step, over all workers.")
+    micro_batch_size: int = Field(4, ge=1, description="Most rows that a worker holds at once.")
     optimizer: Literal["paged_adamw_32bit", "adamw_torch"] = Field(
-        default="paged_adamw_32bit", description="The optimiser, as transformers names it."
+        "paged_adamw_32bit", description="The optimiser, as transformers names it."
     )
-    learning_rate: float = Field(default=2e-5, gt=0, le=1, description="The peak learning rate.")
+    learning_rate: float = Field(2e-5, gt=0, le=1, description="The peak learning rate.")
     schedule: Literal["cosine", "linear", "constant_with_warmup"] = Field(
-        default="cosine", description="How the learning rate falls after the warm-up."
+        "cosine", description="How the learning rate falls after the warm-up."
     )
-    warmup_steps: int = Field(
-        default=5, ge=0, description="Steps over which the learning rate rises."
-    )
-    weight_decay: float = Field(default=0.01, ge=0, le=1, description="AdamW's weight decay.")
-    max_grad_norm: float = Field(
-        default=1.0, gt=0, description="Gradients are clipped to this norm."
-    )
+    warmup_steps: int = Field(5, ge=0, description="Steps over which the learning rate rises.")
+    weight_decay: float = Field(0.01, ge=0, le=1, description="AdamW's weight decay.")
+    max_grad_norm: float = Field(1.0, gt=0, description="Gradients are clipped to this norm.")
     activation_checkpointing: bool | None = Field(
-        default=None, description="Recompute activations to save memory. Default: on a GPU only."
+        None, description="Recompute activations to save memory. Default: on a GPU only."
     )
-    checkpoint_every: int = Field(
-        default=200, ge=1, description="Steps between mid-stage checkpoints."
-    )
+    checkpoint_every: int = Field(200, ge=1, description="Steps between mid-stage checkpoints.")
 
 
 class DpoSettings(SftSettings):
-    epochs: float = Field(default=1, gt=0, le=1000, description="Passes over the pairs.")
-    micro_batch_size: int = Field(
-        default=2, ge=1, description="Most pairs that a worker holds at once."
-    )
-    learning_rate: float = Field(default=5e-6, gt=0, le=1, description="The peak learning rate.")
-    beta: float = Field(
-        default=0.1, gt=0, le=10, description="How closely to stay by the SFT model."
-    )
+    epochs: float = Field(1, gt=0, le=1000, description="Passes over the pairs.")
+    micro_batch_size: int = Field(2, ge=1, description="Most pairs that a worker holds at once.")
+    learning_rate: float = Field(5e-6, gt=0, le=1, description="The peak learning rate.")
+    beta: float = Field(0.1, gt=0, le=10, description="How closely to stay by the SFT model.")
 
 
 class GenerationSettings(Settings):
     max_new_tokens: int | None = Field(
-        default=None,
-        ge=1,
-        description="Most tokens to write. Default: 48 for a headline, 320 for fill-in.",
+        None, ge=1, description="Most tokens to write. Default: 48 for a headline, 320 for fill-in."
     )
     candidates: int = Field(
-        default=1,
-        ge=1,
-        le=32,
-        description="Beams, of which one with a derivable number is preferred.",
+        1, ge=1, le=32, description="Beams, of which one with a derivable number is preferred."
     )
     calculator: bool = Field(
-        default=False,
-        description="Answer with the result of the model's calculation, where it has one.",
+        False, description="Answer with the result of the model's calculation, where it has one."
     )
     fallback: bool = Field(
-        default=False, description="Take the ranker's answer where the model's doesn't parse."
+        False, description="Take the ranker's answer where the model's doesn't parse."
     )
 
 
@@ -110,26 +77,19 @@ class TeacherSettings(Settings):
     not_in_key: ClassVar = {"api_key_variable", "concurrency", "retries", "timeout"}
 
     url: str | None = Field(
-        default=None,
-        description="An OpenAI-compatible endpoint. Default: word the gold calculation.",
+        None, description="An OpenAI-compatible endpoint. Default: word the gold calculation."
     )
-    model: str = Field(
-        default="gpt-4", min_length=1, description="The teacher's name at the endpoint."
-    )
+    model: str = Field("gpt-4", min_length=1, description="The teacher's name at the endpoint.")
     api_key_variable: str = Field(
-        default="OPENAI_API_KEY",
+        "OPENAI_API_KEY",
         pattern=r"^[A-Z_][A-Z0-9_]*$",
         description="The name of the environment variable that holds the key.",
     )
-    max_tokens: int = Field(default=200, ge=1, description="Most tokens in a rationale.")
-    temperature: float = Field(
-        default=0, ge=0, le=2, description="The teacher's sampling temperature."
-    )
-    concurrency: int = Field(default=8, ge=1, le=256, description="Requests in flight at once.")
-    retries: int = Field(
-        default=6, ge=0, le=20, description="Further tries of a request, with back-off."
-    )
-    timeout: float = Field(default=120, gt=0, description="Seconds to wait for one reply.")
+    max_tokens: int = Field(200, ge=1, description="Most tokens in a rationale.")
+    temperature: float = Field(0, ge=0, le=2, description="The teacher's sampling temperature.")
+    concurrency: int = Field(8, ge=1, le=256, description="Requests in flight at once.")
+    retries: int = Field(6, ge=0, le=20, description="Further tries of a request, with back-off.")
+    timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
 
     # A refused value may be a key, so errors don't repeat it.
     model_config = ConfigDict(hide_input_in_errors=True)
