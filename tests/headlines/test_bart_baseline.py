@@ -1,7 +1,7 @@
 import pytest
 
 from flap.errors import InputError
-from flap.headlines.prompts import headline_examples
+from flap.headlines.prompting.prompts import headline_examples
 from flap.headlines.settings import BartBaselineSettings
 from flap.models.prompts import Example, Prompt
 from flap.models.settings import GenerationSettings

@@ -1,7 +1,7 @@
 import pytest
 
 from flap.errors import InputError
-from flap.headlines.prompts import headline_prompt
+from flap.headlines.prompting.prompts import headline_prompt
 
 pytestmark = pytest.mark.slow
 

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from flap.errors import InputError
-from flap.headlines.rationales import teacher_messages, write_rationales
+from flap.headlines.prompting.rationales import teacher_messages, write_rationales
 from flap.models.endpoint import ask_teacher
 from flap.models.settings import TeacherSettings
 

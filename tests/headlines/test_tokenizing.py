@@ -4,7 +4,7 @@ import pytest
 
 from flap.errors import InputError
 from flap.headlines.article import Article
-from flap.headlines.prompts import headline_examples
+from flap.headlines.prompting.prompts import headline_examples
 from flap.models.prompts import Example, Pair, Prompt
 from flap.models.settings import LanguageModelSettings
 from flap.models.tokenizing import NO_LABEL, fit_prompt, tokenize_examples, tokenize_pairs
