@@ -48,6 +48,10 @@ MOVES = {
     "facts.team_claims": "facts.check.words.team_claims",
     "facts.team_cues": "facts.check.words.team_cues",
     "facts.wrong_words": "facts.check.wrong_words",
+    "files.text:SEPARATORS": "files.delimited",
+    "files.text:csv_rows": "files.delimited",
+    "games.json_text": "files.json_values",
+    "games.sheets.rows:find_separator": "files.delimited",
     "headlines.batch_plan": "models.causal.batch_plan",
     "headlines.checkpoints": "models.causal.checkpoints",
     "headlines.completions:Completed": "models.prompts",
@@ -56,7 +60,7 @@ MOVES = {
     "headlines.language_model": "models.causal.language_model",
     "headlines.pretrained": "models.pretrained",
     "headlines.prompts:Pair": "models.prompts",
-    "headlines.records:Record": "headlines.records:SourceRow",
+    "headlines.records:Record": "files.rows:SourceRow",
     "headlines.teacher": "models.endpoint",
     "headlines.tokenizing": "models.tokenizing",
     "headlines.trainers": "models.causal.trainers",
@@ -129,6 +133,7 @@ MOVES = {
     "summaries.paper.published:FILL_BY_STAGE": "headlines.paper.published",
     "summaries.paper.published:HEADLINES": "headlines.paper.published",
     "summaries.paper.published:NP_PROBLEM": "headlines.paper.published",
+    "textfiles": "files.text",
 }
 _LOST_NAMES = {old.partition(":")[0] for old in MOVES if ":" in old}
 

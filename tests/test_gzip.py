@@ -7,9 +7,9 @@ import pytest
 
 import flap
 from flap.errors import InputError
+from flap.files.text import read_bytes, read_lines
 from flap.games.reading import find_splits, read_games, write_games
 from flap.headlines.splits import find_split_files
-from flap.textfiles import read_bytes, read_lines
 
 ARTICLES = 'text,headline\n"Rain, 3 days of it, fell.",3 Days of Rain\n'
 

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from flap.arguments import Rows, as_json, row_dicts
 from flap.errors import InputError
+from flap.files.json_values import json_objects
+from flap.files.text import decode_text, read_bytes, read_text
 from flap.games.archives import is_archive, unpacked
 from flap.games.dates import day_comes_first, doubt_about
 from flap.games.fields import FieldError
 from flap.games.game import Game
-from flap.games.json_text import json_objects
 from flap.games.rotowire import game_from_json, game_to_json
 from flap.games.sheets.games import games_from_sheet
 from flap.games.splits import SPLITS, SUFFIXES, find_splits, name_splits
 from flap.games.sportsett import game_from_sportsett, is_sportsett
 from flap.games.summary_files import is_summaries, summaries_beside, with_summaries
-from flap.textfiles import decode_text, read_bytes, read_text
 
 __all__ = ["SPLITS", "WHOLE", "find_splits", "read_games", "read_parts", "write_games"]
 

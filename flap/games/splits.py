@@ -5,9 +5,9 @@ from pathlib import Path
 from random import Random
 
 from flap.errors import InputError
+from flap.files.text import unpacked_name
 from flap.games.game import Game
 from flap.games.inspection import copies
-from flap.textfiles import without_gz
 
 SPLITS = ("train", "valid", "test")
 _JSON = (".json", ".jsonl")
@@ -37,7 +37,7 @@ def name_splits(entries: Sequence[Path], holder: Path) -> dict[str, Path]:
     """
     found = {}
     for split in SPLITS:
-        files = _files_of(split, [path for path in entries if path == without_gz(path)])
+        files = _files_of(split, [path for path in entries if path == unpacked_name(path)])
         files = files or _files_of(split, entries)
         if len(files) > 1:
             both = " and ".join(str(path).removeprefix(f"{holder}/") for path in files[:2])
@@ -58,7 +58,7 @@ def _files_of(split: str, entries: Sequence[Path]) -> list[Path]:
     suffixes = {
         path: plain.suffix.lower()
         for path in entries
-        if _SPLIT_OF_STEM.get((plain := without_gz(path)).stem.lower()) == split
+        if _SPLIT_OF_STEM.get((plain := unpacked_name(path)).stem.lower()) == split
     }
     in_json = [path for path, suffix in suffixes.items() if suffix in _JSON]
     return in_json or [path for path, suffix in suffixes.items() if suffix in SUFFIXES]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.config.jobs import with_overrides
 from flap.errors import InputError
+from flap.files.text import unpacked_name
 from flap.headlines import predicting, scores
 from flap.headlines.article import Article
 from flap.headlines.completions import Filled, Written
@@ -23,7 +24,6 @@ from flap.models.tokenizing import describe_cuts
 from flap.pipelines.progress import Progress
 from flap.store import mirror
 from flap.store.runs import METRICS, Run
-from flap.textfiles import without_gz
 
 if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate
@@ -134,7 +134,7 @@ def score_headlines(
         The numerals' accuracy, ROUGE and any other scores asked for, by name.
     """
     path = Path(references)
-    if without_gz(path).suffix.lower() not in _TABLES:
+    if unpacked_name(path).suffix.lower() not in _TABLES:
         gold = read_references(path, *(Path(each) if each else None for each in (numbers, types)))
     elif numbers or types:
         raise InputError(

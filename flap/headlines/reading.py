@@ -8,11 +8,12 @@ from pathlib import Path
 
 from flap.arguments import File, Rows, as_json, row_dicts
 from flap.errors import InputError
+from flap.files.rows import SourceRow
 from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
 from flap.headlines.calculator import calculate
 from flap.headlines.numerals import NUMERAL, parse_numeral
 from flap.headlines.ranker.mentions import MAX_MENTIONS, read_passage
-from flap.headlines.records import FORMAT_VERSION, SourceRow, json_records, read_records
+from flap.headlines.records import FORMAT_VERSION, json_records, read_records
 
 # Each field's usual column names, in tiers: a later tier counts only if no earlier name is there.
 _NAMES = {

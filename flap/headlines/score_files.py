@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from flap.errors import InputError
+from flap.files.text import read_lines
 from flap.headlines.scores import Reference, numbers_in
-from flap.textfiles import read_lines
 
 MAX_LINE_LENGTH = 10_000
 _IS_COPY = {"0": True, "1": False}

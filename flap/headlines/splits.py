@@ -8,10 +8,10 @@ from itertools import combinations
 from pathlib import Path
 
 from flap.errors import InputError
+from flap.files.text import unpacked_name
 from flap.headlines.article import Article
 from flap.headlines.reading import read_articles
 from flap.models.settings import Subtask
-from flap.textfiles import without_gz
 
 SPLIT_NAMES = ("train", "mine", "valid", "test")
 HELD_OUT_SHARE = 0.1
@@ -189,7 +189,7 @@ def _count_articles(articles: Sequence[Article]) -> int:
 def _named_files(folder: Path) -> dict[tuple[str, Subtask | None], list[Path]]:
     found: dict[tuple[str, Subtask | None], list[Path]] = {}
     for path in sorted(folder.glob("*")):
-        plain = without_gz(path)
+        plain = unpacked_name(path)
         if plain != path and plain.exists():  # The packed copy that `gunzip -k` leaves.
             continue
         if match := _FILE_NAME.fullmatch(plain.name.lower()):

@@ -11,11 +11,11 @@ from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.errors import InputError
 from flap.facts.claims import Claim, extract_claims
 from flap.facts.fixing import fix_text
+from flap.files.text import read_lines, read_text
 from flap.games.game import Game, Record
 from flap.games.inspection import names_someone
 from flap.games.reading import games_from_rows, read_games
 from flap.store.runs import model_folder
-from flap.textfiles import read_lines, read_text
 
 Games = File | Sequence[Game] | Rows
 

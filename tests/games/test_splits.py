@@ -79,10 +79,10 @@ def test_faulty_archives(tmp_path):
     huge.size = long_header.size = 2**31
     long_header.type = tarfile.XHDTYPE
     for content, message in [
-        (whole[:-40], "not a whole tar archive"),
-        (bz2.compress(b"[]"), "If it is one packed file, unpack it"),
-        (bz2.compress(huge.tobuf()), "more than the limit of 1,024 MiB"),
-        (long_header.tobuf() + bytes(2**21), "a header is far too long"),
+        (whole[:-40], "not a whole bz2 file"),
+        (bz2.compress(b"[]"), "holds no games"),
+        (bz2.compress(huge.tobuf()), "larger than the limit"),
+        (long_header.tobuf() + bytes(2**21), "not a whole tar archive"),
         (tarfile.TarInfo("a").tobuf() * 1001, "more than the limit of 1,000 files"),
         (pack(path, FILES | {"set/valid.json": "[3]"}).read_bytes(), "2:set/valid.json, game 1"),
         (pack(path, FILES | {"old/test.json": ""}).read_bytes(), "could each be the test split"),

@@ -106,7 +106,7 @@ def _game(rows: Sequence[Row], habits: Habits, day_first: bool | None) -> Game:
     for row in rows:
         by_team[teams.team_label(row)].append(row)
     sides = list(by_team.values())
-    place = f"the game from line {rows[0].line}"
+    place = f"the game from {rows[0].where}"
     if len(sides) != 2:
         names = ", ".join(
             shown(" ".join(filter(None, map(side[0].cells.get, TEAM_COLUMNS))))
@@ -156,7 +156,7 @@ def _first_at_home(sides: Sequence[Sequence[Row]], who: Sequence[teams.Identity]
     (first, _), (second, column) = said.values()
     if column in ("MATCHUP", "OPPONENT"):  # This is how sites mark a neutral court.
         return None
-    problem = f"disagrees with line {first.line} on who was at home. If neither was, write neutral."
+    problem = f"disagrees with {first.where} on who was at home. If neither was, write neutral."
     raise second.error(column, problem)
 
 
@@ -183,7 +183,7 @@ def _side(
         for column, value in (*totals.items(), *team_numbers(row, habits).items()):
             first, known = given.setdefault(column, (row, value))
             if known != value:
-                problem = f"{value} for the team, but line {first.line} has {known}"
+                problem = f"{value} for the team, but {first.where} has {known}"
                 raise row.error(column if row.is_totals else f"TEAM-{column}", problem)
     stats = team_stats({column: value for column, (_, value) in given.items()}, lines)
     pairs = list(zip(own, players, strict=True))
@@ -221,7 +221,7 @@ def _check_players(pairs: Sequence[tuple[Row, Player]]) -> None:
         if (first := seen.setdefault(player.name, row)) is not row:
             raise row.error(
                 "PLAYER",
-                f"{shown(player.name)} is on line {first.line} too. If these are two games, tell"
+                f"{shown(player.name)} is on {first.where} too. If these are two games, tell"
                 " them apart with a column GAME_ID.",
             )
     if gap := first_gap([player.stats for _, player in pairs]):
@@ -257,7 +257,7 @@ def _summary(row: Row) -> str | None:
     try:
         return as_summary(row.cells["SUMMARY"])
     except FieldError as error:
-        raise FieldError(f"line {row.line}", str(error)) from None
+        raise FieldError(row.where, str(error)) from None
 
 
 def _agreed(rows: Sequence[Row], column: str, read: Callable[[Row], Value]) -> Value | None:
@@ -266,5 +266,5 @@ def _agreed(rows: Sequence[Row], column: str, read: Callable[[Row], Value]) -> V
     found = [(row, read(row)) for row in sorted(spellings.values(), key=lambda row: row.line)]
     for row, value in found:
         if value != found[0][1]:
-            raise row.error(column, f"differs from line {found[0][0].line}, of the same game")
+            raise row.error(column, f"differs from {found[0][0].where}, of the same game")
     return found[0][1] if found else None

@@ -1,22 +1,18 @@
 """A table's rows of players and of totals, less its titles and its repeated headers."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
+from flap.files.delimited import MAX_TITLE_ROWS, delimited_table
+from flap.files.rows import Line
 from flap.games.fields import FieldError, is_blank, shown
 from flap.games.sheets.columns import STATS, column_of, plain
-from flap.textfiles import SEPARATORS, csv_rows
 
-MAX_TITLE_ROWS = 20
 MAX_COLUMNS = 1_000
 
 TEAM_COLUMNS = ("TEAM_NAME", "TEAM", "TEAM_CITY", "TEAM_ALIAS")
 
-_LONGEST_HEADER = 100_000
 _SECTIONS = {"starters": True, "reserves": False, "bench": False}
 _TOTALS = frozenset({"team", "total", "totals", "teamtotal", "teamtotals"})
 _SITES_NOTE = re.compile(
@@ -39,6 +35,8 @@ class Header:
 @dataclass
 class Row:
     line: int
+    """Its rank among the file's rows."""
+    where: str
     header: Header
     cells: dict[str, str]
     """By column, without the blank ones."""
@@ -56,44 +54,25 @@ class Row:
     def place(self, column: str) -> str:
         index = self.header.places.get(column)
         name = "" if index is None else self.header.names[index]
-        return f"line {self.line}, {name or column}"
-
-
-def find_separator(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str, int] | None:
-    """The separator and the line of the first header. Of two readings, the wider one wins."""
-    lines = (pair for pair in enumerate(io.StringIO(text), 1) if pair[1].strip(SEPARATORS + " \n"))
-    for number, line in islice(lines, MAX_TITLE_ROWS + 1):
-        start = [line[:_LONGEST_HEADER]]
-        readings = {
-            each: next(csv.reader(start, delimiter=each, skipinitialspace=True))
-            for each in SEPARATORS
-        }
-        if fitting := [each for each, cells in readings.items() if is_header(cells)]:
-            return max(fitting, key=lambda each: len(readings[each])), number
-    return None
+        return f"{self.where}, {name or column}"
 
 
 def read_rows(text: str, source: str) -> list[Row]:
-    found = find_separator(text, _is_header)
-    if not found:
+    table = delimited_table(text, source, _is_header, MAX_TITLE_ROWS)
+    if not table:
         raise FieldError(
             "line 1",
             "not JSON, and no header row names a box score's columns, such as PLAYER, TEAM and"
             f" PTS. The file starts with {shown(text.lstrip()[:80].partition(chr(10))[0])}.",
         )
-    separator, first = found
-    # What stands above the header needn't be valid CSV.
-    above = csv.reader(islice(io.StringIO(text), first - 1), delimiter=separator)
-    lines = [*enumerate(above, 1), *csv_rows(text, source, separator, first - 1)]
-    stripped = [(line, [cell.strip() for cell in cells]) for line, cells in lines]
-    return list(_rows([(line, cells) for line, cells in stripped if any(cells)]))
+    return list(_rows([*table.titles, table.header, *table.rows]))
 
 
-def _rows(lines: Sequence[tuple[int, list[str]]]) -> Iterator[Row]:
+def _rows(lines: Sequence[Line]) -> Iterator[Row]:
     header, section, previous = None, None, None
     titles: list[str] = []
-    lone: list[tuple[int, str]] = []
-    for line, cells in lines:
+    lone: list[tuple[str, str]] = []
+    for rank, (line, cells) in enumerate(lines):
         texts = [cell for cell in dict.fromkeys(cells) if cell]
         sections = [_SECTIONS[word] for word in map(plain, texts) if word in _SECTIONS]
         if _is_header(cells) or (sections and len(texts) == 1):
@@ -107,18 +86,18 @@ def _rows(lines: Sequence[tuple[int, list[str]]]) -> Iterator[Row]:
             lone.append((line, texts[0]))
         elif header:
             _refuse_lone(lone)
-            previous = _row(header, cells, line, previous, titles)
+            previous = _row(header, Line(line, cells), rank, previous, titles)
             if previous:
                 previous.section = section
                 yield previous
     _refuse_lone(lone)
 
 
-def _refuse_lone(lone: Sequence[tuple[int, str]]) -> None:
+def _refuse_lone(lone: Sequence[tuple[str, str]]) -> None:
     """A row of one text is a title only above a header. Elsewhere it may be a note or a player."""
     for line, text in lone:
         problem = "stands alone. Remove the row, or if it is a player's, write DNP beside the name."
-        raise FieldError(f"line {line}", f"{shown(text)} {problem}")
+        raise FieldError(line, f"{shown(text)} {problem}")
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -137,14 +116,14 @@ def _repeats(header: Header, cells: Sequence[str]) -> bool:
     return stats == same and all(labels)
 
 
-def _header(names: list[str], line: int) -> Header:
+def _header(names: list[str], line: str) -> Header:
     if len(names) > MAX_COLUMNS:
-        raise FieldError(f"line {line}", f"more columns than the limit of {MAX_COLUMNS:,}")
+        raise FieldError(line, f"more columns than the limit of {MAX_COLUMNS:,}")
     places: dict[str, int] = {}
     for place, column in enumerate(map(column_of, names)):
         if column and places.setdefault(column, place) != place:
             both = f"{shown(names[places[column]])} and {shown(names[place])}"
-            raise FieldError(f"line {line}", f"{both} could each be {column}. Rename one.")
+            raise FieldError(line, f"{both} could each be {column}. Rename one.")
     if "LAST_NAME" in places and "NAME" in places and places.keys().isdisjoint(_OTHER_NAMES):
         places["FIRST_NAME"] = places.pop("NAME")
     for second, first in _STAND_INS.items():
@@ -154,25 +133,26 @@ def _header(names: list[str], line: int) -> Header:
     if (before := places.get("OPPONENT", 0) - 1) >= 0 and not names[before]:
         places["AT"] = before
     if "PLAYER" not in places and "LAST_NAME" not in places:
-        raise FieldError(f"line {line}", "no column has the players' names. Call it PLAYER.")
+        raise FieldError(line, "no column has the players' names. Call it PLAYER.")
     if "PTS" not in places and not {"FGM", "FG3M", "FTM"} <= places.keys():
-        raise FieldError(f"line {line}", "no column has the players' points. Add a column PTS.")
+        raise FieldError(line, "no column has the players' points. Add a column PTS.")
     return Header(places, names)
 
 
 def _row(
-    header: Header, cells: list[str], line: int, previous: Row | None, titles: Sequence[str]
+    header: Header, given_line: Line, rank: int, previous: Row | None, titles: Sequence[str]
 ) -> Row | None:
+    line, cells = given_line
     if any(cells[len(header.names) :]):
         raise FieldError(
-            f"line {line}",
+            line,
             f"{len(cells)} fields, but the header has {len(header.names)}."
             " Put quotes around text that holds the separator.",
         )
     given = {column: cells[at] for column, at in header.places.items() if at < len(cells)}
     # #DIV/0! is a spreadsheet's percentage of no attempts.
     filled = {key: cell for key, cell in given.items() if not is_blank(cell) and cell != "#DIV/0!"}
-    row = Row(line, header, filled, titles)
+    row = Row(rank, line, header, filled, titles)
     first, last = (row.cells.get(column, "") for column in ("FIRST_NAME", "LAST_NAME"))
     # Beside Surname, a column Name may hold the first name or the whole.
     is_whole = " " in first and f" {last} " in f" {first.replace(',', ' ')} "

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from flap.files.delimited import MAX_TITLE_ROWS
 from flap.games.fields import NO, YES, FieldError, as_name, shown
 from flap.games.game import Team
 from flap.games.sheets.columns import plain
-from flap.games.sheets.rows import MAX_TITLE_ROWS, TEAM_COLUMNS, Row
+from flap.games.sheets.rows import TEAM_COLUMNS, Row
 
 # Each NBA team's abbreviations: the league's, then Basketball-Reference's and ESPN's.
 _NBA = {
@@ -69,7 +70,7 @@ def read_title(row: Row) -> None:
     """Take the team and its record from a title such as `Alderport Herons (10-5)`."""
     if not row.titles or any(column in row.header.places for column in TEAM_COLUMNS):
         return
-    place = f"the titles above line {row.line}"
+    place = f"the titles above {row.where}"
     found = [
         match
         for each in row.titles[:MAX_TITLE_ROWS]

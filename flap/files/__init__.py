@@ -1,0 +1,1 @@
+"""Bytes to text, and any tabular file to rows."""

@@ -1,0 +1,91 @@
+"""CSV and its kin: finds the separator and the header, under any title rows."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from flap.errors import InputError
+from flap.files.rows import IsHeader, Line, Table
+from flap.files.text import MAX_FILE_BYTES
+
+SEPARATORS = ",\t;|"
+MAX_TITLE_ROWS = 20
+
+_LONGEST_HEADER = 100_000
+
+
+def delimited_table(text: str, source: str, is_header: IsHeader, title_rows: int) -> Table | None:
+    if not (found := find_separator(text, is_header, title_rows)):
+        return None
+    separator, first = found
+    # What stands above the header needn't be valid CSV.
+    titles = _filled(enumerate(csv.reader(islice(_lines(text), first - 1), delimiter=separator), 1))
+    try:
+        header, *rows = _filled(csv_rows(text, source, separator, first - 1))
+    except InputError:
+        if separator != "\t":
+            raise
+        # Many TSV writers never quote, so a quotation mark is just text.
+        header, *rows = _filled(csv_rows(text, source, separator, first - 1, csv.QUOTE_NONE))
+    return Table(titles, header, rows, separator)
+
+
+def find_separator(
+    text: str, is_header: IsHeader, title_rows: int = MAX_TITLE_ROWS
+) -> tuple[str, int] | None:
+    """The separator and the line of the first header. Of two readings, the wider one wins."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    lines = (pair for pair in enumerate(_lines(text), 1) if pair[1].strip(SEPARATORS + " \n"))
+    alone = None
+    for number, line in islice(lines, title_rows + 1):
+        start = [line[:_LONGEST_HEADER]]
+        readings = {
+            each: list(
+                map(str.strip, next(csv.reader(start, delimiter=each, skipinitialspace=True)))
+            )
+            for each in SEPARATORS
+        }
+        if fitting := [each for each, cells in readings.items() if is_header(cells)]:
+            separator = max(fitting, key=lambda each: len(readings[each]))
+            # A title such as "News" is no header when a wider one follows.
+            if sum(map(bool, readings[separator])) > 1:
+                return separator, number
+            alone = alone or (separator, number)
+    return alone
+
+
+def csv_rows(
+    text: str,
+    path: str | Path,
+    separator: str,
+    after_line: int = 0,
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL,
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's cells, with the line on which it starts."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    lines = islice(_lines(text), after_line, None)
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    line = after_line + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = after_line + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: a quotation mark is unclosed or misplaced ({error})"
+        ) from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    """StringIO would copy the text, at four bytes a character."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[Line]:
+    lines = (Line(f"line {number}", [cell.strip() for cell in cells]) for number, cells in rows)
+    return [line for line in lines if any(line.cells)]
