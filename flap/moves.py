@@ -50,7 +50,7 @@ MOVES = {
     "facts.wrong_words": "facts.check.wrong_words",
     "files.text:SEPARATORS": "files.delimited",
     "files.text:csv_rows": "files.delimited",
-    "games.json_text": "files.json_values",
+    "games.sheets.rows:MAX_TITLE_ROWS": "files.delimited",
     "games.sheets.rows:find_separator": "files.delimited",
     "headlines.batch_plan": "models.causal.batch_plan",
     "headlines.checkpoints": "models.causal.checkpoints",

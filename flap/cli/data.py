@@ -1,5 +1,6 @@
 """`flap data`."""
 
+import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +11,8 @@ from typer import Argument, Option
 import flap
 from flap.cli.printing import AsJson, print_json
 from flap.errors import InputError
+
+_PROSE = re.compile(r"(?:\b[^\W\d]+ ){3}")
 
 
 def fetch(
@@ -43,22 +46,23 @@ def simulate(
 
 def inspect(
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Games, an archive or a data folder.")
+        list[Path], Argument(metavar="FILE...", help="Games, articles, or a data folder.")
     ],
     as_json: AsJson = False,
 ) -> None:
-    """Count games, and report what they lack and those that are odd or repeated."""
+    """Count games or articles, and report what they lack and those that are odd or repeated."""
     from flap.games.inspection import census, unknowns
-    from flap.games.reading import WHOLE, find_splits, read_parts
+    from flap.games.reading import WHOLE, read_parts
+    from flap.games.sheets.rows import NoBoxScoreError
 
-    files = [
-        file for path in files for file in (find_splits(path).values() if path.is_dir() else [path])
-    ]
-    splits = {
-        str(path) if part == WHOLE else f"{path}:{part}": games
-        for path in files
-        for part, games in read_parts(path).items()
-    }
+    splits = {}
+    for path in (file for each in files for file in (_splits(each) if each.is_dir() else [each])):
+        try:
+            parts = read_parts(path)
+        except NoBoxScoreError as error:
+            _inspect_articles(path, error, as_json)
+            continue
+        splits |= {str(path) if key == WHOLE else f"{path}:{key}": parts[key] for key in parts}
     oddities = flap.oddities(splits)
     for name, games in splits.items():
         own = [oddity for oddity in oddities if oddity.split == name]
@@ -74,3 +78,42 @@ def inspect(
             print(f"  unknown in {count} of {len(games)}: {lacking}")
         for oddity in own:
             print(f"  {oddity.message}")
+
+
+def _splits(folder: Path) -> list[Path]:
+    """A folder of articles needs only `train`, and may have SemEval's names."""
+    from flap.games.reading import find_splits
+
+    try:
+        return list(find_splits(folder).values())
+    except InputError as error:
+        from flap.headlines.splits import find_split_files
+
+        try:
+            files = [
+                file for each in find_split_files(folder, "headline").values() for file in each
+            ]
+            flap.read_articles(files[0])
+        except InputError:
+            raise error from None
+        return files
+
+
+def _inspect_articles(path: Path, as_games: InputError, as_json: bool) -> None:
+    from flap.headlines.splits import article_census
+
+    try:
+        articles = flap.read_articles(path)
+    except InputError as as_articles:
+        raise InputError(f"{as_games}\nNor does it hold articles. {as_articles}") from None
+    # Any text passes for articles, one a line, even a box score whose header isn't known.
+    if not any(
+        each.headline or each.masked_headline or _PROSE.search(each.text) for each in articles
+    ):
+        raise as_games
+    counts = article_census(articles)
+    if as_json:
+        print_json({"file": str(path), **counts})
+    else:
+        print(f"{path}: {counts.pop('articles')} articles")
+        print("  " + ", ".join(f"{key.replace('_', ' ')}: {n}" for key, n in counts.items()))

@@ -12,7 +12,7 @@ from flap.cli.printing import AsJson, print_json, print_scores
 from flap.errors import InputError
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
-Articles = Annotated[Path, Argument(metavar="ARTICLES", help="Articles in CSV, JSON or text.")]
+Articles = Annotated[Path, Argument(metavar="ARTICLES", help="Articles in a table, JSON or text.")]
 Overrides = Annotated[
     list[str] | None,
     Argument(metavar="[KEY=VALUE]...", help="Such as generation.candidates=4."),
@@ -99,7 +99,7 @@ def export(
 
 def score_headlines(
     references: Annotated[
-        Path, Argument(metavar="REFERENCES", help="One headline a line, or CSV or JSON articles.")
+        Path, Argument(metavar="REFERENCES", help="One headline a line, or a file of articles.")
     ],
     predictions: Predictions,
     numbers: Annotated[

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,9 +16,10 @@ from flap.errors import InputError
 
 if TYPE_CHECKING:
     from flap.facts.claims import Claim
+    from flap.games.game import Game
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
-Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as JSON, JSON Lines or CSV.")]
+Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as a table or JSON.")]
 Overrides = Annotated[
     list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as decode.threshold=0.2.")
 ]
@@ -66,7 +67,7 @@ def check(
     games: Games,
     texts: Annotated[
         Path | None,
-        Argument(metavar="[TEXTS]", help="One text a line. Default: the games' own summaries."),
+        Argument(metavar="[TEXTS]", help="A file or folder of texts. Default: the games' own."),
     ] = None,
     as_json: AsJson = False,
     fix: Annotated[
@@ -80,20 +81,29 @@ def check(
         Path | None,
         Option(metavar="FILE", help="Also write a page with each text beside its box score."),
     ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="With --fix, write the texts here: a folder for a folder."),
+    ] = None,
 ) -> None:
     """Check what texts claim against their games."""
+    from flap.games.reading import read_games_and_ids
+    from flap.games.text_files import one_a_line, read_texts
     from flap.summaries.commands import texts_of
 
     if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--html would overwrite {html}. Give it a page's name, as check.html.")
-    read = flap.read_games(games)
-    lines = texts_of(read, texts)
+    if out and (not fix or out.exists()):
+        raise InputError(f"--out goes with --fix, and takes a new name: {out}")
+    read, ids = read_games_and_ids(games)
+    given = (
+        read_texts(texts, read, ids) if texts else one_a_line(texts_of(read, None), len(read), "")
+    )
+    lines = given.texts
     found = flap.check(read, lines)
     fixed = flap.fix(read, lines) if fix else None
     if html:
-        from flap.summaries.pages.check_page import write_check_page
-
-        write_check_page(html, read, lines, found, processes=os.cpu_count() or 1)
+        _write_page(html, read, lines, found)
     if as_json:
         for index, claims in enumerate(found):
             extra = {"fixed": fixed[index]} if fixed else {}
@@ -101,10 +111,32 @@ def check(
     else:
         # With --fix, the texts are the result, and the findings are a remark.
         print(*_findings(lines, found), sep="\n", file=sys.stderr if fix else sys.stdout)
-        for text in fixed or ():
-            print(" ".join(text.splitlines()))
+    if fixed and (out or not as_json):
+        _write_fixed(given.laid_out(fixed), out, is_folder=bool(texts and texts.is_dir()))
     if strict and any(claim.verdict == "contradicted" for claims in found for claim in claims):
         raise Exit(1)
+
+
+def _write_page(
+    path: Path, games: Sequence["Game"], texts: Sequence[str], found: Sequence[Sequence["Claim"]]
+) -> None:
+    from flap.files.markup import plain_text
+    from flap.summaries.pages.check_page import write_check_page
+
+    # The page shows the words without their markup, so the claims need other offsets.
+    if (plain := [plain_text(text).text for text in texts]) != list(texts):
+        texts, found = plain, flap.check(games, plain)
+    write_check_page(path, games, texts, found, processes=os.cpu_count() or 1)
+
+
+def _write_fixed(files: Mapping[str, str], out: Path | None, is_folder: bool) -> None:
+    if out and is_folder:
+        out.mkdir(parents=True)
+    for name, content in files.items():
+        if out:
+            (out / name if is_folder else out).write_text(content, encoding="utf-8", newline="\n")
+        else:
+            print(f"==> {name} <==\n" * (len(files) > 1) + content.removesuffix("\n"))
 
 
 def _findings(texts: Sequence[str], found: Sequence[Sequence["Claim"]]) -> Iterator[str]:
@@ -114,7 +146,8 @@ def _findings(texts: Sequence[str], found: Sequence[Sequence["Claim"]]) -> Itera
         for claim in claims:
             if claim.verdict == "contradicted":
                 place = f"text {number}, character {claim.start + 1}"
-                yield f'{place}, "{text[claim.start : claim.end]}": {describe(claim)}'
+                words = " ".join(text[claim.start : claim.end].split())
+                yield f'{place}, "{words}": {describe(claim)}'
     verdicts = Counter(claim.verdict for claims in found for claim in claims)
     counts = (f"{verdicts[each]} {each}" for each in ("supported", "contradicted", "unverifiable"))
     yield f"Claims in {len(found)} text{'' if len(found) == 1 else 's'}: {', '.join(counts)}"
@@ -122,7 +155,9 @@ def _findings(texts: Sequence[str], found: Sequence[Sequence["Claim"]]) -> Itera
 
 def score(
     games: Games,
-    texts: Annotated[list[Path], Argument(metavar="TEXTS...", help="One summary a line.")],
+    texts: Annotated[
+        list[Path], Argument(metavar="TEXTS...", help="Files or folders of summaries.")
+    ],
     tuples: Annotated[
         Path | None,
         Option(metavar="FILE", help="The official extractor's output for TEXTS, in place of ours."),
@@ -133,15 +168,21 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Print RG, CS, CO, BLEU and the contradicted claims a summary."""
+    from flap.games.reading import read_games_and_ids
+    from flap.games.text_files import read_texts
+
     if tuples and len(texts) > 1:
         raise InputError("--tuples belongs to one file of texts, so score the files one by one")
-    read = flap.read_games(games)
+    read, ids = read_games_and_ids(games)
     options = {
         "tuples": tuples,
         "reference_tuples": reference_tuples,
         "processes": os.cpu_count() or 1,
     }
-    rows = [(str(path), flap.score_summaries(read, path, **options)) for path in texts]
+    rows = [
+        (str(path), flap.score_summaries(read, read_texts(path, read, ids).texts, **options))
+        for path in texts
+    ]
     if as_json:
         for path, scores in rows:
             print_json({"file": path, **scores})

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from flap.errors import InputError
-from flap.files.rows import IsHeader, Line, Table
+from flap.files.rows import IsHeader, Line, Table, within_limits
 from flap.files.text import MAX_FILE_BYTES
 
 SEPARATORS = ",\t;|"
@@ -22,14 +22,16 @@ def delimited_table(text: str, source: str, is_header: IsHeader, title_rows: int
         return None
     separator, first = found
     # What stands above the header needn't be valid CSV.
-    titles = _filled(enumerate(csv.reader(islice(_lines(text), first - 1), delimiter=separator), 1))
+    above = csv.reader(islice(text_lines(text), first - 1), delimiter=separator)
+    titles = _filled(enumerate(above, 1), source)
     try:
-        header, *rows = _filled(csv_rows(text, source, separator, first - 1))
+        header, *rows = _filled(csv_rows(text, source, separator, first - 1), source)
     except InputError:
         if separator != "\t":
             raise
         # Many TSV writers never quote, so a quotation mark is just text.
-        header, *rows = _filled(csv_rows(text, source, separator, first - 1, csv.QUOTE_NONE))
+        unquoted = csv_rows(text, source, separator, first - 1, csv.QUOTE_NONE)
+        header, *rows = _filled(unquoted, source)
     return Table(titles, header, rows, separator)
 
 
@@ -38,7 +40,7 @@ def find_separator(
 ) -> tuple[str, int] | None:
     """The separator and the line of the first header. Of two readings, the wider one wins."""
     csv.field_size_limit(MAX_FILE_BYTES)
-    lines = (pair for pair in enumerate(_lines(text), 1) if pair[1].strip(SEPARATORS + " \n"))
+    lines = (pair for pair in enumerate(text_lines(text), 1) if pair[1].strip(SEPARATORS + " \n"))
     alone = None
     for number, line in islice(lines, title_rows + 1):
         start = [line[:_LONGEST_HEADER]]
@@ -66,7 +68,7 @@ def csv_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's cells, with the line on which it starts."""
     csv.field_size_limit(MAX_FILE_BYTES)
-    lines = islice(_lines(text), after_line, None)
+    lines = islice(text_lines(text), after_line, None)
     reader = csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
@@ -81,11 +83,11 @@ def csv_rows(
         ) from None
 
 
-def _lines(text: str) -> Iterator[str]:
+def text_lines(text: str) -> Iterator[str]:
     """StringIO would copy the text, at four bytes a character."""
     return (line[0] for line in re.finditer(r".*\n|.+", text))
 
 
-def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[Line]:
-    lines = (Line(f"line {number}", [cell.strip() for cell in cells]) for number, cells in rows)
-    return [line for line in lines if any(line.cells)]
+def _filled(rows: Iterable[tuple[int, list[str]]], source: str) -> list[Line]:
+    lines = (Line(f"line {number}", cells) for number, cells in rows if any(map(str.strip, cells)))
+    return within_limits(lines, source)

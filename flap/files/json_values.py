@@ -1,13 +1,20 @@
-"""The values of a JSON or JSON Lines text, one at a time."""
+"""The values of a JSON or JSON Lines text, one at a time, and the rows that they hold."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
+from flap.files.rows import IsHeader, SourceRow
+from flap.files.text import unpacked_name
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+_START = re.compile(r'\s*(\[\s*[{"\]]|\{\s*")')
 _SPACE = re.compile(r"\s*")
 _UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 _AS_SPELLED: dict[str, Any] = {"parse_int": str, "parse_float": str, "parse_constant": {}.get}
@@ -28,13 +35,53 @@ def json_values(
         raise InputError(f"{source}, {item} {number}, {_json_problem(error)}") from None
 
 
-def json_objects(text: str, source: str) -> list[dict[str, Any]]:
-    """A list of games, a single one, or one a line."""
-    objects = [value for _, value in json_values(text, source, "game")]
-    for number, value in enumerate(objects, 1):
-        if not isinstance(value, dict):
-            raise InputError(f"{source}, game {number}: must be an object, but is {value!r:.60}")
-    return objects
+def json_rows(
+    values: Iterable[tuple[str, Any]], source: object, is_header: IsHeader
+) -> Iterator[SourceRow]:
+    """Objects, or lists under a list of names, bare or in an object. A string is a `text`."""
+    values = iter(values)
+    first = list(islice(values, 2))
+    if len(first) == 1 and first[0][0].startswith("line") and isinstance(first[0][1], dict):
+        inner = _rows_inside(first[0][1], is_header)
+        if inner is not None:
+            first = [(f"row {number}", row) for number, row in enumerate(inner, 1)]
+    names = list(map(str, first.pop(0)[1])) if first and isinstance(first[0][1], list) else None
+    if names is not None and (repeated := [name for name in names if names.count(name) > 1]):
+        raise InputError(f"{source}: two columns are called {repeated[0]!r}")
+    for place, row in chain(first, values):
+        if names is None and isinstance(row, dict | str):
+            yield SourceRow(place, row if isinstance(row, dict) else {"text": row})
+        elif names is not None and isinstance(row, list) and len(row) == len(names):
+            yield SourceRow(place, dict(zip(names, row, strict=True)))
+        else:
+            wanted = "an object or a text" if names is None else f"a list of {len(names)} cells"
+            raise InputError(f"{source}, {place}: expected {wanted}")
+
+
+def is_json(text: str, path: Path) -> bool:
+    suffix = unpacked_name(path).suffix.lower()
+    return suffix in JSON_SUFFIXES or (suffix not in (".csv", ".tsv") and bool(_START.match(text)))
+
+
+def _rows_inside(whole: dict[str, Any], is_header: IsHeader) -> list[Any] | None:
+    """Each of pandas' orientations, or a list under some key. None if the object is one row."""
+    parts = list(whole.values())
+    for key in ("articles", "data"):
+        if isinstance(rows := whole.get(key), list):
+            is_split = isinstance(whole.get("columns"), list) and rows and isinstance(rows[0], list)
+            return [whole["columns"], *rows] if is_split else rows
+    are_objects = bool(parts) and all(isinstance(part, dict) for part in parts)
+    if not is_header(list(whole)):
+        lists = [part for part in parts if isinstance(part, list)]
+        tables = [each for each in lists if each and isinstance(each[0], dict)]
+        tables = [each for each in tables if is_header(list(each[0]))] or tables or lists
+        return tables[0] if len(tables) == 1 else parts if are_objects else None
+    if are_objects:
+        keys = dict.fromkeys(key for part in parts for key in part)
+        return [{name: column.get(key) for name, column in whole.items()} for key in keys]
+    if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+        return [dict(zip(whole, row, strict=True)) for row in zip(*parts, strict=True)]
+    return None
 
 
 def _decoded(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int | None, Any]]:

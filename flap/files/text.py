@@ -4,12 +4,19 @@ import io
 import logging
 import lzma
 import re
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
 
-MAX_FILE_BYTES = 2**30
+MAX_FILE_BYTES = 2**29
+"""The games of a file this large fit in 4 GB of memory."""
+
+PARQUET = b"PAR1"
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CODECS = {
@@ -18,8 +25,8 @@ _CODECS = {
     "zstd": rb"\x28\xb5\x2f\xfd",
     "xz": rb"\xfd7zXZ",
 }
-_PACKED = (".gz", ".bz2", ".zst", ".xz")
-_ZIP = b"PK\x03\x04"
+_PACKED = (".gz", ".bz2", ".zst", ".xz", ".zip")
+_OF_A_DOCUMENT = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
 _BLOCK_BYTES = 2**20
 
 log = logging.getLogger(__name__)
@@ -49,6 +56,8 @@ def read_bytes(path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decompressed(content: bytes, path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    if content.startswith(WORKBOOKS[0]):
+        return _unzipped(content, path, max_bytes)
     codec = next((name for name, mark in _CODECS.items() if re.match(mark, content)), None)
     if not codec:
         return content
@@ -70,8 +79,8 @@ def unpacked_name(path: Path) -> Path:
 def decode_text(content: bytes, path: str | Path) -> str:
     from charset_normalizer import from_bytes
 
-    if content.startswith(_ZIP):
-        raise InputError(f"{path}: a workbook or a ZIP file. Save it as CSV UTF-8, or unpack it.")
+    if content.startswith((PARQUET, *WORKBOOKS, b"%PDF")):
+        raise InputError(f"{path}: a workbook, a document or Parquet, where plain text is needed")
     # With no sample to judge, valid UTF-8 is never taken for another encoding, however odd it is.
     match = from_bytes(
         content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
@@ -83,8 +92,26 @@ def decode_text(content: bytes, path: str | Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def too_large(path: str | Path, max_bytes: int) -> InputError:
+def too_large(path: object, max_bytes: int) -> InputError:
     return InputError(f"{path}: larger than the limit of {max_bytes // 2**20:,} MiB")
+
+
+def _unzipped(content: bytes, path: Path, max_bytes: int) -> bytes:
+    """The one file of a ZIP archive. A workbook is such an archive too, and stays as it is."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if _OF_A_DOCUMENT.intersection(archive.namelist()):
+                return content
+            files = [each for each in archive.infolist() if not each.is_dir()]
+            files = [each for each in files if not Path(each.filename).name.startswith(".")]
+            if len(files) != 1:
+                raise InputError(f"{path}: a ZIP file of {len(files)} files, not one. Unpack it.")
+            if files[0].file_size > max_bytes:
+                raise too_large(path, max_bytes)
+            with archive.open(files[0]) as file:
+                return _read_at_most(file, max_bytes, path)
+    except ZIP_ERRORS as error:
+        raise InputError(f"{path}: not a whole workbook or ZIP file ({error})") from None
 
 
 def _read_at_most(stream: Any, max_bytes: int, path: Path) -> bytes:

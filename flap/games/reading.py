@@ -1,26 +1,22 @@
 """Files of games, in whichever format their content shows."""
 
-import csv
-import io
 import json
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from flap.arguments import Rows, as_json, row_dicts
 from flap.errors import InputError
-from flap.files.json_values import json_objects
-from flap.files.text import decode_text, read_bytes, read_text
+from flap.files.tables import BINARY_SUFFIXES, Content, as_content, read_content, within_memory
+from flap.files.text import read_bytes
 from flap.games.archives import is_archive, unpacked
-from flap.games.dates import day_comes_first, doubt_about
-from flap.games.fields import FieldError
 from flap.games.game import Game
-from flap.games.rotowire import game_from_json, game_to_json
+from flap.games.json_text import games_from_json
+from flap.games.rotowire import game_to_json
 from flap.games.sheets.games import games_from_sheet
 from flap.games.splits import SPLITS, SUFFIXES, find_splits, name_splits
-from flap.games.sportsett import game_from_sportsett, is_sportsett
-from flap.games.summary_files import is_summaries, summaries_beside, with_summaries
+from flap.games.summary_files import Ids, is_summaries, summaries_beside, with_summaries
 
 __all__ = ["SPLITS", "WHOLE", "find_splits", "read_games", "read_parts", "write_games"]
 
@@ -47,31 +43,20 @@ def read_games(path: str | Path, summaries: str | Path | None = None) -> list[Ga
     return [game for games in parts.values() for game in games]
 
 
+def read_games_and_ids(path: Path) -> tuple[list[Game], Ids]:
+    """With the id that the file gives each game, by which a file of texts may name it."""
+    parts, ids = _read(path, None)
+    return [game for games in parts.values() for game in games], ids
+
+
 def games_from_rows(rows: Rows) -> list[Game]:
-    """RotoWire's objects, or the rows of a CSV box score. They are read as their file would be."""
-    listed = row_dicts(rows)
-    if any(isinstance(value, dict) for row in listed for value in row.values()):
-        return _parse(as_json(listed, "games"), "games")[0]
-    text = io.StringIO()
-    columns = list(dict.fromkeys(name for row in listed for name in row))
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(listed)
-    return _parse(text.getvalue(), "games")[0]
+    """RotoWire's objects, or the rows of a box score. They are read as their file would be."""
+    return games_from_json(as_json(row_dicts(rows), "games"), "games")[0]
 
 
 def read_parts(path: Path, summaries: Path | None = None) -> dict[str, list[Game]]:
     """An archive's games by split, or any other file's under `WHOLE`."""
-    content = read_bytes(path)
-    summaries = summaries or summaries_beside(path)
-    if is_archive(content):
-        if summaries:
-            raise InputError(f"{summaries}: the summaries of an archive's games go inside it")
-        return _archive_parts(content, path)
-    games, ids = _parse(decode_text(content, path), str(path))
-    if summaries:
-        games = with_summaries(games, ids, read_text(summaries), str(summaries))
-    return {WHOLE: games}
+    return _read(path, summaries)[0]
 
 
 def write_games(path: str | Path, games: Iterable[Game]) -> None:
@@ -91,43 +76,39 @@ def write_games(path: str | Path, games: Iterable[Game]) -> None:
         raise InputError(f"{path}: {error.strerror or error}") from None
 
 
-def _archive_parts(content: bytes, path: Path) -> dict[str, list[Game]]:
-    members = unpacked(content, path, (*SUFFIXES, ".txt"))
-    names = [name for name in members if name.suffix.lower() in SUFFIXES and not is_summaries(name)]
+def _read(path: Path, summaries: Path | None) -> tuple[dict[str, list[Game]], Ids]:
+    with within_memory(path):
+        content: Content = read_bytes(path)
+        summaries = summaries or summaries_beside(path)
+        assert isinstance(content, bytes)
+        if is_archive(content):
+            if summaries:
+                raise InputError(f"{summaries}: the summaries of an archive's games go inside it")
+            members = unpacked(content, path, (*SUFFIXES, *BINARY_SUFFIXES, ".txt"))
+            del content
+            return _archive_parts(members, path), ()
+        content = as_content(content, path)  # This frees the bytes.
+        games, ids = _parse(content, str(path))
+        if summaries:
+            games = with_summaries(games, ids, read_content(summaries), str(summaries))
+        return {WHOLE: games}, ids
+
+
+def _archive_parts(members: dict[Path, bytes], path: Path) -> dict[str, list[Game]]:
+    tables = [name for name in members if name.suffix.lower() != ".txt" and not is_summaries(name)]
+    names = [name for name in tables if name.suffix.lower() in SUFFIXES] or tables
     parts = {}
-    for part, name in ({WHOLE: names[0]} if len(names) == 1 else name_splits(names, path)).items():
+    for part, name in ({WHOLE: names[0]} if len(names) == 1 else name_splits(tables, path)).items():
         source = f"{path}:{name}"
-        parts[part], ids = _parse(decode_text(members.pop(name), source), source)
+        parts[part], ids = _parse(as_content(members.pop(name), source), source)
         if summaries := summaries_beside(name, members.__contains__):
             source = f"{path}:{summaries}"
-            text = decode_text(members[summaries], source)
+            text = as_content(members[summaries], source)
             parts[part] = with_summaries(parts[part], ids, text, source)
     return parts
 
 
-def _parse(text: str, source: str) -> tuple[list[Game], Sequence[str | None]]:
-    """The games, and the id that the file gives each. Messages count games from 1."""
-    if not _JSON_START.match(text):
-        return games_from_sheet(text, source)
-    objects = json_objects(text, source)
-    if not objects:
-        raise InputError(f"{source}: holds no games")
-    days = [day for fields in objects if isinstance(day := fields.get("day"), str)]
-    day_first = day_comes_first(days)
-    if doubt := doubt_about(days):
-        log.warning("%s: %s", source, doubt)
-    games: list[Game] = []
-    several = 0
-    try:
-        for fields in objects:
-            if is_sportsett(fields):
-                game, summaries = game_from_sportsett(fields)
-                several += summaries > 1
-            else:
-                game = game_from_json(fields, day_first)
-            games.append(game)
-    except FieldError as error:
-        raise InputError(f"{source}, game {len(games) + 1}, {error}") from None
-    if several:
-        log.warning("%s: games with several summaries, of which one is used: %d", source, several)
-    return games, [None] * len(games)
+def _parse(content: Content, source: str) -> tuple[list[Game], Ids]:
+    if isinstance(content, str) and _JSON_START.match(content):
+        return games_from_json(content, source)
+    return games_from_sheet(content, source)

@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from flap.errors import InputError
+from flap.files.tables import BINARY_SUFFIXES
 from flap.files.text import unpacked_name
 from flap.games.game import Game
 from flap.games.inspection import copies
@@ -33,11 +34,14 @@ def find_splits(folder: Path) -> dict[str, Path]:
 def name_splits(entries: Sequence[Path], holder: Path) -> dict[str, Path]:
     """Pick the splits among a folder's or an archive's files.
 
-    JSON comes before other formats, and a plain file before a packed one.
+    JSON comes before other formats, and plain text before what is packed or binary.
     """
     found = {}
     for split in SPLITS:
-        files = _files_of(split, [path for path in entries if path == unpacked_name(path)])
+        files = _files_of(split, [path for path in entries if path.suffix.lower() in SUFFIXES])
+        files = files or _files_of(
+            split, [path for path in entries if path.suffix.lower() == ".gz"]
+        )
         files = files or _files_of(split, entries)
         if len(files) > 1:
             both = " and ".join(str(path).removeprefix(f"{holder}/") for path in files[:2])
@@ -49,7 +53,7 @@ def name_splits(entries: Sequence[Path], holder: Path) -> dict[str, Path]:
         others = f" and {len(entries) - 10:,} more" if len(entries) > 10 else ""
         raise InputError(
             f"{holder}: has no {' or '.join(missing)}. It holds {names}{others}."
-            " Splits may be CSV too. To split one file by seed, name that file."
+            " Splits may be other tables too. To split one file by seed, name that file."
         )
     return found
 
@@ -60,8 +64,9 @@ def _files_of(split: str, entries: Sequence[Path]) -> list[Path]:
         for path in entries
         if _SPLIT_OF_STEM.get((plain := unpacked_name(path)).stem.lower()) == split
     }
-    in_json = [path for path, suffix in suffixes.items() if suffix in _JSON]
-    return in_json or [path for path, suffix in suffixes.items() if suffix in SUFFIXES]
+    kinds = (_JSON, SUFFIXES, BINARY_SUFFIXES)
+    by_kind = ([path for path, suffix in suffixes.items() if suffix in kind] for kind in kinds)
+    return next(filter(None, by_kind), [])
 
 
 def split_by_seed(games: Sequence[Game], seed: int, source: Path) -> dict[str, list[Game]]:

@@ -1,5 +1,6 @@
-"""Summaries that come in a second file: one a line, or in a table's column."""
+"""Summaries that come in a second file, and which game each text of a file is about."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,16 +8,23 @@ from datetime import date
 from pathlib import Path
 
 from flap.errors import InputError
-from flap.files.delimited import MAX_TITLE_ROWS, delimited_table
-from flap.files.rows import named_rows
+from flap.files.json_values import JSON_SUFFIXES, json_rows, json_values
+from flap.files.rows import SourceRow, cell_text, named_rows
+from flap.files.tables import DELIMITED_SUFFIXES, Content, opening, read_tables
 from flap.files.text import unpacked_name
 from flap.games.dates import day_comes_first, parse_day
 from flap.games.fields import FieldError, as_summary, shown
 from flap.games.game import Game
 from flap.games.sheets.columns import column_of, game_id
 
+Ids = Sequence[str | None]
+"""The id that the games' file gives each game."""
+
 _MARK = ".summaries"
-_TABLES = (".csv", ".tsv")
+# A later group counts only if there is no file of an earlier one.
+_BESIDE = ((".txt", ".csv", ".tsv"), (".txt.gz", ".csv.gz", ".tsv.gz"), (".jsonl", ".xlsx"))
+
+log = logging.getLogger(__name__)
 
 
 def is_summaries(path: Path) -> bool:
@@ -26,93 +34,115 @@ def is_summaries(path: Path) -> bool:
 def summaries_beside(games: Path, exists: Callable[[Path], bool] = Path.is_file) -> Path | None:
     """A plain NAME.txt isn't taken: it could as well be a system's output."""
     stem = unpacked_name(games).stem
-    names = [games.parent / f"{stem}{_MARK}{suffix}" for suffix in (".txt", *_TABLES)]
-    found = list(filter(exists, names)) or list(filter(exists, (Path(f"{n}.gz") for n in names)))
+    groups = ([games.parent / f"{stem}{_MARK}{suffix}" for suffix in each] for each in _BESIDE)
+    found = next(filter(None, (list(filter(exists, names)) for names in groups)), [])
     if len(found) > 1:
         raise InputError(f"{found[0]} and {found[1].name} could each be the summaries. Keep one.")
     return found[0] if found else None
 
 
-def with_summaries(
-    games: Sequence[Game], ids: Sequence[str | None], text: str, source: str
-) -> list[Game]:
+def with_summaries(games: Sequence[Game], ids: Ids, text: Content, source: str) -> list[Game]:
     """The games with the file's summaries in place of their own. An empty one is none."""
-    if source.lower().removesuffix(".gz").endswith(_TABLES):
-        texts = _from_table(text, source, games, ids)
+    suffix = unpacked_name(Path(source)).suffix.lower()
+    if isinstance(text, str) and suffix in JSON_SUFFIXES:
+        rows = list(json_rows(json_values(text, source), source, _is_header))
+    elif isinstance(text, str) and suffix not in DELIMITED_SUFFIXES:
+        lines = enumerate(text.removesuffix("\n").split("\n"), 1)
+        rows = [SourceRow(f"line {number}", {"text": line}) for number, line in lines]
+    elif tables := read_tables(text, source, _is_header):
+        for table in tables:
+            text_column(table.header.cells, _is_summary, f"{source}, {table.header.place}")
+        rows = [row for table in tables for row in named_rows(table, source, strict=False)]
     else:
-        texts = [
-            (f"line {n}", each) for n, each in enumerate(text.removesuffix("\n").split("\n"), 1)
-        ]
-    while len(texts) > len(games) and not texts[-1][1].strip():
-        texts.pop()
-    if len(texts) != len(games):
-        raise InputError(
-            f"{source}: {len(texts):,} summaries for {len(games):,} games. Each needs one line."
-        )
+        raise InputError(f"{source}: no header row names a column SUMMARY. {opening(text, source)}")
+    if rows and not any(_is_header(list(row.cells)) for row in rows):
+        raise InputError(f"{source}: no row has a field SUMMARY")
+    columns = [text_column(list(row.cells), _is_summary, f"{source}, {row.place}") for row in rows]
+    texts = [cell_text(row.cells.get(name or "")) for row, name in zip(rows, columns, strict=True)]
     completed = []
-    for game, (line, summary) in zip(games, texts, strict=True):
+    for game, index in zip(games, rows_of_games(rows, texts, games, ids, source), strict=True):
         try:
-            completed.append(replace(game, summary=as_summary(summary)))
+            summary = None if index is None else as_summary(texts[index])
         except FieldError as error:
-            raise InputError(f"{source}, {line}, {error}") from None
+            raise InputError(f"{source}, {rows[index or 0].place}, {error}") from None
+        completed.append(replace(game, summary=summary))
     return completed
 
 
+def text_column(names: Sequence[str], is_text: Callable[[str], bool], place: str) -> str | None:
+    found = list(filter(is_text, names))
+    if len(found) > 1:
+        both = f"{shown(found[0])} and {shown(found[1])}"
+        raise InputError(f"{place}: two columns could be the summary, {both}. Rename one.")
+    return found[0] if found else None
+
+
+def rows_of_games(
+    rows: Sequence[SourceRow], texts: Sequence[str], games: Sequence[Game], ids: Ids, source: str
+) -> list[int | None]:
+    """The index of each game's row: by GAME_ID if both files have it, else by date or in order."""
+    keys, dates = _cells(rows, "GAME_ID"), _cells(rows, "DATE")
+    if any(keys) and any(ids):
+        return _by_id(rows, list(map(game_id, keys)), ids, source)
+    if any(dates) and any(game.day for game in games):
+        return _by_date(rows, dates, games, source)
+    if len(rows) < len(games) or any(text.strip() for text in texts[len(games) :]):
+        raise InputError(
+            f"{source}: {len(rows):,} summaries for {len(games):,} games. Each needs one."
+        )
+    if any(keys) and len(games) > 1:
+        log.warning("%s: the games have no ids, so the texts are taken in order", source)
+    return list(range(len(games)))
+
+
+def _is_summary(name: str) -> bool:
+    return column_of(name) == "SUMMARY"
+
+
 def _is_header(names: list[str]) -> bool:
-    return "SUMMARY" in map(column_of, names)
+    return any(map(_is_summary, names))
 
 
-def _from_table(
-    text: str, source: str, games: Sequence[Game], ids: Sequence[str | None]
-) -> list[tuple[str, str]]:
-    """Each game's line and text: by GAME_ID if the table has one, else by date, else in order."""
-    table = delimited_table(text, source, _is_header, MAX_TITLE_ROWS)
-    if not table:
-        raise InputError(f"{source}: no header row names a column SUMMARY")
-    columns = list(map(column_of, table.header.cells))
-    if columns.count("SUMMARY") > 1:
-        raise InputError(f"{source}, {table.header.place}: two columns could be the summary")
-    texts: dict[str, tuple[str, str]] = {}
-    dates: list[str] = []
-    for line, cells in named_rows(table, source, strict=False):
-        row = {column_of(name): cell for name, cell in cells.items()}
-        key = game_id(row.get("GAME_ID", "")) if "GAME_ID" in columns else line
-        if key in texts:
-            raise InputError(f"{source}, {line}: a second summary of game {shown(key)}")
-        texts[key] = line, row.get("SUMMARY", "")
-        dates.append(row.get("DATE", ""))
-    if "GAME_ID" not in columns:
-        in_order = list(texts.values())
-        dated = any(dates) and any(game.day for game in games)
-        return _by_date(in_order, dates, games, source) if dated else in_order
-    known = set(ids)
-    for key, (line, _) in texts.items():
+def _cells(rows: Sequence[SourceRow], column: str) -> list[str]:
+    found = (
+        (cell for name, cell in row.cells.items() if column_of(name) == column) for row in rows
+    )
+    return [cell_text(next(cells, None)).strip() for cells in found]
+
+
+def _by_id(
+    rows: Sequence[SourceRow], keys: Sequence[str], ids: Ids, source: str
+) -> list[int | None]:
+    known, found = set(ids), dict[str | None, int]()
+    for index, (row, key) in enumerate(zip(rows, keys, strict=True)):
         if key not in known:
-            raise InputError(f"{source}, {line}: no game has the GAME_ID {shown(key)}")
-    return [texts.get(key or "", ("", "")) for key in ids]
+            raise InputError(f"{source}, {row.place}: no game has the GAME_ID {shown(key)}")
+        if found.setdefault(key, index) != index:
+            raise InputError(f"{source}, {row.place}: a second summary of game {shown(key)}")
+    return list(map(found.get, ids))
 
 
 def _by_date(
-    texts: list[tuple[str, str]], dates: Sequence[str], games: Sequence[Game], source: str
-) -> list[tuple[str, str]]:
+    rows: Sequence[SourceRow], dates: Sequence[str], games: Sequence[Game], source: str
+) -> list[int | None]:
     """Games on one day are told apart only by an order that both files keep."""
     day_first, game_days = day_comes_first(dates), [game.day for game in games]
     days = []
-    for (line, _), spelling in zip(texts, dates, strict=True):
+    for row, spelling in zip(rows, dates, strict=True):
         try:
             days.append(parse_day(spelling, day_first))
         except ValueError as error:
-            raise InputError(f"{source}, {line}: {shown(spelling)} {error}") from None
+            raise InputError(f"{source}, {row.place}: {shown(spelling)} {error}") from None
     if days == game_days:
-        return texts
-    games_on, found = Counter(game_days), dict[date | None, tuple[str, str]]()
-    for (line, summary), day in zip(texts, days, strict=True):
+        return list(range(len(games)))
+    games_on, found = Counter(game_days), dict[date | None, int]()
+    for index, (row, day) in enumerate(zip(rows, days, strict=True)):
         if not games_on[day]:
-            raise InputError(f"{source}, {line}: no game was played on {day}")
+            raise InputError(f"{source}, {row.place}: no game was played on {day}")
         if games_on[day] > 1 or day in found:
             raise InputError(
-                f"{source}, {line}: {day} has several games or summaries."
+                f"{source}, {row.place}: {day} has several games or summaries."
                 " Give both files a GAME_ID, or the same order."
             )
-        found[day] = line, summary
-    return [found.get(day, ("", "")) for day in game_days]
+        found[day] = index
+    return list(map(found.get, game_days))

@@ -40,6 +40,9 @@ def team_stats(given: Line, players: Sequence[Line]) -> dict[str, int]:
 
 def completed(given: Line) -> dict[str, int]:
     line = dict(given)
+    for kind in "MA":
+        if f"FG2{kind}" in line and f"FG3{kind}" in line:
+            line.setdefault(f"FG{kind}", line[f"FG2{kind}"] + line[f"FG3{kind}"])
     if "OREB" in line and "DREB" in line:
         line.setdefault("REB", line["OREB"] + line["DREB"])
     for known, other in (("OREB", "DREB"), ("DREB", "OREB")):

@@ -1,6 +1,7 @@
 """What can be done with articles without Ray: each takes files, or articles already read."""
 
 import logging
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.config.jobs import with_overrides
 from flap.errors import InputError
+from flap.files.json_values import JSON_SUFFIXES
+from flap.files.tables import BINARY_SUFFIXES, DELIMITED_SUFFIXES
 from flap.files.text import unpacked_name
 from flap.headlines import predicting, scores
 from flap.headlines.article import Article
@@ -29,7 +32,7 @@ if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate
 
 Articles = File | Sequence[Article] | Rows
-_TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+_TABLES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, *BINARY_SUFFIXES)
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +126,7 @@ def score_headlines(
     """Score headlines by the official rules of SemEval-2024 Subtask 7.
 
     Args:
-        references: A file with one headline a line, or a CSV or JSON file of articles.
+        references: A file with one headline a line, or a table or JSON file of articles.
         predictions: A file with one headline a line, or a list.
         numbers: For references one a line, the file of their gold numbers.
         types: The same, with 0 for a copied number and 1 for a reasoned one.
@@ -143,7 +146,17 @@ def score_headlines(
     else:
         gold = scores.references_of(read_articles(path, require=["headline"]))
     settings = HeadlineScoreSettings(bertscore=bertscore, moverscore=moverscore)
-    return scores.score_headlines(gold, _lines(predictions, len(gold)), settings)
+    lines = _lines(predictions, len(gold))
+    pairs = enumerate(zip(gold, lines, strict=False), 1)
+    if rows := [n for n, (own, line) in pairs if _has_other_script(f"{own.headline} {line}")]:
+        log.warning(
+            "ROUGE drops words in scripts other than Latin, so it can give unrelated headlines 100."
+            " Rows with such words: %d of %d, first row %d.",
+            len(rows),
+            len(gold),
+            rows[0],
+        )
+    return scores.score_headlines(gold, lines, settings)
 
 
 def score_answers(articles: Articles, predictions: File | Sequence[str]) -> dict[str, float | None]:
@@ -158,6 +171,11 @@ def score_answers(articles: Articles, predictions: File | Sequence[str]) -> dict
     """
     rows = _articles(articles, {}, "answer")
     return scores.score_answers(rows, _lines(predictions, len(rows)))
+
+
+def _has_other_script(text: str) -> bool:
+    letters = (each for each in unicodedata.normalize("NFKD", text) if each.isalpha())
+    return any(not unicodedata.name(each, "").startswith(("LATIN", "MODIFIER")) for each in letters)
 
 
 def _open(run: File, subtask: Subtask, overrides: Overrides) -> tuple[Path, Kept, Inference]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from flap.arguments import File, Rows, as_json, row_dicts
 from flap.errors import InputError
 from flap.files.rows import SourceRow
+from flap.files.tables import within_memory
 from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
 from flap.headlines.calculator import calculate
 from flap.headlines.numerals import NUMERAL, parse_numeral
@@ -26,6 +27,7 @@ _NAMES = {
 # How R, pandas and spreadsheets write an empty cell.
 _NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan"})
 _ANY_BLANK = re.compile(r"_{3,}")
+_OTHER_BLANK = re.compile(r"(?i)_|[\[<{(]\W*(?:mask|blank|num\w*)?\W*[\]>})]|\?\?|\bxx+\b|---")
 _NUMBER = re.compile(rf"{NUMERAL}(?:/[0-9]+)?")
 _ANSWER = re.compile(rf"[-+]?(?:{NUMERAL}|\.[0-9]+)(?:[-:/.][0-9]+)*")
 
@@ -40,7 +42,7 @@ def read_articles(
     """Read a file's articles, and complete each one's fields from the others.
 
     Args:
-        path: A CSV, JSON or text file.
+        path: A table, JSON or text file, in any format in docs/articles.md.
         columns: Maps `Article`'s fields to the file's columns, where their names are unusual.
         require: Fields that every row must have. A required `masked_headline` has one blank. If
             these are no more than `text` and `masked_headline`, the articles are only to be
@@ -57,8 +59,9 @@ def read_articles(
             f"cannot map a column to {unknown[0]!r}; the fields are {', '.join(_NAMES)}"
         )
     text_names = {_plain(name) for tier in _tiers("text", columns) for name in tier}
-    records = read_records(Path(path), lambda name: _plain(name) in text_names)
-    return _articles(path, records, columns, require, check_blanks)
+    with within_memory(path):
+        records = read_records(Path(path), lambda name: _plain(name) in text_names)
+        return _articles(path, records, columns, require, check_blanks)
 
 
 def articles_from_rows(
@@ -152,7 +155,7 @@ def _checked(
     check_blanks: bool,
 ) -> Article:
     given = _article(cells, sources)
-    if "masked_headline" in require and not _says_which_number(given):
+    if "masked_headline" in require and _has_mistyped_blank(given):
         check_fields(given, ["masked_headline"])
     article = _completed(given)
     check_fields(article, require)
@@ -211,10 +214,12 @@ def _article(cells: dict[str, object], sources: dict[str, list[str]]) -> Article
     return Article(**fields)
 
 
-def _says_which_number(article: Article) -> bool:
-    """Blanking a headline's only number makes a training row, but would hide a mistyped blank."""
-    marked = article.masked_headline or _ANY_BLANK.search(article.headline or "")
-    return bool(marked or article.answer or article.calculation)
+def _has_mistyped_blank(article: Article) -> bool:
+    """A headline's one numeral is its blank, but not in "__ Dead on Route 9"."""
+    headline = article.headline or ""
+    is_marked = article.masked_headline or _ANY_BLANK.search(headline)
+    is_placed = is_marked or article.answer or article.calculation
+    return not is_placed and bool(_OTHER_BLANK.search(headline))
 
 
 def _completed(article: Article) -> Article:

@@ -8,6 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 from flap.errors import InputError
+from flap.files.tables import BINARY_SUFFIXES
 from flap.files.text import unpacked_name
 from flap.headlines.article import Article
 from flap.headlines.reading import read_articles
@@ -20,7 +21,7 @@ _SUBFOLDERS = (".", "data", "fold-1", "Dataset/fold-1")
 _FILE_NAME = re.compile(
     r"(?:ans[-_])?(train|valid|validation|val|dev|test)"
     r"(?:[-_ ](numerical)[-_ ]reasoning|[-_ ](headline)[-_ ]generation)?"
-    r"\.(?:csv|tsv|json|jsonl|ndjson)"
+    r"\.(?:csv|tsv|json|jsonl|ndjson|parquet|xls[xmb]?|ods)"
 )
 
 
@@ -176,6 +177,17 @@ def find_overlaps(splits: Mapping[str, Sequence[Article]]) -> list[Overlap]:
     return overlaps
 
 
+def article_census(articles: Sequence[Article]) -> dict[str, int]:
+    return {
+        "articles": len(articles),
+        "distinct_articles": _count_articles(articles),
+        "headlines": sum(bool(article.headline) for article in articles),
+        "blanks": sum(bool(article.masked_headline) for article in articles),
+        "answers": sum(bool(article.answer) for article in articles),
+        "calculations": sum(bool(article.calculation) for article in articles),
+    }
+
+
 def article_key(article: Article, seed: int = 0) -> int:
     """A hash that an article's copies share, whatever their spacing, punctuation and case."""
     words = " ".join(re.findall(r"\w+", article.text.casefold()))
@@ -188,15 +200,22 @@ def _count_articles(articles: Sequence[Article]) -> int:
 
 def _named_files(folder: Path) -> dict[tuple[str, Subtask | None], list[Path]]:
     found: dict[tuple[str, Subtask | None], list[Path]] = {}
-    for path in sorted(folder.glob("*")):
+    for path in sorted(folder.glob("*"), key=lambda path: (_is_binary(path), path)):
         plain = unpacked_name(path)
         if plain != path and plain.exists():  # The packed copy that `gunzip -k` leaves.
             continue
         if match := _FILE_NAME.fullmatch(plain.name.lower()):
             split = "valid" if match[1].startswith("val") else match[1]
             task: Subtask | None = "fill" if match[2] else "headline" if match[3] else None
-            found.setdefault((split, task), []).append(path)
+            same = found.setdefault((split, task), [])
+            # A workbook is often kept beside the CSV that was saved from it.
+            if not (same and _is_binary(path) and not _is_binary(same[0])):
+                same.append(path)
     return found
+
+
+def _is_binary(path: Path) -> bool:
+    return unpacked_name(path).suffix.lower() in BINARY_SUFFIXES
 
 
 def _read_split(

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,10 +12,13 @@ from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.errors import InputError
 from flap.facts.claims import Claim, extract_claims
 from flap.facts.fixing import fix_text
-from flap.files.text import read_lines, read_text
+from flap.files.markup import PlainText, plain_text
+from flap.files.rewriting import rewritten
+from flap.files.text import read_text
 from flap.games.game import Game, Record
 from flap.games.inspection import names_someone
-from flap.games.reading import games_from_rows, read_games
+from flap.games.reading import games_from_rows, read_games, read_games_and_ids
+from flap.games.text_files import one_a_line, read_texts
 from flap.store.runs import model_folder
 
 Games = File | Sequence[Game] | Rows
@@ -100,18 +104,17 @@ def check(games: Games, texts: File | Sequence[str] | None = None) -> list[list[
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
-        texts: A file with one text a line, or a list, in the games' order. Default: the games' own
-            summaries.
+        texts: A list in the games' order, or a file or folder of texts as in docs/data.md. They may
+            be Markdown or HTML. Default: the games' own summaries.
 
     Returns:
         For each text, its claims in order, each with a `verdict` and the value `expected`.
     """
-    read = _games(games)
-    lines = texts_of(read, texts)
+    read, plains = _plain_texts(games, texts)
     strangers = [
         number
-        for number, (game, text) in enumerate(zip(read, lines, strict=True), 1)
-        if text.strip() and not names_someone(game, text)
+        for number, (game, plain) in enumerate(zip(read, plains, strict=True), 1)
+        if plain.text.strip() and not names_someone(game, plain.text)
     ]
     if strangers:
         log.warning(
@@ -120,7 +123,10 @@ def check(games: Games, texts: File | Sequence[str] | None = None) -> list[list[
             len(strangers),
             strangers[0],
         )
-    return list(map(extract_claims, read, lines))
+    return [
+        [_in_source(claim, plain) for claim in extract_claims(game, plain.text)]
+        for game, plain in zip(read, plains, strict=True)
+    ]
 
 
 def fix(games: Games, texts: File | Sequence[str] | None = None) -> list[str]:
@@ -128,14 +134,14 @@ def fix(games: Games, texts: File | Sequence[str] | None = None) -> list[str]:
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
-        texts: A file with one text a line, or a list, in the games' order. Default: the games' own
-            summaries.
+        texts: A list in the games' order, or a file or folder of texts as in docs/data.md. They may
+            be Markdown or HTML. Default: the games' own summaries.
 
     Returns:
-        The corrected texts.
+        The corrected texts, with their paragraphs and markup.
     """
-    read = _games(games)
-    return list(map(fix_text, read, texts_of(read, texts)))
+    pairs = zip(*_plain_texts(games, texts), strict=True)
+    return [rewritten(plain, fix_text(game, plain.text)) for game, plain in pairs]
 
 
 def score_summaries(
@@ -150,7 +156,7 @@ def score_summaries(
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
-        texts: A file with one text a line, or a list, in the games' order.
+        texts: A list in the games' order, or a file or folder of texts as in docs/data.md.
         tuples: The official extractor's output for `texts`, in place of ours.
         reference_tuples: The same, for the games' own summaries.
         processes: How many processes share the games.
@@ -162,8 +168,10 @@ def score_summaries(
     from flap.summaries import contradictions, scores
     from flap.summaries.tuples import read_tuples
 
-    read = _games(games)
-    lines = texts_of(read, texts)
+    given, plains = _plain_texts(games, texts)
+    lines = [plain.text for plain in plains]
+    # Both sides lose their markup, so that a summary still equals itself.
+    read = [replace(g, summary=g.summary and plain_text(g.summary).text) for g in given]
     found = scores.score_summaries(
         read,
         lines,
@@ -185,17 +193,26 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
             if game.summary is None:
                 raise InputError(f"game {number} has no summary. Give a file of texts, one a line.")
         return [game.summary or "" for game in games]
-    source = "texts"
     if isinstance(texts, str | PathLike):
-        source, texts = str(texts), read_lines(Path(texts))
-    texts = list(texts)
-    # Editors leave empty lines at the end. Those before it stand for empty texts.
-    if len(texts) < len(games) or any(text.strip() for text in texts[len(games) :]):
-        raise InputError(
-            f"{source}: {len(texts)} lines for {len(games)} games. Each needs one line,"
-            " so join a text's paragraphs."
-        )
-    return texts[: len(games)]
+        return read_texts(Path(texts), games).texts
+    return one_a_line(list(texts), len(games), "texts").texts
+
+
+def _plain_texts(
+    games: Games, texts: File | Sequence[str] | None
+) -> tuple[Sequence[Game], list[PlainText]]:
+    read: Sequence[Game]
+    if isinstance(games, str | PathLike) and isinstance(texts, str | PathLike):
+        read, ids = read_games_and_ids(Path(games))
+        texts = read_texts(Path(texts), read, ids).texts
+    else:
+        read = _games(games)
+    return read, list(map(plain_text, texts_of(read, texts)))
+
+
+def _in_source(claim: Claim, plain: PlainText) -> Claim:
+    start, end = plain.span(claim.start, claim.end)
+    return replace(claim, start=start, end=end)
 
 
 def _dotted(overrides: Overrides) -> list[str]:

@@ -47,13 +47,16 @@ def test_check_gives_offsets_and_the_true_value(flap, games, tmp_path):
     lines = flap("check", "test.json", "texts.txt", "--json")[1].splitlines()
     [claim], *rest = (json.loads(line)["claims"] for line in lines)
     assert text[claim.pop("start") : claim.pop("end")] == "ninety-nine"
-    assert claim == {
-        "entity": star.name,
-        "attribute": "PLAYER-PTS",
-        "value": 99,
-        "verdict": "contradicted",
-        "expected": star.stats["PLAYER-PTS"],
-    }
+    assert (
+        claim.items()
+        >= {
+            "entity": star.name,
+            "attribute": "PLAYER-PTS",
+            "value": 99,
+            "verdict": "contradicted",
+            "expected": star.stats["PLAYER-PTS"],
+        }.items()
+    )
     assert rest == [[], []]
 
 

@@ -84,7 +84,7 @@ def test_faulty_archives(tmp_path):
         (bz2.compress(huge.tobuf()), "larger than the limit"),
         (long_header.tobuf() + bytes(2**21), "not a whole tar archive"),
         (tarfile.TarInfo("a").tobuf() * 1001, "more than the limit of 1,000 files"),
-        (pack(path, FILES | {"set/valid.json": "[3]"}).read_bytes(), "2:set/valid.json, game 1"),
+        (pack(path, FILES | {"set/valid.json": "[3]"}).read_bytes(), "2:set/valid.json, row 1"),
         (pack(path, FILES | {"old/test.json": ""}).read_bytes(), "could each be the test split"),
     ]:
         path.write_bytes(content)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from flap.games.totals import QUARTERS
@@ -15,6 +16,10 @@ _SHOT_NAMES = {
     ),
     "FT": ("ft", "freethrow", "freethrows"),
 }
+_OF_ONE_WORTH = (
+    *("fg{n}", "{n}fg", "{n}p", "{n}pt", "{n}pts", "{n}ptfg", "{n}point", "{n}points", "t{n}"),
+    *("{n}pointers", "{word}point", "{word}pointers", "{word}pointfieldgoals"),
+)
 _SHOT_ENDINGS = {
     # A column of shots made may hold the attempts too, as 8-15.
     "M": ("{}", "{}m", "{}made", "made{}", "{}ma", "{0}m{0}a", "{0}{0}a"),
@@ -86,17 +91,80 @@ _COLUMN_OF = {
     for name in names.split()
 }
 
-STATS = tuple(_STATS)
+# The names of FIBA, the Euroleague and other languages, without accents. They are read only where
+# the table has no other column of that meaning.
+_EUROPEAN = {
+    "PLAYER": "jugador jugadora nombre joueur joueuse spieler spielerin giocatore giocatrice"
+    " jogador",
+    "TEAM": "equipo equipe mannschaft verein squadra clubname",
+    "DATE": "fecha datum",
+    "LEAGUE": "league leagueid leaguename",
+    "STARTER": "startfive startingfive titular titulaire",
+    "MIN": "minutos minuten minuti sminutes",
+    "PTS": "puntos ptos punkte pkt punti pontos spoints",
+    "OREB": "ro rebof rebo offreboundsds sreboundsoffensive",
+    "DREB": "rd rebdef rebd defrebounds drebounds sreboundsdefensive",
+    "REB": "rt rebt rebtot rebotes rebonds rimbalzi ressaltos sreboundstotal",
+    "AST": "assistances assist ass asistencias asis passesdecisives assistencias sassists",
+    "TO": "turnover perdidas ballesperdues ballverluste palleperse sturnovers",
+    "STL": "steal robos recuperaciones interceptions ballgewinne pallerecuperate ssteals",
+    "BLK": "blocksfavour blocksfavor blocksinfavour blocksinfavor blocksfor blocksfv blkfv fv block"
+    " tapones contres stoppate sblocks",
+    "PF": "foulscommited foulscommitted foulscm cm faltas faltaspersonales fautes falli"
+    " sfoulspersonal",
+    "FGM": "fieldgoalsmadetotal sfieldgoalsmade",
+    "FGA": "fieldgoalsattemptedtotal sfieldgoalsattempted",
+    **{
+        f"FG{n}{kind}": " ".join(
+            [f"fieldgoals{verb}{n}", f"s{word}pointers{verb}"]
+            + [
+                ending.format(name.format(n=n, word=word))
+                for name in _OF_ONE_WORTH
+                for ending in _SHOT_ENDINGS[kind]
+            ]
+        )
+        for n, word in ((2, "two"), (3, "three"))
+        for kind, verb in (("M", "made"), ("A", "attempted"))
+    },
+    "FTM": "tl t1 lf 1p 1pm sfreethrowsmade",
+    "FTA": "1pa sfreethrowsattempted",
+}
+_EUROPEAN_COLUMN_OF = {name: key for key, names in _EUROPEAN.items() for name in names.split()}
+_SAME_AS = {"NAME": "PLAYER", "LAST_NAME": "PLAYER", "DAY": "DATE", "TEAM_NAME": "TEAM"}
+
+TWOS = ("FG2M", "FG2A")
+"""Two-pointers, which Europe counts in place of all field goals."""
+STATS = (*_STATS, *TWOS)
 TEAM_STATS = tuple(_OF_A_TEAM)
 
 
 @lru_cache(maxsize=2**12)
 def column_of(name: str) -> str | None:
     """What a header's cell stands for, or None for a column that we don't read."""
-    word = plain(name.replace("%", "pct")) if len(name) < 100 else ""
-    return _COLUMN_OF.get(word) or _STAT_OF_PLAYER.get(word)
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name[:100]))
+    return _usual_column(name) or _EUROPEAN_COLUMN_OF.get(_word(unaccented))
 
 
+def columns_of(names: Sequence[str]) -> list[str | None]:
+    """What each cell of a header stands for, given the others."""
+    usual, every = list(map(_usual_column, names)), list(map(column_of, names))
+    meanings = [_SAME_AS.get(column or "", column) for column in every]
+    needless = () if "FG3M" in every and "FGM" not in every else TWOS
+    return [
+        own or (column if meanings.count(column) == 1 and column not in needless else None)
+        for own, column in zip(usual, every, strict=True)
+    ]
+
+
+def _usual_column(name: str) -> str | None:
+    return _COLUMN_OF.get(_word(name)) or _STAT_OF_PLAYER.get(_word(name))
+
+
+def _word(name: str) -> str:
+    return plain(name.replace("%", "pct")) if len(name) < 100 else ""
+
+
+@lru_cache(maxsize=2**12)
 def plain(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
@@ -106,4 +174,4 @@ def game_id(cell: str) -> str:
     return re.sub(r"^0+(?=\d)|(?<=\d)\.0$", "", cell.strip())
 
 
-_STAT_OF_PLAYER = {f"player{plain(column)}": column for column in STATS}
+_STAT_OF_PLAYER = {f"player{plain(column)}": column for column in _STATS}

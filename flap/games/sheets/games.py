@@ -5,9 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from flap.errors import InputError
+from flap.files.rows import Table
+from flap.files.tables import Content
 from flap.games.dates import day_comes_first, doubt_about
 from flap.games.fields import (
     MAX_VALUE,
@@ -25,8 +28,9 @@ from flap.games.game import STARTER, Game, Player, Team
 from flap.games.sheets import teams
 from flap.games.sheets.columns import game_id, plain
 from flap.games.sheets.gaps import ON_COURT, warn_of_gaps
+from flap.games.sheets.leagues import has_nicknames, is_nba
 from flap.games.sheets.numbers import Habits, habits_of, own_numbers, team_numbers
-from flap.games.sheets.rows import TEAM_COLUMNS, Row, read_rows
+from flap.games.sheets.rows import TEAM_COLUMNS, Row, box_score_tables, rows_of
 from flap.games.totals import player_stats, team_stats
 
 _ROLES = {"starter": True, "starters": True, "bench": False, "reserve": False, "reserves": False}
@@ -39,10 +43,15 @@ Value = TypeVar("Value")
 log = logging.getLogger(__name__)
 
 
-def games_from_sheet(text: str, source: str) -> tuple[list[Game], list[str | None]]:
+def games_from_sheet(text: Content, source: str) -> tuple[list[Game], list[str | None]]:
+    return games_from_tables(box_score_tables(text, source), source)
+
+
+def games_from_tables(tables: list[Table], source: str) -> tuple[list[Game], list[str | None]]:
     """The games in the order of their first rows, and their ids."""
     try:
-        rows = read_rows(text, source)
+        rows = rows_of(tables, source)
+        tables.clear()  # To free their cells before the games take their place.
         if not rows:
             raise InputError(f"{source}: holds no games")
         for row in rows:
@@ -53,7 +62,10 @@ def games_from_sheet(text: str, source: str) -> tuple[list[Game], list[str | Non
         days = [row.cells["DATE"] for row in rows if "DATE" in row.cells]
         day_first = day_comes_first(days)
         groups = _by_game(rows)
-        games = [_game(group, habits, day_first) for group in groups]
+        nba = is_nba(groups, habits, day_first, source)
+        labels = {row.cells.get("TEAM_NAME") or row.cells.get("TEAM", "") for row in rows}
+        identify = partial(teams.identities, nba=nba, nicknames=has_nicknames(labels))
+        games = [_game(group, habits, day_first, identify) for group in groups]
     except FieldError as error:
         raise InputError(f"{source}, {error}") from None
     if doubt := doubt_about(days):
@@ -101,7 +113,12 @@ def _by_pairing(rows: list[Row]) -> Iterable[list[Row]]:
     return games.values()
 
 
-def _game(rows: Sequence[Row], habits: Habits, day_first: bool | None) -> Game:
+def _game(
+    rows: Sequence[Row],
+    habits: Habits,
+    day_first: bool | None,
+    identify: Callable[[Sequence[Row]], list[teams.Identity]],
+) -> Game:
     by_team: dict[Hashable, list[Row]] = defaultdict(list)
     for row in rows:
         by_team[teams.team_label(row)].append(row)
@@ -116,7 +133,7 @@ def _game(rows: Sequence[Row], habits: Habits, day_first: bool | None) -> Game:
         if len(sides) > 2:
             advice = "Spell each team in one way, and tell games apart with a column GAME_ID."
         raise FieldError(place, f"needs 2 teams, and has {len(sides)}: {names}. {advice}")
-    who = teams.identities([side[0] for side in sides])
+    who = identify([side[0] for side in sides])
     first_at_home = _first_at_home(sides, who)
     at_home = [bool(first_at_home), not first_at_home]
     made = [_side(*each, habits) for each in zip(sides, who, at_home, strict=True)]

@@ -18,7 +18,7 @@ _AS_A_DATE = re.compile(r"(?i)\d+[- ][a-z]{3}.*|[a-z]{3}[- ]\d+|\d+[-/.]\d+[-/.]
 _DECIMAL = re.compile(r"(\d{1,4}(?:[.,]\d{0,20})?|[.,]\d{1,20}) ?(%?)")
 _CLOCK = re.compile(r"(\d{1,3})(?:\.0+)?:(\d\d?)(?::(\d\d))?(?:\.\d+)?")
 _ISO_DURATION = re.compile(r"PT(\d{1,3})M(\d\d?)(?:\.\d+)?S")
-_MADE = {f"{prefix}{shot}M" for shot in SHOTS for prefix in ("", "TEAM-")}
+_MADE = {f"{prefix}{shot}M" for shot in SHOTS for prefix in ("", "TEAM-")} | {"FG2M"}
 
 
 @dataclass(frozen=True)

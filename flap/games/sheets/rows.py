@@ -1,13 +1,15 @@
 """A table's rows of players and of totals, less its titles and its repeated headers."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from flap.files.delimited import MAX_TITLE_ROWS, delimited_table
-from flap.files.rows import Line
+from flap.errors import InputError
+from flap.files.rows import Line, Table
+from flap.files.tables import Content, opening, read_tables
 from flap.games.fields import FieldError, is_blank, shown
-from flap.games.sheets.columns import STATS, column_of, plain
+from flap.games.sheets.columns import STATS, TWOS, column_of, columns_of, plain
 
 MAX_COLUMNS = 1_000
 
@@ -23,6 +25,15 @@ _OTHER_NAMES = ("PLAYER", "FIRST_NAME")
 _NAMES_TOTALS = re.compile(r"(?i)\btotals?\b")
 # A second choice of each: read only if the table lacks the first.
 _STAND_INS = {"NAME": "PLAYER", "GAME": "GAME_ID", "DAY": "DATE"}
+_NAMES_SHOWN = 40
+# What pandas and Basketball-Reference call a column that has no name.
+_NO_NAME = re.compile(r"|Unnamed: \d+|__index_level_\d+__|-9999")
+
+log = logging.getLogger(__name__)
+
+
+class NoBoxScoreError(InputError):
+    """A file that can be read, but holds something else."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +42,15 @@ class Header:
     """Where each column that we read is."""
     names: list[str]
 
+    @property
+    def unread(self) -> list[str]:
+        """The names that mean nothing to us. Two-pointers beside all field goals add nothing."""
+        read = set(self.places.values())
+        names = (name for place, name in enumerate(self.names) if place not in read)
+        return [n for n in names if not _NO_NAME.fullmatch(n) and column_of(n) not in TWOS]
 
-@dataclass
+
+@dataclass(slots=True)
 class Row:
     line: int
     """Its rank among the file's rows."""
@@ -57,25 +75,43 @@ class Row:
         return f"{self.where}, {name or column}"
 
 
-def read_rows(text: str, source: str) -> list[Row]:
-    table = delimited_table(text, source, _is_header, MAX_TITLE_ROWS)
-    if not table:
-        raise FieldError(
-            "line 1",
-            "not JSON, and no header row names a box score's columns, such as PLAYER, TEAM and"
-            f" PTS. The file starts with {shown(text.lstrip()[:80].partition(chr(10))[0])}.",
+def read_rows(text: Content, source: str) -> list[Row]:
+    return rows_of(box_score_tables(text, source), source)
+
+
+def box_score_tables(content: Content, source: str) -> list[Table]:
+    if tables := read_tables(content, source, is_header):
+        return tables
+    problem = ", line 1: not JSON, and no" if isinstance(content, str) else ": no"
+    raise NoBoxScoreError(
+        f"{source}{problem} header row names a box score's columns, such as PLAYER, TEAM and PTS."
+        f" {opening(content, source)}"
+    )
+
+
+def rows_of(tables: Sequence[Table], source: str) -> list[Row]:
+    rows = [row for each in tables for row in _rows([*each.titles, each.header, *each.rows])]
+    for rank, row in enumerate(rows):
+        row.line = rank
+    headers = {id(row.header): row.header for row in rows}.values()
+    unread = dict.fromkeys(name for header in headers for name in header.unread)
+    if unread:
+        names = ", ".join(map(shown, list(unread)[:_NAMES_SHOWN]))
+        others = f" and {len(unread) - _NAMES_SHOWN} more" * (len(unread) > _NAMES_SHOWN)
+        log.warning(
+            "%s: columns that aren't understood, and are left out: %s", source, names + others
         )
-    return list(_rows([*table.titles, table.header, *table.rows]))
+    return rows
 
 
 def _rows(lines: Sequence[Line]) -> Iterator[Row]:
     header, section, previous = None, None, None
     titles: list[str] = []
     lone: list[tuple[str, str]] = []
-    for rank, (line, cells) in enumerate(lines):
+    for line, cells in lines:
         texts = [cell for cell in dict.fromkeys(cells) if cell]
         sections = [_SECTIONS[word] for word in map(plain, texts) if word in _SECTIONS]
-        if _is_header(cells) or (sections and len(texts) == 1):
+        if is_header(cells) or (sections and len(texts) == 1):
             if len(texts) > 1 and not (header and _repeats(header, cells)):
                 header = _header(cells, line)
             section = sections[0] if sections else section
@@ -86,10 +122,9 @@ def _rows(lines: Sequence[Line]) -> Iterator[Row]:
             lone.append((line, texts[0]))
         elif header:
             _refuse_lone(lone)
-            previous = _row(header, Line(line, cells), rank, previous, titles)
-            if previous:
-                previous.section = section
-                yield previous
+            if row := _row(header, cells, line, previous, titles):
+                row.section, previous = section, row
+                yield row
     _refuse_lone(lone)
 
 
@@ -100,7 +135,7 @@ def _refuse_lone(lone: Sequence[tuple[str, str]]) -> None:
         raise FieldError(line, f"{shown(text)} {problem}")
 
 
-def _is_header(cells: Sequence[str]) -> bool:
+def is_header(cells: Sequence[str]) -> bool:
     columns = set(map(column_of, cells))
     has_names = not columns.isdisjoint(("PLAYER", "NAME", "LAST_NAME"))
     # A player's own row can have two: his position may be PF, and his team MIN.
@@ -109,7 +144,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 def _repeats(header: Header, cells: Sequence[str]) -> bool:
     """A column that was added by hand, such as TEAM, may have a value in a repeated header."""
-    columns = list(map(column_of, cells))
+    columns = columns_of(cells)
     stats = {column: place for place, column in enumerate(columns) if column in STATS}
     same = {column: place for column, place in header.places.items() if column in STATS}
     labels = (columns.index(each) == at for each, at in header.places.items() if each in columns)
@@ -120,7 +155,7 @@ def _header(names: list[str], line: str) -> Header:
     if len(names) > MAX_COLUMNS:
         raise FieldError(line, f"more columns than the limit of {MAX_COLUMNS:,}")
     places: dict[str, int] = {}
-    for place, column in enumerate(map(column_of, names)):
+    for place, column in enumerate(columns_of(names)):
         if column and places.setdefault(column, place) != place:
             both = f"{shown(names[places[column]])} and {shown(names[place])}"
             raise FieldError(line, f"{both} could each be {column}. Rename one.")
@@ -134,15 +169,15 @@ def _header(names: list[str], line: str) -> Header:
         places["AT"] = before
     if "PLAYER" not in places and "LAST_NAME" not in places:
         raise FieldError(line, "no column has the players' names. Call it PLAYER.")
-    if "PTS" not in places and not {"FGM", "FG3M", "FTM"} <= places.keys():
+    has_shots = {"FG3M", "FTM"} <= places.keys() and not places.keys().isdisjoint(("FGM", "FG2M"))
+    if "PTS" not in places and not has_shots:
         raise FieldError(line, "no column has the players' points. Add a column PTS.")
     return Header(places, names)
 
 
 def _row(
-    header: Header, given_line: Line, rank: int, previous: Row | None, titles: Sequence[str]
+    header: Header, cells: list[str], line: str, previous: Row | None, titles: Sequence[str]
 ) -> Row | None:
-    line, cells = given_line
     if any(cells[len(header.names) :]):
         raise FieldError(
             line,
@@ -152,7 +187,7 @@ def _row(
     given = {column: cells[at] for column, at in header.places.items() if at < len(cells)}
     # #DIV/0! is a spreadsheet's percentage of no attempts.
     filled = {key: cell for key, cell in given.items() if not is_blank(cell) and cell != "#DIV/0!"}
-    row = Row(rank, line, header, filled, titles)
+    row = Row(0, line, header, filled, titles)
     first, last = (row.cells.get(column, "") for column in ("FIRST_NAME", "LAST_NAME"))
     # Beside Surname, a column Name may hold the first name or the whole.
     is_whole = " " in first and f" {last} " in f" {first.replace(',', ' ')} "
@@ -161,6 +196,9 @@ def _row(
     if not name:
         # ESPN puts a row of percentages under the totals.
         if previous and previous.is_totals and all(cell.endswith("%") for cell in stats):
+            return None
+        # Some sources keep a row for a player who was absent, without the name.
+        if "SUMMARY" not in row.cells and not re.search("[1-9]", "".join(stats)):
             return None
         raise row.error("PLAYER", "blank. Give the player's name, or Totals for the team's row.")
     row.is_totals = plain(name) in _TOTALS or bool(_NAMES_TOTALS.search(name))

@@ -8,44 +8,15 @@ from flap.files.delimited import MAX_TITLE_ROWS
 from flap.games.fields import NO, YES, FieldError, as_name, shown
 from flap.games.game import Team
 from flap.games.sheets.columns import plain
+from flap.games.sheets.leagues import (
+    BY_ALIAS,
+    BY_FULL_NAME,
+    WHOLE_NAMES,
+    alias_of,
+    city_and_name,
+    is_alias,
+)
 from flap.games.sheets.rows import TEAM_COLUMNS, Row
-
-# Each NBA team's abbreviations: the league's, then Basketball-Reference's and ESPN's.
-_NBA = {
-    ("Atlanta", "Hawks"): "ATL",
-    ("Boston", "Celtics"): "BOS",
-    ("Brooklyn", "Nets"): "BKN BRK",
-    ("Charlotte", "Hornets"): "CHA CHO",
-    ("Chicago", "Bulls"): "CHI",
-    ("Cleveland", "Cavaliers"): "CLE",
-    ("Dallas", "Mavericks"): "DAL",
-    ("Denver", "Nuggets"): "DEN",
-    ("Detroit", "Pistons"): "DET",
-    ("Golden State", "Warriors"): "GSW GS",
-    ("Houston", "Rockets"): "HOU",
-    ("Indiana", "Pacers"): "IND",
-    ("Los Angeles", "Clippers"): "LAC",
-    ("Los Angeles", "Lakers"): "LAL",
-    ("Memphis", "Grizzlies"): "MEM",
-    ("Miami", "Heat"): "MIA",
-    ("Milwaukee", "Bucks"): "MIL",
-    ("Minnesota", "Timberwolves"): "MIN",
-    ("New Orleans", "Pelicans"): "NOP NO",
-    ("New York", "Knicks"): "NYK NY",
-    ("Oklahoma City", "Thunder"): "OKC",
-    ("Orlando", "Magic"): "ORL",
-    ("Philadelphia", "76ers"): "PHI",
-    ("Phoenix", "Suns"): "PHX PHO",
-    ("Portland", "Trail Blazers"): "POR",
-    ("Sacramento", "Kings"): "SAC",
-    ("San Antonio", "Spurs"): "SAS SA",
-    ("Toronto", "Raptors"): "TOR",
-    ("Utah", "Jazz"): "UTA UTAH",
-    ("Washington", "Wizards"): "WAS WSH",
-}
-_BY_ALIAS = {alias: team for team, aliases in _NBA.items() for alias in aliases.split()}
-_BY_FULL_NAME = {plain(" ".join(team)): team for team in _NBA}
-_WHOLE = {plain(part) for team in _NBA for part in team}
 
 _TITLE = re.compile(r"(?i)(.+?)(?: \((\d+-\d+)\))?(?: basic and advanced stats(?: table)?)?")
 _MATCHUP = re.compile(r"(?i)(.{1,200}?) ?(@| at | vs?\.? ) ?(.{1,200})")
@@ -62,7 +33,7 @@ class Identity(NamedTuple):
 
     def is_called(self, label: str) -> bool:
         forms = (self.name, self.city + self.name, self.city, self.alias or "")
-        nba = _BY_ALIAS.get(label.upper()) or _BY_FULL_NAME.get(plain(label))
+        nba = BY_ALIAS.get(label.upper()) or BY_FULL_NAME.get(plain(label))
         return plain(label) in map(plain, filter(None, forms)) or self.name in (nba or ())
 
 
@@ -76,7 +47,7 @@ def read_title(row: Row) -> None:
         for each in row.titles[:MAX_TITLE_ROWS]
         if (match := _TITLE.fullmatch(as_name(each, place)))
     ]
-    found = [each for each in found if each[2] or plain(each[1]) in _BY_FULL_NAME] or found
+    found = [each for each in found if each[2] or plain(each[1]) in BY_FULL_NAME] or found
     if len(found) > 1:
         either = f"{shown(found[0][0])} or {shown(found[1][0])}"
         raise FieldError(place, f"the team could be {either}. Keep one, or add a column TEAM.")
@@ -121,30 +92,29 @@ def opponent(row: Row) -> str:
     return match[2]
 
 
-def identities(rows: Sequence[Row]) -> list[Identity]:
-    """The teams of these rows. Abbreviations are taken for the NBA's only if both are."""
+def identities(rows: Sequence[Row], nba: bool = True, nicknames: bool = True) -> list[Identity]:
+    """The teams of these rows. Abbreviations are taken for the NBA's only if both are.
+
+    `nba` says that the file may be the NBA's, and `nicknames` that its teams have them.
+    """
     given = [
         {key: as_name(row.cells[key], row.place(key)) for key in TEAM_COLUMNS if key in row.cells}
         for row in rows
     ]
     labels = [each.get("TEAM_NAME") or each.get("TEAM") for each in given]
-    aliases = [
-        each.get("TEAM_ALIAS", "").rstrip(".")
-        or (each["TEAM"] if _is_alias(each.get("TEAM", "")) else None)
-        for each in given
-    ]
-    in_nba = all(alias and alias.upper() in _BY_ALIAS for alias in aliases)
+    aliases = list(map(alias_of, rows))
+    in_nba = nba and all(alias and alias.upper() in BY_ALIAS for alias in aliases)
     found = []
     for cells, label, alias in zip(given, labels, aliases, strict=True):
         city = cells.get("TEAM_CITY") or _city_beside_name(cells)
         if in_nba and alias and label in (None, alias):
             found.append(
-                Identity(city or _BY_ALIAS[alias.upper()][0], _BY_ALIAS[alias.upper()][1], alias)
+                Identity(city or BY_ALIAS[alias.upper()][0], BY_ALIAS[alias.upper()][1], alias)
             )
         elif label and city:
             found.append(Identity(city, label.removeprefix(f"{city} "), alias))
         elif label:
-            found.append(Identity(*_city_and_name(label), alias))
+            found.append(Identity(*city_and_name(label, nicknames), alias))
         else:
             found.append(Identity("", city or alias or "", alias))
     if len({each.name for each in found}) < len(found):
@@ -192,28 +162,15 @@ def arena(row: Row) -> str | None:
 
 def is_guessed(team: Team) -> bool:
     """Whether a name of three words or more, outside the NBA, could have been split elsewhere."""
-    return " " in team.city and plain(f"{team.city} {team.name}") not in _BY_FULL_NAME
+    return " " in team.city and plain(f"{team.city} {team.name}") not in BY_FULL_NAME
 
 
 def _city_beside_name(cells: dict[str, str]) -> str:
     """Beside TEAM_NAME, a column TEAM may hold the city, or the whole name."""
     team, name = cells.get("TEAM", ""), cells.get("TEAM_NAME", "")
-    if not name or plain(team) in plain(name) or _is_alias(team):
+    if not name or plain(team) in plain(name) or is_alias(team):
         return ""
     if team.endswith(f" {name}"):
         return team.removesuffix(f" {name}")
     is_a_label = team.casefold() in _HOME | _AWAY or any(map(str.isdigit, team))
-    return "" if is_a_label or (" " in name and plain(name) not in _WHOLE) else team
-
-
-def _is_alias(label: str) -> bool:
-    return label in _BY_ALIAS or (label.isupper() and len(label) <= 3)
-
-
-def _city_and_name(label: str) -> tuple[str, str]:
-    if plain(label) in _BY_FULL_NAME:
-        return _BY_FULL_NAME[plain(label)]
-    if plain(label) in _WHOLE:
-        return "", label
-    city, _, name = label.rpartition(" ")
-    return city, name
+    return "" if is_a_label or (" " in name and plain(name) not in WHOLE_NAMES) else team
