@@ -71,11 +71,12 @@ def _rows_inside(whole: dict[str, Any], is_header: IsHeader) -> list[Any] | None
             is_split = isinstance(whole.get("columns"), list) and rows and isinstance(rows[0], list)
             return [whole["columns"], *rows] if is_split else rows
     are_objects = bool(parts) and all(isinstance(part, dict) for part in parts)
-    if not is_header(list(whole)):
-        lists = [part for part in parts if isinstance(part, list)]
-        tables = [each for each in lists if each and isinstance(each[0], dict)]
-        tables = [each for each in tables if is_header(list(each[0]))] or tables or lists
-        return tables[0] if len(tables) == 1 else parts if are_objects else None
+    lists = {key: part for key, part in whole.items() if isinstance(part, list) and part}
+    tables = {key: part for key, part in lists.items() if isinstance(part[0], dict)}
+    if not is_header([key for key in whole if key not in tables]):
+        fitting = [rows for rows in tables.values() if is_header(list(rows[0]))]
+        fitting = fitting or list((lists if len(whole) == 1 else tables).values())
+        return fitting[0] if len(fitting) == 1 else parts if are_objects else None
     if are_objects:
         keys = dict.fromkeys(key for part in parts for key in part)
         return [{name: column.get(key) for name, column in whole.items()} for key in keys]

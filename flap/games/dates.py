@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -49,15 +50,17 @@ def doubt_about(spellings: Iterable[str]) -> str | None:
     for each in dates:
         if _EARLY_IN_UTC.search(each) and not _MIDNIGHT.search(each):
             return f"{each} is in UTC, and is the day before in America. Give the local date."
-    if dates and all(_SHORT_YEAR.fullmatch(each) and _parse(each, ["%y-%m-%d"]) for each in dates):
+    if dates and all(_SHORT_YEAR.fullmatch(each) and _parse(each, ("%y-%m-%d",)) for each in dates):
         return f"{dates[0]} is read with the year last. If it comes first, write YYYY-MM-DD."
     return None
 
 
 def parse_day(spelling: str, day_first: bool | None = None) -> date:
     """Read a date. The ValueError for an unknown or ambiguous one says how to fix it."""
+    if day := _parse(spelling, (_ROTOWIRE,)):
+        return day
     fields = _fields(spelling)
-    if day := _parse(spelling, [_ROTOWIRE]) or _parse(fields, _YEAR_FIRST + _NAMED_MONTH):
+    if day := _parse(fields, _YEAR_FIRST + _NAMED_MONTH):
         return day
     by_month, by_day = _parse(fields, _MONTH_FIRST), _parse(fields, _DAY_FIRST)
     if by_month and by_day and by_month != by_day:
@@ -77,7 +80,8 @@ def _fields(spelling: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text))
 
 
-def _parse(text: str, formats: Iterable[str]) -> date | None:
+@lru_cache(maxsize=2**12)
+def _parse(text: str, formats: tuple[str, ...]) -> date | None:
     for layout in formats:
         # strptime would read 2024111 as either of two days.
         if layout == "%Y%m%d" and len(text) != 8:

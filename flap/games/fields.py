@@ -88,7 +88,7 @@ def as_name(cell: object, field: str) -> str:
 
 
 def as_position(cell: object, name: str) -> str | None:
-    if is_blank(cell):
+    if cell == "N/A" or is_blank(cell):
         return None
     if isinstance(cell, str) and (position := POSITIONS.get(cell.strip().upper())):
         return position

@@ -1,6 +1,8 @@
 """One game, to and from RotoWire's JSON object. RW-FG's is the same, with longer line scores."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, cast
 
 from flap.errors import InputError
@@ -33,6 +35,7 @@ from flap.games.game import (
 
 _COLUMNS = {attribute: attribute.removeprefix("PLAYER-") for attribute in PLAYER_ATTRIBUTES}
 _CITY_ALIASES = {"la": "los angeles", "l.a.": "los angeles", "los_angeles": "los angeles"}
+_DID_NOT_PLAY = (None,) * len(PLAYER_ATTRIBUTES)
 _NEEDED_COLUMNS = ("PTS", "TEAM_CITY")
 
 
@@ -162,7 +165,7 @@ def _row_keys(box: Mapping[str, Any]) -> list[str]:
     return sorted(rows, key=lambda row: (len(row), row))
 
 
-def _column(box: Mapping[str, Any], column: str, rows: Sequence[str]) -> list[Any]:
+def _column(box: Mapping[str, Any], column: str, rows: Sequence[str]) -> Sequence[Any]:
     if column not in box and column not in _NEEDED_COLUMNS:
         return [None] * len(rows)
     field = f"box_score.{column}"
@@ -171,28 +174,42 @@ def _column(box: Mapping[str, Any], column: str, rows: Sequence[str]) -> list[An
         extra = min(cells.keys() - set(rows))
         raise FieldError("box_score.PLAYER_NAME", f"row {shown(extra)} is missing; {column} has it")
     try:
-        return [cells[row] for row in rows]
+        return itemgetter(*rows)(cells) if len(rows) > 1 else [cells[row] for row in rows]
     except KeyError as error:
         raise FieldError(field, f"row {shown(error.args[0])} is missing") from None
 
 
 def _names(box: Mapping[str, Any], column: str, rows: Sequence[str]) -> list[str]:
-    cells = zip(rows, _column(box, column, rows), strict=True)
-    return [as_name(cell, f"box_score.{column}, row {row}") for row, cell in cells]
+    cells = _column(box, column, rows)
+    try:
+        return list(map(_known_name, cells))
+    except (FieldError, TypeError):
+        named = zip(rows, cells, strict=True)
+        return [as_name(cell, f"box_score.{column}, row {row}") for row, cell in named]
+
+
+@lru_cache(maxsize=2**13)
+def _known_name(cell: Any) -> str:
+    """A season repeats a few hundred names."""
+    return as_name(cell, "")
 
 
 def _numbers(
     box: Mapping[str, Any], column: str, rows: Sequence[str], names: Sequence[str]
-) -> list[int | None]:
+) -> Sequence[int | None]:
     cells = _column(box, column, rows)
     try:
-        return [USUAL_CELLS[cell] for cell in cells]
+        return (
+            itemgetter(*cells)(USUAL_CELLS) if len(cells) > 1 else [USUAL_CELLS[c] for c in cells]
+        )
     except (KeyError, TypeError):
         named = zip(names, cells, strict=True)
         return [as_number(cell, f"box_score.{column} of {name}") for name, cell in named]
 
 
 def _stats(row: Sequence[int | None]) -> dict[str, int]:
+    if row == _DID_NOT_PLAY:
+        return {}
     cells = zip(PLAYER_ATTRIBUTES, row, strict=True)
     if None not in row:
         return cast("dict[str, int]", dict(cells))
@@ -206,15 +223,15 @@ def _sides(
     sides = {home.casefold(): True, visitor.casefold(): False}
     # An alias is only a second try: "LA" may be playing "Los Angeles".
     by_alias = {_CITY_ALIASES.get(label, label): side for label, side in sides.items()}
-    at_home = []
-    for row, name in zip(rows, _names(box, column, rows), strict=True):
+    names, at_home = _names(box, column, rows), {}
+    for name in dict.fromkeys(names):
         label = name.casefold()
         side = sides.get(label, by_alias.get(_CITY_ALIASES.get(label, label)))
         if side is None:
             problem = f"{shown(name)} is neither {shown(home)} nor {shown(visitor)}"
-            raise FieldError(f"box_score.{column}, row {row}", problem)
-        at_home.append(side)
-    return at_home
+            raise FieldError(f"box_score.{column}, row {rows[names.index(name)]}", problem)
+        at_home[name] = side
+    return [at_home[name] for name in names]
 
 
 def _first_home_row(

@@ -64,3 +64,9 @@ def test_headlines_are_scored_against_articles(cli, articles, tmp_path):
     lines = cli("score", "headlines", articles, tmp_path / "mine.txt").out.splitlines()
     scores = dict(line.split() for line in lines[1:] if line)
     assert (scores["accuracy"], scores["rouge1"], scores["left_out"]) == ("50.00", "75.00", "0")
+
+
+def test_rouge_warns_of_other_scripts_alone(cli, tmp_path):
+    for headline, warns in ("Beyoncé Wins 7", False), ("Шторм закрыл 7 школ", True):
+        (path := tmp_path / "a.txt").write_text(headline, "utf-8")
+        assert ("ROUGE drops words" in cli("score", "headlines", path, path).err) == warns

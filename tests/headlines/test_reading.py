@@ -141,3 +141,11 @@ def test_written_articles_read_back(tmp_path_factory, texts):
     articles = [FULL, *map(Article, texts)]
     write_articles(path, articles)
     assert read_articles(path) == articles
+
+
+def test_a_headlines_one_numeral_is_the_blank_unless_another_was_meant(read):
+    rows, needed = "title,text\n{},x\n", ["masked_headline"]
+    assert read("a.csv", rows.format("340 Oaks"), require=needed)[0].masked_headline == "____ Oaks"
+    for headline in "2 Plant 340 Oaks", "__ Oaks on Route 9", "[MASK] Oaks on Route 9":
+        with pytest.raises(InputError, match="masked_headline is missing"):
+            read("a.csv", rows.format(headline), require=needed)
