@@ -21,6 +21,9 @@ def delimited_table(text: str, source: str, is_header: IsHeader, title_rows: int
     if not (found := find_separator(text, is_header, title_rows)):
         return None
     separator, first = found
+    # Where Excel separates by semicolons, it leaves the commas of a lone column unquoted.
+    if separator == "," and _overflows_one_column(text, source, first):
+        separator = "\t"
     # What stands above the header needn't be valid CSV.
     above = csv.reader(islice(text_lines(text), first - 1), delimiter=separator)
     titles = _filled(enumerate(above, 1), source)
@@ -86,6 +89,11 @@ def csv_rows(
 def text_lines(text: str) -> Iterator[str]:
     """StringIO would copy the text, at four bytes a character."""
     return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def _overflows_one_column(text: str, source: str, header_line: int) -> bool:
+    rows = (cells for _, cells in csv_rows(text, source, ",", header_line - 1))
+    return len(next(rows)) == 1 and any(any(cells[1:]) for cells in rows)
 
 
 def _filled(rows: Iterable[tuple[int, list[str]]], source: str) -> list[Line]:

@@ -34,7 +34,7 @@ _MARKUP = re.compile(
     | (?P<tag></?[a-z][\w:-]*{_ATTRIBUTES})
     | (?P<entity>&(?:amp;)*(?:\#?\w{{1,30}};|nbsp))
     | (?P<escape>\\[!-/:-@\[-`{{-~])
-    | (?P<emphasis>\*+ | (?<![^\W_])_+ | _++(?![^\W_]) | (?<!`)`(?!`))
+    | (?P<emphasis>\*+ | (?<![\w&.'])_+ | _++(?![^\W_]|&_) | (?<!`)`(?!`))
     )""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )

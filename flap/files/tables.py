@@ -19,6 +19,7 @@ Content = str | bytes
 """A file's text, or the bytes of a workbook or of Parquet."""
 
 _RULE = re.compile(r"(?m)^(?=.*\|) *\|?(?: *:?-+:? *(?:\||$))+ *$")
+_FENCED = re.compile(r"(?s)```(?:[ct]sv|jsonl?)(\n.*\n)```\s*")
 _BAR = re.compile(r"(?<!\\)\|")
 _PARQUET_BATCH = 256
 
@@ -28,7 +29,11 @@ def read_content(path: Path) -> Content:
 
 
 def as_content(content: bytes, source: str | Path) -> Content:
-    return content if content.startswith((PARQUET, *WORKBOOKS)) else decode_text(content, source)
+    if content.startswith((PARQUET, *WORKBOOKS)):
+        return content
+    text = decode_text(content, source)
+    # Data pasted from a chat comes in a code fence. An empty line keeps the lines' numbers.
+    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def read_tables(

@@ -37,6 +37,7 @@ def folder(tmp_path, monkeypatch):
         ("a.json", '[\n "{0}",\n "{1}"\n]\n'),
         ("a.json", '{{"by": "us", "recaps": [{{"text": "{0}"}}, {{"text": "{1}"}}]}}\n'),
         ("a.csv", "summary\n{0}\n{1}\n"),
+        ("a.csv", "summary\nWell, {0}\n{1}\n"),
         ("a.csv", 'Week 3\nDate;Recap\n5 Nov 2021;"Hi.\n\n{1}"\n2 Nov 2021;{0}\n'),
         ("a.md", "# Week 3\n\n## Foxes\n\nHi.\n\n{0}\n\n## Otters\n\n*{1}*\n"),
         ("a.html", "<body>\n<h1>One</h1><p>{0}</p>\n<h1>Two</h1>\n<p>{1}</p>\n</body>\n"),

@@ -30,7 +30,7 @@ def test_what_a_reader_sees(source, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["AT&T; <unk> had 3 < 4 * 2*3 .", "Los_Angeles `` won '' [ 3 ] ____ ( 5 - 9 )"]
+    "text", ["AT&T; <unk> had 3 < 4 * 2*3 .", "AT_&_T J.J._Vo `` won '' [ 3 ] ____ ( 5 - 9 )"]
 )
 def test_prose_stays_as_it_is(text):
     assert plain_text(text).text == text

@@ -36,6 +36,7 @@ WRITERS = {
         f"{each}.json": lambda frame, path, each=each: frame.to_json(path, orient=each)
         for each in ORIENTATIONS
     },
+    "fenced.md": lambda frame, path: path.write_text(f"```csv\n{frame.to_csv()}```\n"),
     "lists.json": lambda frame, path: path.write_text(json.dumps(frame.to_dict("list"))),
     "inside.json": lambda frame, path: path.write_text(
         json.dumps({"week": 3, "tags": ["a"], "rows": frame.to_dict("records")})

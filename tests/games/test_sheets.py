@@ -369,7 +369,7 @@ def test_a_guess_at_a_long_team_name_is_pointed_out(read, caplog):
     [
         ("a.txt", "One.\n", "1 summaries for 2 games"),
         ("a.csv", "One.\nTwo.\n", "no header row names a column SUMMARY"),
-        ("a.csv", "summary\nOne, two.\nThree.\n", "line 2: 2 fields, but the header has 1"),
+        ("a.csv", "n,summary\n1,One, two.\n", "line 2: 3 fields, but the header has 2"),
         ("a.csv", "game_id,summary\n7,One.\n", 'line 2: no game has the GAME_ID "7"'),
         ("a.csv", "game_id,summary\n22400061,A.\n22400061,B.\n", "line 3: a second summary"),
     ],
