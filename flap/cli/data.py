@@ -51,11 +51,12 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Count games or articles, and report what they lack and those that are odd or repeated."""
+    from flap.games.game import Game
     from flap.games.inspection import census, unknowns
     from flap.games.reading import WHOLE, read_parts
     from flap.games.sheets.rows import NoBoxScoreError
 
-    splits = {}
+    splits: dict[str, list[Game]] = {}
     for path in (file for each in files for file in (_splits(each) if each.is_dir() else [each])):
         try:
             parts = read_parts(path)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
+from operator import itemgetter
 
 from flap.files.markup import PlainText
 
@@ -77,12 +78,12 @@ def _paired(olds: Sequence[str], news: Sequence[str]) -> dict[int, str]:
     # The best pairing so far, for each number of old sentences left out.
     best: list[tuple[float, dict[int, str]]] = [(0.0, {})] * (spare + 1)
     for index, new in enumerate(news):
-        leading = accumulate(best, lambda a, b: max(a, b, key=lambda each: each[0]))
+        leading = [max(best[: skipped + 1], key=itemgetter(0)) for skipped in range(spare + 1)]
         best = [
             (score + _likeness(olds[index + skipped], new), pairs | {index + skipped: new})
             for skipped, (score, pairs) in enumerate(leading)
         ]
-    return max(best, key=lambda each: each[0])[1]
+    return max(best, key=itemgetter(0))[1]
 
 
 def _likeness(old: str, new: str) -> float:

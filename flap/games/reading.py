@@ -78,17 +78,17 @@ def write_games(path: str | Path, games: Iterable[Game]) -> None:
 
 def _read(path: Path, summaries: Path | None) -> tuple[dict[str, list[Game]], Ids]:
     with within_memory(path):
-        content: Content = read_bytes(path)
+        content = read_bytes(path)
         summaries = summaries or summaries_beside(path)
-        assert isinstance(content, bytes)
         if is_archive(content):
             if summaries:
                 raise InputError(f"{summaries}: the summaries of an archive's games go inside it")
             members = unpacked(content, path, (*SUFFIXES, *BINARY_SUFFIXES, ".txt"))
             del content
             return _archive_parts(members, path), ()
-        content = as_content(content, path)  # This frees the bytes.
-        games, ids = _parse(content, str(path))
+        decoded = as_content(content, path)
+        del content  # A large file's bytes would take the room of its games.
+        games, ids = _parse(decoded, str(path))
         if summaries:
             games = with_summaries(games, ids, read_content(summaries), str(summaries))
         return {WHOLE: games}, ids

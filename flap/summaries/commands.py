@@ -188,25 +188,28 @@ def score_summaries(
 
 
 def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Sequence[str]:
+    """Each game's text. One from a file is on one line, without the markup of its paragraphs."""
     if texts is None:
         for number, game in enumerate(games, 1):
             if game.summary is None:
                 raise InputError(f"game {number} has no summary. Give a file of texts, one a line.")
         return [game.summary or "" for game in games]
     if isinstance(texts, str | PathLike):
-        return read_texts(Path(texts), games).texts
+        read = read_texts(Path(texts), games).texts
+        return [plain_text(each).text.replace("\n", " ") if "\n" in each else each for each in read]
     return one_a_line(list(texts), len(games), "texts").texts
 
 
 def _plain_texts(
     games: Games, texts: File | Sequence[str] | None
 ) -> tuple[Sequence[Game], list[PlainText]]:
-    read: Sequence[Game]
-    if isinstance(games, str | PathLike) and isinstance(texts, str | PathLike):
+    if isinstance(games, str | PathLike):
+        read: Sequence[Game]
         read, ids = read_games_and_ids(Path(games))
-        texts = read_texts(Path(texts), read, ids).texts
     else:
-        read = _games(games)
+        read, ids = _games(games), ()
+    if isinstance(texts, str | PathLike):
+        texts = read_texts(Path(texts), read, ids).texts
     return read, list(map(plain_text, texts_of(read, texts)))
 
 

@@ -55,6 +55,7 @@ def test_a_game_that_could_be_either_leagues_is_pointed_out(caplog):
     [
         (["Santa Ilda", "Corvale Hawks"], {("", "Santa Ilda"), ("Corvale", "Hawks")}),
         (["North Texas", "North Stars"], {("", "North Texas"), ("North", "Stars")}),
+        (["LA Clippers", "El Paso"], {("LA", "Clippers"), ("", "El Paso")}),
         (["Wake Forest", "Esk Tech"], {("", "Wake Forest"), ("", "Esk Tech")}),
         (["Esk Storm", "Alder Surge"], {("Esk", "Storm"), ("Alder", "Surge")}),
     ],

@@ -1,7 +1,6 @@
 import dataclasses
 
 import pytest
-from flap.textfiles import read_lines
 from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU
@@ -18,6 +17,7 @@ from flap.summaries.scores import (
     summary_counts,
 )
 from flap.summaries.tuples import read_tuples
+from flap.textfiles import read_lines
 
 LINE = {"PLAYER-PTS": 20, "PLAYER-REB": 8, "PLAYER-AST": 5, "PLAYER-STL": 2, "PLAYER-BLK": 1}
 GAME = Game(

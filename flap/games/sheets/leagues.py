@@ -64,8 +64,9 @@ _SINGULAR_NAMES = re.compile(
     r"|tempo|shock|sting|fury|force|blaze|charge|hustle|pride|tide|wave|wolfpack|\w+men"
 )
 _ONE_NAME = re.compile(
-    r"(?i)(?:san|santa|santo|s[aã]o|saint|st\.?|los|las|la|el|le|new|fort|ft\.?|port|mount|mt\.?"
-    r"|real|team|[bfk][ck]) \S+|(?:north|south|east|west|central)(?:ern)? \S*(?:[^s]|[aiosu]s)"
+    r"(?i)(?:san|santa|santo|s[aã]o|saint|st\.?|los|las|new|fort|ft\.?|port|mount|mt\.?) \S+"
+    r"|(?:(?:north|south|east|west)(?:ern)?|central|la|el|le|real|team|[bfk][ck])"
+    r" \S*(?:[^s]|[aiosu]s)"
     r"|.* (?:of \S+|state|st\.?|college|university|tech|academy|high|school|hs|prep|city|united"
     r"|basket|basketball|club|[bf]c|\S+['\u2019]s)"
 )
