@@ -18,9 +18,9 @@ from typing import NamedTuple
 from flap.facts.claims import Claim, count_contradicted, extract_claims
 from flap.facts.fixing import correction
 from flap.facts.numbers import ORDINALS, parse_number
+from flap.files.text import read_lines
 from flap.games.game import Game
 from flap.games.reading import read_games
-from flap.textfiles import read_lines
 
 # Every third text was kept aside while the rules were written.
 PARTS = {"development": (1, 2), "held-out": (0,), "all": (0, 1, 2)}

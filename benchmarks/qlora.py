@@ -12,7 +12,7 @@ from harness import Options, Turn, compare, losses_agree, ratio, take_turns, thr
 from inputs import games, real_data
 from shapes import language_model_flops, save_random_mistral
 
-from flap.headlines.prompts import headline_examples
+from flap.headlines.prompting.prompts import headline_examples
 from flap.headlines.reading import read_articles
 from flap.models.causal.batch_plan import plan_batches
 from flap.models.pretrained import load_tokenizer

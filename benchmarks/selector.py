@@ -21,7 +21,7 @@ from flap.summaries.selector.table_features import (
     table_features,
     table_labels,
 )
-from flap.summaries.stages.selector import _boosting
+from flap.summaries.stages.selector import boosting_parameters
 
 OURS, PEER = load_job("rotowire-selector").selector, load_job("rotowire").selector
 
@@ -55,7 +55,7 @@ def ours(rounds: int, options: Options, turn: Turn) -> None:
 
 def peer(options: Options, turn: Turn) -> None:
     train, labels = zip(*labelled("train", options.size), strict=True)
-    params = _boosting(PEER, 1) | {"nthread": options.threads}
+    params = boosting_parameters(PEER, 1) | {"nthread": options.threads}
     turn.start()
     features, matrix = table_features(train), table_labels(train, labels)
     [block] = label_blocks(matrix, 1)
@@ -67,7 +67,7 @@ def peer(options: Options, turn: Turn) -> None:
 def _boost(rounds: int, options: Options) -> xgboost.Booster:
     train, labels = zip(*labelled("train", options.size), strict=True)
     data = xgboost.DMatrix(record_features(train)[0], cell_labels(train, labels))
-    return xgboost.train(_boosting(OURS, 1) | {"nthread": options.threads}, data, rounds)
+    return xgboost.train(boosting_parameters(OURS, 1) | {"nthread": options.threads}, data, rounds)
 
 
 def _scores(selector: selectors.Selector, splits: list[str]) -> dict[str, float]:

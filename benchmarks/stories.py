@@ -10,9 +10,9 @@ from pathlib import Path
 
 from flap.facts.claims import extract_claims
 from flap.facts.tokens import split_words
+from flap.files.text import read_lines
 from flap.games.reading import read_games
 from flap.summaries.plans.facts import GAME, Fact, facts_of
-from flap.textfiles import read_lines
 
 OVERTIME = re.compile(r"\b(?:[Oo]vertime|OT)\b")
 # Names, numbers, marks and statistics: no box score can be told without repeating these.

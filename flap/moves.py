@@ -50,6 +50,10 @@ MOVES = {
     "facts.team_claims": "facts.check.words.team_claims",
     "facts.team_cues": "facts.check.words.team_cues",
     "facts.wrong_words": "facts.check.wrong_words",
+    "files.text:SEPARATORS": "files.delimited",
+    "files.text:csv_rows": "files.delimited",
+    "games.sheets.rows:MAX_TITLE_ROWS": "files.delimited",
+    "games.sheets.rows:find_separator": "files.delimited",
     "headlines.batch_plan": "models.causal.batch_plan",
     "headlines.checkpoints": "models.causal.checkpoints",
     "headlines.completions": "headlines.prompting.completions",
@@ -63,7 +67,7 @@ MOVES = {
     "headlines.prompting.prompts:Pair": "models.prompts",
     "headlines.prompts": "headlines.prompting.prompts",
     "headlines.rationales": "headlines.prompting.rationales",
-    "headlines.records:Record": "headlines.records:SourceRow",
+    "headlines.records:Record": "files.rows:SourceRow",
     "headlines.teacher": "models.endpoint",
     "headlines.tokenizing": "models.tokenizing",
     "headlines.trainers": "models.causal.trainers",
@@ -138,6 +142,7 @@ MOVES = {
     "summaries.paper.published:FILL_BY_STAGE": "headlines.paper.published",
     "summaries.paper.published:HEADLINES": "headlines.paper.published",
     "summaries.paper.published:NP_PROBLEM": "headlines.paper.published",
+    "textfiles": "files.text",
 }
 _LOST_NAMES = {old.partition(":")[0] for old in MOVES if ":" in old}
 

@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from flap.config.settings import Job
 from flap.config.yaml_text import MAX_BYTES, MAX_DEPTH, parse_yaml
 from flap.errors import InputError
-from flap.textfiles import read_text
+from flap.files.text import read_text
 
 J = TypeVar("J", bound=Job)
 

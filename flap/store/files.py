@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
-from flap.textfiles import read_text
+from flap.files.text import read_text
 
 
 def user_cache() -> Path:

@@ -10,8 +10,8 @@ from flap.errors import InputError
 from flap.facts.extract.mentions import NameFinder
 from flap.facts.numbers import parse_number
 from flap.facts.tokens import split_words
+from flap.files.text import read_lines
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
-from flap.textfiles import read_lines
 
 
 def read_tuples(path: Path, games: Sequence[Game]) -> list[list[Record]]:

@@ -14,9 +14,9 @@ from flap.config.jobs import job_keys, suggest, with_overrides
 from flap.config.settings import Job
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
+from flap.files.text import read_text
 from flap.pipelines.jobs import load_job
 from flap.sweeps.spaces import Dimension, Point, Space, as_overrides
-from flap.textfiles import read_text
 
 
 def shipped_spaces() -> dict[str, Path]:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from flap.headlines.article import Article
-from flap.headlines.prompts import headline_examples
+from flap.headlines.prompting.prompts import headline_examples
 from flap.headlines.settings import BartBaselineSettings
 from flap.models.settings import LanguageModelSettings, LoraSettings, SftSettings
 

@@ -9,7 +9,7 @@ import pytest
 
 from flap.errors import InputError
 from flap.headlines.article import Article
-from flap.headlines.prompts import headline_examples
+from flap.headlines.prompting.prompts import headline_examples
 from flap.models.prompts import Pair
 from flap.models.settings import DpoSettings, LanguageModelSettings, LoraSettings, SftSettings
 

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from flap.headlines import predicting
 from flap.headlines.article import Article
-from flap.headlines.prompts import build_prompts
+from flap.headlines.prompting import predicting
+from flap.headlines.prompting.prompts import build_prompts
 from flap.models.settings import GenerationSettings
 
 pytestmark = pytest.mark.slow

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from flap.headlines.prompts import headline_examples
+from flap.headlines.prompting.prompts import headline_examples
 from flap.models.prompts import Pair
 from flap.models.settings import DpoSettings
 

@@ -121,11 +121,11 @@ def test_mapped_columns_win_over_usual_names(read):
         ("a.txt", "x\n", {"require": ["masked_headline"]}, "line 1: masked_headline is missing"),
         ("a.csv", "text,cloze\nx,Hi\n", {"check_blanks": True}, "line 2: .* 'Hi' has none"),
         ("a.csv", "text,cloze\nx,___ in ___\n", {"require": ["masked_headline"]}, "has 2"),
-        ("a.json", '[{"text": "x"},\n{', {}, "line 2, column 2: not JSON"),
+        ("a.json", '[{"text": "x"},\n{', {}, "line 2, column 2: the JSON ends too soon"),
         ("a.json", '[{"text": "x"}, {"text": ["y"]}]', {}, "row 2: text must be text"),
-        ("a.json", '[{"text": "x", "text": "y"}]', {}, "has the field 'text' twice"),
+        ("a.json", '[{"text": "x", "text": "y"}]', {}, "key .text.: given twice"),
         ("a.json", "[null]", {}, "row 1: expected an object"),
-        pytest.param("a.json", "[" * 100_000, {}, "nested too deeply", id="deep"),
+        pytest.param("a.json", "[" * 100_000, {}, "nested far too deeply", id="deep"),
         ("a.json", '{"format_version": 2, "articles": []}', {}, "format version 2"),
         ("a.jsonl", '\n{"text": "x", "calculation": "Divide(1,0)"}', {}, "line 2: .*by zero"),
     ],
@@ -141,3 +141,11 @@ def test_written_articles_read_back(tmp_path_factory, texts):
     articles = [FULL, *map(Article, texts)]
     write_articles(path, articles)
     assert read_articles(path) == articles
+
+
+def test_a_headlines_one_numeral_is_the_blank_unless_another_was_meant(read):
+    rows, needed = "title,text\n{},x\n", ["masked_headline"]
+    assert read("a.csv", rows.format("340 Oaks"), require=needed)[0].masked_headline == "____ Oaks"
+    for headline in "2 Plant 340 Oaks", "__ Oaks on Route 9", "[MASK] Oaks on Route 9":
+        with pytest.raises(InputError, match="masked_headline is missing"):
+            read("a.csv", rows.format(headline), require=needed)

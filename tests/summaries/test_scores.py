@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU
 
 from flap.errors import InputError
+from flap.files.text import read_lines
 from flap.games.game import Game, Player, Record, Team
 from flap.games.reading import read_games
 from flap.games.simulator import simulate
@@ -17,7 +18,6 @@ from flap.summaries.scores import (
     summary_counts,
 )
 from flap.summaries.tuples import read_tuples
-from flap.textfiles import read_lines
 
 LINE = {"PLAYER-PTS": 20, "PLAYER-REB": 8, "PLAYER-AST": 5, "PLAYER-STL": 2, "PLAYER-BLK": 1}
 GAME = Game(

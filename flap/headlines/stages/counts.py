@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from flap.errors import InputError
+from flap.files.text import read_lines
 from flap.headlines import scores
 from flap.headlines.article import Article
 from flap.headlines.reading import read_articles
@@ -15,7 +16,6 @@ from flap.models.settings import Subtask
 from flap.pipelines.counts import Counts
 from flap.report.statistics import Floats, Resampled, estimate
 from flap.store.files import file_digest
-from flap.textfiles import read_lines
 
 
 def count_predictions(

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from flap.headlines.job import Limits
-from flap.headlines.prompts import fill_examples, headline_examples
-from flap.headlines.rationales import write_rationales
+from flap.headlines.prompting.prompts import fill_examples, headline_examples
+from flap.headlines.prompting.rationales import write_rationales
 from flap.headlines.reading import read_articles, write_articles
 from flap.headlines.splits import SPLIT_NAMES, sample, split_files, without_shared
 from flap.headlines.stages.ranker import read_candidates

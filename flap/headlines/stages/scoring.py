@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
+from flap.files.text import read_lines
 from flap.headlines import scores
 from flap.headlines.article import OPERATORS, Article
 from flap.headlines.prompting.completions import Filled, Written
@@ -30,7 +31,6 @@ from flap.pipelines.graph import recipe
 from flap.report.statistics import bootstrap_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
-from flap.textfiles import read_lines
 
 REFERENCES = "references"
 PREFERENCE = "derivable preferred"

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from flap.files.text import read_lines
 from flap.games.reading import read_games
 from flap.pipelines.graph import Part
 from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
@@ -14,7 +15,6 @@ from flap.summaries.metrics import HEADINGS, SELECTOR_HEADINGS
 from flap.summaries.pages.examples import game_example, marked_text
 from flap.summaries.pages.pretraining_table import pretraining_table
 from flap.summaries.seasons import claims_in, in_season
-from flap.textfiles import read_lines
 
 OWN_EXTRACTOR = (
     "RG, CS and CO come from flap's own extractor. They compare with one another, and not with"

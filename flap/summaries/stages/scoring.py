@@ -5,6 +5,7 @@ from typing import Any
 
 from flap.facts.claims import CHECKER_VERSION
 from flap.facts.fixing import fix_text
+from flap.files.text import read_lines
 from flap.games.reading import read_games
 from flap.pipelines.counts import COUNTS, write_counts
 from flap.pipelines.graph import recipe
@@ -25,7 +26,6 @@ from flap.summaries.scores import (
 )
 from flap.summaries.stages.data import read_records
 from flap.summaries.template import template_summary
-from flap.textfiles import read_lines
 
 TUPLE_COUNTS = f"tuples.{COUNTS}"
 CHECKER_COUNTS = f"checker.{COUNTS}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from flap.facts.claims import CHECKER_VERSION
 from flap.facts.season import SEASON_VERSION
+from flap.files.text import read_lines
 from flap.games.game import Game
 from flap.games.reading import read_games
 from flap.pipelines.graph import recipe
@@ -21,7 +22,6 @@ from flap.summaries.contradictions import (
 )
 from flap.summaries.scores import SCORER_VERSION, aggregate, summary_counts
 from flap.summaries.seasons import claims_in, in_season
-from flap.textfiles import read_lines
 
 BY_SEASON = f"{CONTRADICTED}_by_season"
 ROWS = {"unchecked": "model, without the checker", "seasonless": "model, without the season"}

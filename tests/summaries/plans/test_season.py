@@ -29,7 +29,10 @@ def placed(game, folder, next_score=100):
         points = 90 if days < 0 else next_score
         ours = team("Herons", "Alderport", at_home, (), points, WINS=number, LOSSES=0)
         theirs = team("Otters", "Caldmere", not at_home, (), 80, WINS=0, LOSSES=number)
-        rows = (player("Omar Vellowe", at_home, "G", PTS=21, REB=6, AST=1), player("Ivo Penn", not at_home, "G", PTS=9))
+        rows = (
+            player("Omar Vellowe", at_home, "G", PTS=21, REB=6, AST=1),
+            player("Ivo Penn", not at_home, "G", PTS=9),
+        )
         home, visitor = (ours, theirs) if at_home else (theirs, ours)
         return replace(
             game, home=home, visitor=visitor, players=rows, day=game.day + timedelta(days)

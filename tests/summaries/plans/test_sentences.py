@@ -105,4 +105,4 @@ def test_a_sample_favours_rare_facts(game):
 
 def test_phrases_are_wording_and_not_statistics():
     found = phrases("<P1> chipped in 9 points to go along with 4 rebounds .".split())  # noqa: SIM905
-    assert found == {("chipped", "in"), ("to", "go", "along"), ("go", "along", "with")}
+    assert set(found) == {("chipped", "in"), ("to", "go", "along"), ("go", "along", "with")}
