@@ -26,7 +26,7 @@ MOVES = {
     "facts.hits": "facts.check.words.matching",
     "facts.judges": "facts.check.words.subjects",
     "facts.judging": "facts.check.number_verdicts",
-    "facts.lone_names": "facts.check.lone_names",
+    "facts.lone_names": "facts.extract.lone_names",
     "facts.mentions": "facts.extract.mentions",
     "facts.name_claims": "facts.check.words.name_claims",
     "facts.name_cues": "facts.check.words.name_cues",

@@ -14,11 +14,11 @@ from flap.facts.measures import (
     split_part,
     team_named,
 )
-from flap.facts.verdicts import SOMEONE_ELSE, Claim
+from flap.facts.verdicts import SOMEONE_ELSE, UNPLACED, Claim
 from flap.games.game import Game
 
 _OF_A_PLAYER = re.compile(
-    r"(?P<column>PLAYER-\w+?)_(?P<kind>RANK|OTHERS|FIGURES|ORDER)_?(?P<rest>.*)"
+    r"(?P<column>PLAYER-\w+?)_(?P<kind>RANK|OTHERS|FIGURES|ORDER|VERSUS)_?(?P<rest>.*)"
 )
 
 _STATISTICS = {
@@ -114,12 +114,23 @@ def cells_behind(game: Game, claim: Claim) -> list[Cell]:
             rivals = field_of(game, player, rest) or []
             others = [p for p in rivals if p is not player and p.stats.get(column, 0) >= least]
         return list(cells_of([player, *others], column))
+    if isinstance(claim.value, float):
+        shots = (measure(game, claim.entity, attribute.replace("_PCT", each)) for each in "MA")
+        if cells := [cell for shot in shots if shot for cell in shot.cells]:
+            return cells
     found = measure(game, claim.entity, attribute)
     return list(found.cells) if found else []
 
 
 def describe(claim: Claim) -> str:
-    """The claim and its verdict, as one sentence."""
+    """The claim and its verdict as one sentence, then any doubt and its note."""
+    doubt = "" if claim.sure else "This is doubtful."
+    return " ".join(filter(None, (_verdict(claim), doubt, claim.note)))
+
+
+def _verdict(claim: Claim) -> str:
+    if claim.attribute == UNPLACED:
+        return f"The text says {claim.value}, but the checker can't tell what that counts."
     if claim.expected == SOMEONE_ELSE:
         return f"The text names {claim.value}, but it must mean someone else."
     if claim.attribute.endswith("-NAME"):
@@ -146,6 +157,7 @@ def _topic(claim: Claim) -> str:
             "RANK": f"place in {counted} {field}",
             "OTHERS": f"others in double figures {field}",
             "FIGURES": counted,
+            "VERSUS": f"{counted} against those of {' and '.join(partners)}",
             "ORDER": f"place after {' and '.join(partners)} in {counted}",
         }
         return f"{who}, {topics[match['kind']]}"

@@ -23,6 +23,7 @@ CARDINALS = {
 }
 _DIGITS = re.compile(r"[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4}")
 _THREE_POINT = re.compile(r"(- )?(pointers?|pt|balls?|point(?! (, |effort|outing|performance)))\b")
+_AFTER_A_THREE = re.compile(r"(?:[.,;]|and|at|to|with|in|on|from|that|as|but|all|for|he)? ")
 
 
 def spell(n: int) -> str:
@@ -35,6 +36,13 @@ def spell(n: int) -> str:
 def in_words(n: int) -> str:
     """The word for a number from 0 to 99."""
     return next(word for word, value in CARDINALS.items() if value == n)
+
+
+def ordinal(rank: int, in_digits: bool = False) -> str:
+    if rank <= len(ORDINALS) and not in_digits:
+        return ORDINALS[rank - 1]
+    is_a_teen = rank % 100 in (11, 12, 13)
+    return f"{rank}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(0 if is_a_teen else rank % 10, 'th') }"
 
 
 @lru_cache(maxsize=2**15)
@@ -71,4 +79,6 @@ def names_a_three(words: Sequence[str], index: int) -> bool:
     if _THREE_POINT.match(following):
         return True
     previous = words[index - 1] if index else ""
+    if previous in ("a", "corner", "single", "every") and _AFTER_A_THREE.match(f"{following} "):
+        return True
     return previous in ("from", "the", "beyond") and not re.match(r"- |\d|of ", following)

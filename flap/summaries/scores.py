@@ -18,7 +18,7 @@ from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
 from flap.summaries.parallel import map_games
 
 # Raise it with any change to the extractor or the tokeniser that can move a score.
-SCORER_VERSION = 1
+SCORER_VERSION = 2
 
 _ORIGINAL_ATTRIBUTES = frozenset(PLAYER_ATTRIBUTES + TEAM_ATTRIBUTES)
 _BLEU_ORDER = 4

@@ -165,7 +165,7 @@ UNVERIFIABLE = [
     "Ames had 14 points in the first half.",
     "Ames made two free throws with 9 seconds left.",
     "Crane was one rebound shy of a double-double.",
-    "Walt Zane scored 30 points off the bench.",
+    "Kowalski scored 30 points off the bench.",
     "The Hawks never trailed.",
     "Neither team led by more than five points until the end.",
     "Neither team led by more than 15 points.",
@@ -202,7 +202,8 @@ def test_other_games_and_moments_get_no_verdict(game, text):
 
 def test_offsets_cover_the_claimed_word(game):
     text = "The Magic defeated the Hawks 101-89 on Monday. Bexley led the Magic, as a reserve."
-    assert [c for c in extract_claims(game, text) if c.verdict == "contradicted"] == [
+    wrong = [claim for claim in extract_claims(game, text) if claim.verdict == "contradicted"]
+    assert [dataclasses.replace(claim, sure=True, note="") for claim in wrong] == [
         Claim(10, 18, "Magic", "TEAM-RESULT", "won", "contradicted", "lost"),
         Claim(39, 45, None, "GAME-DAY", "Monday", "contradicted", "Friday"),
         Claim(54, 57, "Raul Bexley", "PLAYER-PTS_RANK_TEAM", "first", "contradicted", "second"),
@@ -346,7 +347,7 @@ def test_a_teams_own_cell_comes_before_its_players_sum(game):
             "Magic, result: the text says won, but the table gives lost.",
         ),
         (
-            "Bexley led the team.",
+            "Bexley led the team in scoring.",
             "Bexley PTS, Ames PTS",
             "Raul Bexley, place in points on his team: the text says first, but the table gives"
             " second.",
@@ -388,6 +389,6 @@ def test_any_text_can_be_checked_explained_and_fixed_for_good(game, text, lackin
         assert describe(claim).endswith(".")
         assert set(cells_behind(game, claim)) <= {record[:2] for record in game.records()}
     fixed = fix_text(game, text)
-    assert contradicted(game, fixed) == []
+    assert not any(c.verdict == "contradicted" and c.sure for c in extract_claims(game, fixed))
     assert fix_text(game, fixed) == fixed
-    assert (fixed == text) == (not contradicted(game, text))
+    assert (fixed != text) == any(c.verdict == "contradicted" and c.sure for c in claims)

@@ -1,5 +1,9 @@
+import dataclasses
+import re
+
 import pytest
 
+from flap.facts.claims import Claim, extract_claims
 from flap.facts.fixing import fix_text
 
 FIXES = {
@@ -34,9 +38,10 @@ FIXES = {
     "Ames had a game-high 28 points.": "Ames had a team-high 28 points.",
     "Ames had a triple-double.": "Ames had a double-double.",
     "Innes was second on the team.": "Innes was third on the team.",
-    "Ames led the Hawks. Orme chipped in 12 points.": (
-        "Ames led the Hawks. Orme of the Magic chipped in 12 points."
-    ),
+    "Bexley had a team-high 21 points.": "Bexley had 21 points.",
+    "Bexley had 21 points, a team high, and sat.": "Bexley had 21 points, and sat.",
+    "Crane sat, and ____Ames had 20 points.": "Crane sat, and ____Ames had 28 points.",
+    "Ames had 28 points. Keats had 4 points.\n\nHale sat.": "Ames had 28 points.\n\nHale sat.",
     "Bexley went 4-of-4 from the field.": "Bexley went 4-of-4 from the free-throw line.",
     "The Hawks beat the Leo Ekwall (11-18).": "The Hawks beat the Orlando Magic (11-18).",
     "The Hawks beat the Hawks (20-9).": "The Hawks beat the Magic (11-18).",
@@ -60,3 +65,35 @@ FIXES = {
 def test_a_fix_keeps_the_style_and_is_final(game, text):
     assert fix_text(game, text) == FIXES[text]
     assert fix_text(game, FIXES[text]) == FIXES[text]
+
+
+@pytest.mark.parametrize("visitor", [("", "Corvale"), ("Port", "Corvale")])
+def test_a_school_keeps_its_whole_name(make_game, visitor):
+    game = make_game(("Santa", "Ilda"), visitor)
+    assert fix_text(game, "Ames had 10 points for Corvale.") == "Ames had 10 points for Santa Ilda."
+
+
+@pytest.mark.parametrize(
+    ("written", "expected", "fixed"),
+    [
+        ("five", 3, "three"),
+        ("fifth", 2, "second"),
+        ("5th", 22, "22nd"),
+        ("21.5", 19.3, "19.3"),
+        ("Celtics", "Trail Blazers", "Trail Blazers"),
+        ("Monday", "Sunday", "Sunday"),
+    ],
+)
+def test_the_claims_of_another_reader_are_fixed_if_sure(game, written, expected, fixed):
+    def claims_in(game, text, sure=True):
+        spans = [found.span() for found in re.finditer(re.escape(written), text)]
+        wrong = [
+            Claim(*at, "Hawks", "TEAM-STREAK", written, "contradicted", expected) for at in spans
+        ]
+        return [*extract_claims(game, text), *(dataclasses.replace(c, sure=sure) for c in wrong)]
+
+    text = "Ames had {} points. The word is {} today."
+    wrong = text.format(30, written)
+    assert fix_text(game, wrong, claims_in=claims_in) == text.format(28, fixed)
+    doubted = fix_text(game, wrong, claims_in=lambda game, text: claims_in(game, text, False))
+    assert doubted == text.format(28, written)

@@ -57,9 +57,26 @@ def test_a_low_score_is_a_score_too(game):
     assert fix_text(youth, text.format(50)) == text.format(48)
 
 
-def test_the_statements_keep_their_released_reading_of_a_pair(game):
-    claims = stated_claims(game, "Bexley had 12 rebounds as the Hawks won 101-89.")
-    assert [claim.attribute for claim in claims] == ["PLAYER-REB", "TEAM-REB", "TEAM-REB"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bexley had 12 rebounds as the Hawks won 101-89.",
+        "Bexley had 12 rebounds in a 101-89 win.",
+        "Lunt had 13 boards in an 89-101 loss.",
+        "Ames dealt 11 assists in Atlanta's 101-89 victory.",
+        "The Hawks owned the glass and beat the Magic 101-89.",
+        "Hawks 101, Magic 89",
+        "The Hawks improved to 20-9 with the win.",
+        "The Hawks forced 17 turnovers and had a five-rebound edge.",
+        "Ames had 28 points. Bexly added 21 points.",
+        "Ames shot 10/19 from the field.",
+    ],
+)
+def test_the_scorer_reads_what_the_checker_reads(game, text):
+    stated = {(c.start, c.entity, c.attribute, c.verdict) for c in stated_claims(game, text)}
+    checked = {(c.start, c.entity, c.attribute, c.verdict) for c in extract_claims(game, text)}
+    assert stated <= checked
+    assert {verdict for *_, verdict in stated} == {"supported"}
 
 
 @pytest.mark.parametrize(

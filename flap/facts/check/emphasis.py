@@ -4,7 +4,7 @@ import re
 
 # A space that keeps the offsets, and that isn't taken for the spacing of tokenised text.
 BLANK = "\u200a"
-_MARKS = re.compile(r"\*|(?<!\w)_{1,3}|_{1,3}(?!\w)")
+_MARKS = re.compile(r"\*|(?<!\w)_+|(?<!_)_+(?!\w)")
 
 
 def without_emphasis(text: str) -> str:

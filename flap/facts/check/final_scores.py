@@ -1,89 +1,53 @@
-"""Scores that the statements misread or pass over.
-
-They give the pair in "12 rebounds in a 99-90 win" to the rebounds, skip "Hawks 99, Magic 90", and
-take "improved to 20-9 with the win" for a score.
-"""
-
-import re
+"""A second reading of a pair such as "47-38", where the table shows what else it counts."""
 
 from flap.facts.extract.outline import Outline
+from flap.facts.extract.pairs import is_a_result, statistics_named
 from flap.facts.extract.readings import Reading, readings
-from flap.facts.extract.scope import LOWEST_FINAL_SCORE
-from flap.facts.measures import both_sides
+from flap.facts.extract.rules import LOWEST_FINAL_SCORE, Kind
+from flap.facts.measures import PARTS, UNITS, both_sides, with_part
 from flap.games.game import Game
 
-_PAIR = re.compile(r"# - #|(?:(?<=<team> )|(?<=score of ))# to #")
-_SCORE_LINE = re.compile(r" (?:final (?:score )?: )?<team> (#) , <team> (#) (?=[.:;(]|--|$)")
-_STATISTIC = r"(?:\w*rebound\w*|boards|glass|\w*assist\w*|paint|fast ?break|off turnovers?)"
-_MENTION = re.compile(rf" (?P<count># (?:\w+ )?)?{_STATISTIC}(?= )")
-_THEM = r"(?:(?:the )?(?:\w+ )?<team> (?:\( [^()]* \) )?|them )?(?:, )?"
-_BY = r"(?:by )?(?:an? (?:\w+ )?(?:(?:margin|score|count) of )?)?"
-# These tie a pair to a statistic, whatever its size.
-_STATISTIC_BEFORE = re.compile(
-    rf" (?:out ?(?:rebound|assist)\w+ (?:by )?{_THEM}|{_STATISTIC} (?:battle|margin|edge) (?:, )?)"
-    rf"{_BY}$"
-)
-_STATISTIC_AFTER = re.compile(
-    rf" (?:(?:edge|advantage|margin|lead|win) )?(?:(?:on|in) (?:the |total )?)?{_STATISTIC} "
-)
-_RESULT_BEFORE = re.compile(
-    r" (?:beat\w*|defeat\w*|topp\w+|edg\w+|down\w+|rout\w+|won|win\w*|victory|prevail\w+|lost"
-    rf"|los\w+|f[ae]ll\w*|past|over|off) (?:to )?{_THEM}{_BY}$"
-)
-_RESULT_AFTER = re.compile(r" (?:\w+ )?(?:win|victory|loss|defeat|rout|triumph|upset) ")
-_PERIOD_AFTER = re.compile(r" (?:[^ #,]+ ){0,4}?(?:half\w*|break|quarters?|period|run|spurt) ")
-_LEAD_BEFORE = re.compile(rf" (?:led|lead\w*|trail\w+|up|down|ahead) {_THEM}$")
-_NEW_RECORD = re.compile(
-    r" (?:improv\w+|mov\w+|f[ae]ll\w*|drop\w*|slip\w*) to (# - #) with (?:the|a|this) (?:\w+ )?"
-    r"(?:win|victory|loss|defeat) "
-)
-_EDGE_AFTER = re.compile(r" (?:\w+ )?(?:edge|advantage|margin) ")
+_PERIODS = [part for part in PARTS if part not in UNITS]
 
 
 def checked_readings(game: Game, outline: Outline) -> list[Reading]:
-    """The statements' readings, but with each score read as points."""
-    found = readings(outline)
-    if score_line := _SCORE_LINE.match(outline.line):
-        places = {score_line.start(1), score_line.start(2)} - {each.start for each in found}
-        found += [Reading(at, at + 1, [("PTS", outline.numbers[at])], "plain") for at in places]
-    for pair in _PAIR.finditer(outline.line):
-        start, end = pair.span()
-        old = next((each for each in found if each.start < end and start < each.end), None)
-        if old and (old.start != start or old.kind != "sides" or old.values[0][0] == "PTS"):
-            continue
-        values = [("PTS", outline.numbers[place]) for place in (start, end - 1)]
-        score = Reading(start, end, values, "sides")
-        if _is_a_score(game, outline.line, score, old):
-            found = [*(each for each in found if each is not old), score]
-    for record in _NEW_RECORD.finditer(outline.line):
-        start, end = record.span(1)
-        values = [("WINS", outline.numbers[start]), ("LOSSES", outline.numbers[end - 1])]
-        found = [each for each in found if not start <= each.start < end]
-        found.append(Reading(start, end, values, "record"))
-    return sorted(found, key=lambda reading: reading.start)
+    """The statements' readings, but a pair that is true of something else is read as that."""
+    return [
+        _reread(game, outline.line, each) if each.kind in ("sides", "record") else each
+        for each in readings(outline)
+    ]
 
 
-def _is_a_score(game: Game, line: str, pair: Reading, old: Reading | None) -> bool:
-    start, end = pair.start, pair.end
-    stated = {number.value or 0 for _, number in pair.values}
-    if _STATISTIC_BEFORE.search(line, 0, start) or _STATISTIC_AFTER.match(line, end):
-        return False
-    is_a_result = bool(_RESULT_BEFORE.search(line, 0, start) or _RESULT_AFTER.match(line, end))
-    finals = _of_both_teams(game, "PTS")
+def _reread(game: Game, line: str, pair: Reading) -> Reading:
+    stated = tuple(number.value or 0 for _, number in pair.values)
+    in_brackets = line.endswith("> ( ", 0, pair.start)
+    records = [(team.stats.get("TEAM-WINS"), team.stats.get("TEAM-LOSSES")) for team in game.teams]
+    if stated in records and (in_brackets or pair.kind == "record"):
+        return _as(pair, ("WINS", "LOSSES"), "record")
+    own = pair.values[0][0]
+    if _fits(game, own, stated) or (pair.kind == "record" and not in_brackets):
+        return pair
+    named = statistics_named(line)
+    if "REB" in named and (" offensive " in line or " defensive " in line):
+        named |= {"OREB", "DREB"}
+    for statistic in sorted({"PTS", *named}):
+        if _fits(game, statistic, stated):
+            return _as(pair, (statistic, statistic), "sides")
+    if own != "PTS" and any(_fits(game, with_part("PTS", part), stated) for part in _PERIODS):
+        return _as(pair, ("PTS", "PTS"), "sides")
     # Youth games end far below a professional score.
-    is_high = min(stated) >= min([LOWEST_FINAL_SCORE, *(0.8 * points for points in finals)])
-    if old is None:
-        return is_a_result and is_high and bool(_MENTION.search(line, 0, start))
-    if stated == _of_both_teams(game, old.values[0][0]):
-        return False
-    if min(stated) >= LOWEST_FINAL_SCORE or (is_a_result and is_high):
-        return True
-    if _LEAD_BEFORE.search(line, 0, start) and _PERIOD_AFTER.match(line, end):
-        return True
-    # A noun that has a number of its own doesn't reach on to the pair.
-    are_counted = all(each["count"] for each in _MENTION.finditer(line, 0, old.end + 1))
-    return are_counted and not _EDGE_AFTER.match(line, end)
+    lowest = min(team.stats["TEAM-PTS"] for team in game.teams)
+    is_final = 0.8 * lowest <= min(stated) and lowest < LOWEST_FINAL_SCORE
+    if pair.kind == "sides" and is_final and is_a_result(line, pair.start, pair.end):
+        return _as(pair, ("PTS", "PTS"), "sides")
+    return pair
 
 
-def _of_both_teams(game: Game, statistic: str) -> set[int]:
-    return {side.value for side in both_sides(game, game.home, f"TEAM-{statistic}") or ()}
+def _fits(game: Game, statistic: str, stated: tuple[int, ...]) -> bool:
+    sides = both_sides(game, game.home, f"TEAM-{statistic}")
+    return sides is not None and sorted(side.value for side in sides) == sorted(stated)
+
+
+def _as(pair: Reading, statistics: tuple[str, str], kind: Kind) -> Reading:
+    numbers = [number for _, number in pair.values]
+    return pair._replace(values=list(zip(statistics, numbers, strict=True)), kind=kind)

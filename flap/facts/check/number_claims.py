@@ -1,13 +1,17 @@
 """Judges the numbers that the statements read, and those that they leave unsettled."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from flap.facts.check.number_verdicts import judged, unsettled
+from flap.facts.check.number_doubts import ANOTHER_GAME, bear_witness, weighed
+from flap.facts.check.number_verdicts import count, judged, stated_value, unsettled
 from flap.facts.check.paired_numbers import pair_claims
 from flap.facts.check.periods import period_around, periods
 from flap.facts.check.second_readings import Said, best_readings
 from flap.facts.check.sentence import Sentence
+from flap.facts.check.strangers import stranger_claims
+from flap.facts.check.wording import stat_line
 from flap.facts.extract.actors import NOBODY, Actor, Party
 from flap.facts.extract.outline import Number
 from flap.facts.extract.owners import owners_of_each
@@ -15,7 +19,7 @@ from flap.facts.extract.readings import Reading
 from flap.facts.extract.scope import ELSEWHERE, GAME, scopes
 from flap.facts.extract.statements import statement_of
 from flap.facts.measures import player_named, with_part
-from flap.facts.verdicts import Claim
+from flap.facts.verdicts import Claim, doubted
 
 # With these words before or after it, a number is no total: it is a gap, a play or a milestone.
 _NO_TOTAL_AFTER = re.compile(
@@ -52,6 +56,7 @@ _UNIT_HAD = re.compile(
 _FROM_UNIT = re.compile(
     r" (?:from|out of|off) (?:the|their|its) (?P<BENCH>bench|reserves) (?!from)"
 )
+_AVERAGES = re.compile(r" (?:averag\w+|per|games|contests|outings|<other>) ")
 _ONE_EACH = re.compile(r" (pair|trio) of $")
 _THE_TWO = re.compile(r" (?:the (?:duo|pair|tandem|trio|#)|they) ")
 _COMBINED_WITH = re.compile(r"(?:combined|teamed up) with (?=<player> (?:for|to) )")
@@ -74,10 +79,32 @@ def number_claims(sentence: Sentence) -> Iterator[Claim]:
             parties = next(lists, parties)
         for index, (statistic, number) in enumerate(reading.values):
             for party in (parties[index],) if reading.kind == "versus" else parties:
-                if number.value is not None:
-                    claim = _claim(sentence, reading, number, party, statistic, scope)
-                    said.append(Said(claim, reading))
-    yield from best_readings(sentence, said)
+                claim = _claim(sentence, reading, number, party, statistic, scope)
+                said.append(Said(claim, reading))
+    claims = best_readings(sentence, said)
+    if count(claims, "contradicted"):
+        claims = list(weighed(sentence, claims))
+    yield from _with_odd_ones_out(sentence, said, claims)
+    if any(claim.entity is None for claim in claims):
+        yield from stranger_claims(sentence, claims)
+
+
+def _with_odd_ones_out(
+    sentence: Sentence, said: Sequence[Said], claims: list[Claim]
+) -> list[Claim]:
+    """A line that seemed another game's is this one's if it is true of it, but for one number."""
+    passed_over = [
+        each for each in said if each.claim.verdict == "unverifiable" and each.claim.entity
+    ]
+    if len(passed_over) < 2 or _AVERAGES.search(sentence.line) or any(periods(sentence)):
+        return claims
+    odd = {}
+    for _, line in groupby(passed_over, lambda each: stat_line(sentence, each.reading)):
+        as_tonight = [judged(sentence.game, each.claim) for each in line]
+        wrong = [claim for claim in as_tonight if claim.verdict == "contradicted"]
+        if len(wrong) == 1 and bear_witness(as_tonight):
+            odd[unsettled(wrong[0])] = doubted(wrong[0], ANOTHER_GAME)
+    return [odd.get(claim, claim) for claim in claims]
 
 
 def _claim(
@@ -96,8 +123,8 @@ def _claim(
         if period and period.part and is_own:
             attribute = with_part(attribute, period.part)
             is_settled = not sentence.counts_other_games(reading.start, reading.end)
-    span = sentence.starts[number.start], sentence.ends[number.stop - 1]
-    claim = Claim(*span, entity, attribute, number.value or 0, "unverifiable", None)
+    span = number.span(sentence.starts, sentence.ends)
+    claim = Claim(*span, entity, attribute, stated_value(sentence, number), "unverifiable", None)
     if not is_settled or _NOT_REACHED.search(sentence.line, 0, reading.start):
         return claim
     claim = judged(sentence.game, claim)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from flap.facts.check.sentence import Sentence
+from flap.facts.extract.outline import Number
 from flap.facts.measures import measure, player_named, team_named
 from flap.facts.verdicts import Claim
 from flap.games.game import Game
@@ -13,6 +15,8 @@ SHOT = re.compile(r"-(FG3|FG|FT)(?=[MA]$|_PCT$)")
 
 def judged(game: Game, claim: Claim) -> Claim:
     """A number's claim, with the table's verdict."""
+    if isinstance(claim.value, float):
+        return _judged_decimal(game, claim, claim.value)
     if truth := measure(game, claim.entity, claim.attribute):
         agrees = truth.value == claim.value
         return replace(
@@ -23,6 +27,29 @@ def judged(game: Game, claim: Claim) -> Claim:
     if player and not player.played and claim.value:
         return replace(claim, verdict="contradicted", expected=None)
     return unsettled(claim)
+
+
+def _judged_decimal(game: Game, claim: Claim, value: float) -> Claim:
+    """Of one game, only a percentage has decimals. They may be rounded or cut off."""
+    cell = measure(game, claim.entity, claim.attribute)
+    if cell is None or not claim.attribute.endswith("_PCT"):
+        return unsettled(claim)
+    shot = claim.attribute.removesuffix("_PCT")
+    made, tried = (measure(game, claim.entity, shot + each) for each in "MA")
+    exact = 100 * made.value / tried.value if made and tried and tried.value else None
+    expected: float
+    if exact is None or abs(exact - cell.value) > 1:
+        expected, agrees = cell.value, abs(value - cell.value) <= 0.5
+    else:
+        places = len(str(value).partition(".")[2])
+        expected, agrees = round(exact, places), -0.501 <= (exact - value) * 10**places < 0.999
+    return replace(claim, verdict="supported" if agrees else "contradicted", expected=expected)
+
+
+def stated_value(sentence: Sentence, number: Number) -> int | float:
+    if number.value is not None:
+        return number.value
+    return float(sentence.text[slice(*number.span(sentence.starts, sentence.ends))])
 
 
 def unsettled(claim: Claim) -> Claim:

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from flap.facts.check.number_verdicts import count
+from flap.facts.check.pair_doubts import pair_doubt
 from flap.facts.check.periods import period_after, period_around, period_of, periods
 from flap.facts.check.sentence import Sentence
 from flap.facts.extract.actors import Party
+from flap.facts.extract.pairs import is_a_result
 from flap.facts.extract.readings import Reading
-from flap.facts.extract.scope import GAME, LOWEST_FINAL_SCORE, scopes
+from flap.facts.extract.rules import LOWEST_FINAL_SCORE
+from flap.facts.extract.scope import GAME, scopes
 from flap.facts.measures import PARTS, both_sides, measure, team_named, with_part
-from flap.facts.verdicts import Claim
+from flap.facts.verdicts import Claim, doubted
 
 _OUTSCORED = re.compile(r" (?:out ?scor\w+|w[io]n\w* the \w+ (?:quarter|period|half)) ")
 _RESULT = re.compile(r" (?:defeated|beat|lost to|fell to) (?:the )?(?:\w+ )?<\w+> [^a-z]*$")
 _NO_SCORE = re.compile(r" (?:<player>|#) \( # - # \) $")
 _IS_RUNNING = re.compile(r" (?:led|leading|trailed|trailing) (?!by <|the way)(?:[^ ,]+ ){0,12}$")
 _LEAD = re.compile(r" (?:lead|led|leading|trail\w+|up|down|ahead|advantage|edge|deficit|tied) ")
+_RUNNING = re.compile(r" (?:lead|led|leading|trail\w+|up|down|ahead|deficit|tied?|score was) ")
+_BESIDE = re.compile(r" \) (?:in|over|during) the ")
 _UNIT = re.compile(r" (?:(?P<BENCH>bench|reserves|second unit)|(?P<STARTERS>starters|starting)) ")
 _OF_A_POSITION = re.compile(r" (?:backcourt|frontcourt|duo|trio|guards|bigs|<player> out\w*) ")
 
@@ -34,9 +40,13 @@ def pair_claims(sentence: Sentence, reading: Reading, parties: Sequence[Party]) 
     if part == "HALF2" and stated == (longer := _with_overtime(sentence, teams, truths)):
         truths = longer
     places = [place for place in sentence.outline.numbers if place >= reading.start]
-    for place, team, value, truth in zip(places, teams, stated, truths, strict=False):
-        if value is not None:
-            yield sentence.claim((place, place + 1), team, attribute, value, truth)
+    claims = [
+        sentence.claim((place, place + 1), team, attribute, value, truth)
+        for place, team, value, truth in zip(places, teams, stated, truths, strict=False)
+        if value is not None
+    ]
+    doubt = pair_doubt(sentence, reading, claims) if count(claims, "contradicted") else ""
+    return (doubted(claim, doubt) for claim in claims)
 
 
 def pair_part(sentence: Sentence, reading: Reading) -> str | None:
@@ -50,7 +60,8 @@ def pair_part(sentence: Sentence, reading: Reading) -> str | None:
     outscored = statistic == "TEAM-PTS" and _OUTSCORED.search(line, 0, reading.start)
     likeliest = _likeliest_part(sentence, reading, bool(outscored))
     others = [period.part for period in periods(sentence) if period.part]
-    if outscored and not period_after(sentence, reading.end):
+    in_brackets = line.endswith("( ", 0, reading.start)
+    if (outscored or in_brackets) and not period_after(sentence, reading.end):
         others += PARTS
     for part in (likeliest, *others, ""):
         sides = part is not None and both_sides(
@@ -58,7 +69,20 @@ def pair_part(sentence: Sentence, reading: Reading) -> str | None:
         )
         if sides and {side.value for side in sides} == set(stated):
             return part
-    return likeliest
+    return _half_true_part(sentence, reading) if likeliest is None else likeliest
+
+
+def _half_true_part(sentence: Sentence, reading: Reading) -> str | None:
+    """The period beside a pair that is no running score, if it has one of the numbers."""
+    game, line = sentence.game, sentence.line
+    period = period_of(sentence, reading.start, reading.end)
+    if not period or not period.part or any(each.part is None for each in periods(sentence)):
+        return None
+    is_running = _RUNNING.search(line, max(0, reading.start - 25), reading.end + 10)
+    if is_running or _UNIT.search(line) or "<player>" in line[: reading.start]:
+        return None
+    sides = both_sides(game, game.home, with_part(f"TEAM-{reading.values[0][0]}", period.part))
+    return period.part if any(side.value in _stated(reading) for side in sides or ()) else None
 
 
 def unit_before(sentence: Sentence, place: int) -> str | None:
@@ -70,7 +94,9 @@ def unit_before(sentence: Sentence, place: int) -> str | None:
 def _likeliest_part(sentence: Sentence, reading: Reading, outscored: bool) -> str | None:
     line = sentence.line
     is_points = reading.values[0][0] == "PTS"
-    if is_points and _RESULT.search(line, 0, reading.start):
+    is_low = max(value or 0 for value in _stated(reading)) < LOWEST_FINAL_SCORE
+    is_a_period = is_low and period_around(sentence, reading.start, reading.end)
+    if is_points and _RESULT.search(line, 0, reading.start) and not is_a_period:
         is_elsewhere = sentence.is_elsewhere(reading.start, reading.end)
         return "" if sentence.is_the_news(reading.start) or not is_elsewhere else None
     if _OF_A_POSITION.search(line, 0, reading.start) and (outscored or not is_points):
@@ -83,7 +109,11 @@ def _likeliest_part(sentence: Sentence, reading: Reading, outscored: bool) -> st
     period = period_around(sentence, reading.start, reading.end)
     if is_points and period and period.part:
         is_lead = _LEAD.search(line, max(0, reading.start - 25), period.end + 12)
-        if period.so_far or (period.start == reading.end + 1 and not is_lead):
+        is_beside = _BESIDE.fullmatch(line, reading.end, period.start)
+        is_won = is_low and is_a_result(line, reading.start, reading.end)
+        if period.so_far or (
+            (period.start == reading.end + 1 or is_beside or is_won) and not is_lead
+        ):
             is_final = min(value or 0 for value in _stated(reading)) >= LOWEST_FINAL_SCORE
             return "" if is_final and period.part == "OT" else period.part
     [scope] = scopes(line, [reading], sentence.weekday)

@@ -14,7 +14,7 @@ _FIRST, _SECOND, _THIRD, _FOURTH = (
     for words in _ORDINALS
 )
 _BREAK = r"(?:the )?(?:half ?time(?: break)?|half|break|intermission|locker rooms?)"
-_ENTERING = r"(?:entering|into|to (?:start|begin|open)|start of)"
+_ENTERING = r"(?:enter(?:ed|ing)?|into|to (?:start|begin|open)|start of)"
 
 # A pattern's part. With a `#`, the part depends on that number.
 Parts = Mapping[str, str | Mapping[int, str]]
@@ -35,6 +35,7 @@ _MOMENTS: Parts = {
         "HALF1"
     ),
     rf"(?:after|end of) the {_THIRD}|{_ENTERING} the {_FOURTH}": "QTR1TO3",
+    rf"{_ENTERING} the (?:final|last) # minutes": {12: "QTR1TO3", 24: "HALF1"},
     r"end of regulation": "REGULATION",
 }
 # The points of a stretch alone.
@@ -70,17 +71,18 @@ _VAGUE = (
     r"|(?:minutes?|seconds?) (?:of|into|left|remaining|to)|left|remaining|to (?:go|play)(?! along)"
     r"|(?:start|begin|open|close|end|finish)(?: out)? the|at the (?:\w+ ){0,2}line"
     r"|(?:next|other|remaining|those|both|each|every) (?:# )?(?:quarter|period|minute|hal)\w*"
-    r"|(?:first|second) and (?:third|fourth)|(?:second|first) (?:overtime|extra)"
+    r"|\d+:\d+|(?:first|second) and (?:third|fourth)|(?:second|first) (?:overtime|extra)"
 )
 _PATTERNS = [*_MOMENTS.items(), *_STRETCHES.items(), (_VAGUE, {})]
 _PERIOD = re.compile(f"(?<= )(?:{'|'.join(f'({pattern})' for pattern, _ in _PATTERNS)})(?= )")
 _BETWEEN = re.compile(
-    r"(?: ,(?= (?:in|over|during) ))?"
+    r"(?: ,(?= (?:in|over|during|at|by|after|through|heading|going|entering) ))?"
     r"(?: (?!(?:and|but|while|before|after|to(?= (?!<|the <))|;|as|despite|which|with) )[^ #,]+)"
     r"{0,7} "
 )
-_OPENS = re.compile(r" (?:(?:in|at|by|during|heading|going) )?(?:the )?")
+_OPENS = re.compile(r" (?:(?:in|at|by|during|head(?:ing|ed)|going) )?(?:the )?")
 _TO_THE_VERB = re.compile(r" (?:, )?(?:(?!(?:and|but|while|before|as) )[^ #,]+ ){1,7}")
+_WITH_A_SCORE = re.compile(r" (?:with an?|up|down|ahead|leading|trailing|holding an?)(?: by)? ")
 
 
 class Period(NamedTuple):
@@ -104,6 +106,8 @@ def periods(sentence: Sentence) -> Iterator[Period]:
 def period_after(sentence: Sentence, end: int) -> Period | None:
     """The period that directly follows some words."""
     following = next((each for each in periods(sentence) if each.start >= end), None)
+    if following and following.so_far and sentence.line[end : following.start] == " , ":
+        return following
     if following and _BETWEEN.fullmatch(sentence.line, end, following.start):
         return following
     return None
@@ -114,7 +118,10 @@ def period_around(sentence: Sentence, start: int, end: int) -> Period | None:
     first = next(periods(sentence), None)
     opens = first and _OPENS.fullmatch(sentence.line, 0, first.start) and first.end < start
     is_near = opens and first and _TO_THE_VERB.fullmatch(sentence.line, first.end, start)
-    return period_after(sentence, end) or (first if is_near else None)
+    # "They entered the fourth with a 73-70 lead"
+    moments = (each for each in periods(sentence) if each.so_far)
+    reached = (each for each in moments if _WITH_A_SCORE.fullmatch(sentence.line, each.end, start))
+    return period_after(sentence, end) or next(reached, first if is_near else None)
 
 
 def period_of(sentence: Sentence, start: int, end: int) -> Period | None:

@@ -15,7 +15,7 @@ from flap.facts.check.sentence import Sentence
 from flap.facts.check.wrong_words import misnamed, wrong_first_name, wrong_shot
 from flap.facts.extract.actors import Actor
 from flap.facts.extract.readings import Reading
-from flap.facts.extract.scope import LOWEST_FINAL_SCORE
+from flap.facts.extract.rules import LOWEST_FINAL_SCORE
 from flap.facts.measures import opponent, player_named, team_named, team_of
 from flap.facts.verdicts import Claim
 
@@ -135,7 +135,11 @@ def _kindest_statistic(sentence: Sentence, reading: Reading, claims: list[Claim]
     line, attributes = sentence.line, [claim.attribute for claim in claims]
     choices = []
     if not any(w.search(line, reading.start, reading.end + 1) for w in _SHOT_WORDS.values()):
-        shots = [shot for shot, words in _SHOT_WORDS.items() if shot == "FG" or words.search(line)]
+        # Makes and attempts that are both another shot's are no coincidence.
+        is_bare = len(claims) == 2 and " shooting" not in line[reading.start : reading.end]
+        shots = [
+            s for s, words in _SHOT_WORDS.items() if s == "FG" or is_bare or words.search(line)
+        ]
         choices += [[SHOT.sub(f"-{shot}", each) for each in attributes] for shot in shots]
     if attributes[0].startswith("TEAM-PTS"):
         parts = [period.part for period in periods(sentence) if period.part]

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from flap.facts.aliases import Aliases
 from flap.facts.check.emphasis import without_emphasis
 from flap.facts.check.final_scores import checked_readings
-from flap.facts.check.lone_names import LoneNameFinder
 from flap.facts.extract.actors import Actor, Cast
 from flap.facts.extract.outline import Outline, outlines
 from flap.facts.extract.readings import Reading
-from flap.facts.extract.scope import WEEKDAY, WEEKDAYS, other_games
+from flap.facts.extract.scope import WEEKDAY, WEEKDAYS, other_games, own_weekday
 from flap.facts.measures import player_named, team_named, team_of
 from flap.facts.tokens import split_words, word_offsets
 from flap.facts.verdicts import Claim, Value, Verdict
@@ -43,13 +43,6 @@ _OTHER_GAMES = re.compile(
     r"|aveng\w+|revenge|since|if)(?= )"
 )
 _DAYS_AFTER = re.compile(r" (?:day|night|week|game)s? (?:after|removed from) [^,]*$")
-# A weekday after these words is that of the game before.
-_GAME_BEFORE = re.compile(
-    r" (?:(?:after|following|coming off|fresh off|aveng\w+) (?:\S+ ){0,4}?"
-    r"(?:los\w+|w[io]n\w*|victory|defeat\w*|beat\w*|fall\w*|play\w*) (?:(?!<team>)[^ ,]+ ){0,6}"
-    r"|(?:after|following|coming off|fresh off|aveng\w+) (?:of |last )?"
-    r"|(?:bounc|rebound|recover)\w* (?:back )?from (?:(?!<team>|with |to beat )[^ ,]+ ){0,6})$"
-)
 _ASIDE = re.compile(r" , (?:who|which) [^,]*$")
 _CLAUSE_BREAK = re.compile(
     r" (?:;|--|but|while|(?:al)?though|however|as(?! well| a )|after|before|which|who|when"
@@ -57,7 +50,8 @@ _CLAUSE_BREAK = re.compile(
 )
 _PERFECT = re.compile(r" (?:has|have|'ve|(?:he|who|it) 's|had(?= been| \w+ed | won | lost )) ")
 _DENIAL = re.compile(
-    r" (?:not|n't|never|no|without|fail\w+|unable|nearly|almost|would|could|might) "
+    r" (?:not|n't|never|no|without|fail\w+|unable|nearly|almost|would|could|might|going to"
+    r"|(?:seemed|appeared|looked) (?:\w+ )?(?:to|like)|poised|on pace) "
 )
 _COMES_FROM = re.compile(r"(?:[^ ,<]+ ){1,6}from (?:[a-z]+ ){0,2}")
 _OPENING = re.compile(r" (?!the )[^,<]+ , ")
@@ -86,6 +80,7 @@ class Sentence:
     """The entities that earlier sentences name, in order."""
     stated_day: str | None
     """The weekday that the text's opening gives the game."""
+    previous: Outline | None = None
 
     @property
     def line(self) -> str:
@@ -103,6 +98,8 @@ class Sentence:
 
     def offsets(self, start: int, end: int) -> tuple[int, int]:
         """Where the words from one place to another stand in the text."""
+        if end == start + 1 and (number := self.outline.numbers.get(start)):
+            return number.span(self.starts, self.ends)
         places, words = self._words
         first, stop = bisect_right(places, start) - 1, bisect_left(places, end)
         last = words[stop - 1]
@@ -233,28 +230,25 @@ class Sentence:
         return places, words
 
 
-def read_sentences(game: Game, text: str) -> Iterator[Sentence]:
+def read_sentences(game: Game, text: str, aliases: Aliases | None = None) -> Iterator[Sentence]:
     text = without_emphasis(text)
     cast, offsets = Cast(game), word_offsets(text)
     named: list[str] = []
-    day = passage = None
-    for index, outline in enumerate(outlines(game, split_words(text), LoneNameFinder)):
-        found = None if day else _own_weekday(outline.line)
+    day = passage = previous = None
+    for index, outline in enumerate(outlines(game, split_words(text), aliases=aliases)):
+        found = None if day else own_weekday(outline.line)
         teams = {name.entity for name in outline.names.values() if name.kind != "player"}
         has_both = teams == {game.home.name, game.visitor.name}
         is_opening = index == 0 or bool(found and has_both and index < _OPENING_SENTENCES)
         if found and is_opening and not _FUTURE.search(outline.line, 0, found.start()):
             day = found[1]
         cast.read(outline)
-        yield Sentence(game, text, outline, cast, is_opening, *offsets, passage, tuple(named), day)
-        passage = _passage_after(game, outline, passage)
+        yield Sentence(
+            game, text, outline, cast, is_opening, *offsets, passage, tuple(named), day, previous
+        )
+        passage, previous = _passage_after(game, outline, passage), outline
         latest = dict.fromkeys(name.entity for name in outline.names.values() if name.entity)
         named = [*(entity for entity in named if entity not in latest), *latest]
-
-
-def _own_weekday(line: str) -> re.Match[str] | None:
-    days = WEEKDAY.finditer(line)
-    return next((day for day in days if not _GAME_BEFORE.search(line, 0, day.start(1))), None)
 
 
 def _passage_after(game: Game, outline: Outline, passage: str | None) -> str | None:

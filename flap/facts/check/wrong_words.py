@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from flap.facts.check.number_doubts import ANOTHER_OWNER
 from flap.facts.check.number_verdicts import SHOT, as_shot, count, judged, moved
 from flap.facts.check.sentence import Sentence
 from flap.facts.extract.actors import Actor
 from flap.facts.measures import opponent, team_named
 from flap.facts.names import name_key, same_first_name, surname
-from flap.facts.verdicts import Claim
+from flap.facts.verdicts import Claim, doubted
 from flap.games.game import Game, Player
 
 # A name is the mistake if another row makes two more numbers true, and at least this many in all.
 _FEWEST_THAT_FIT = {"PLAYER": 3, "TEAM": 2}
 _RECORD = ("TEAM-WINS", "TEAM-LOSSES")
 _IN_BRACKETS = re.compile(r"\s*\([\d\s-]+\)")
+_OPENS_A_CLAUSE = re.compile(r"(?:^| [,;]| and| while| but) (?:the )?$")
 _PLACES = {"FG": "field", "FG3": "three-point line", "FT": "free-throw line"}
 _FROM_A_PLACE = re.compile(
     r" from the (field|floor|(?:three[ -]+point|free[ -]+throw) line)\b", re.IGNORECASE
@@ -39,8 +41,19 @@ def misnamed(sentence: Sentence, actor: Actor | None, claims: Sequence[Claim]) -
         fitting, left = count(theirs, "supported"), count(theirs, "contradicted")
         if fitting >= _FEWEST_THAT_FIT[level] and len(wrong) - left >= 2 + 3 * left:
             span = actor.start, actor.start + 1
-            return [sentence.claim(span, row.name, f"{level}-NAME", entity, row.name), *theirs]
+            name = sentence.claim(span, row.name, f"{level}-NAME", entity, row.name)
+            return [*_unless_a_bystander(sentence, name, actor.start), *theirs]
     return []
+
+
+def _unless_a_bystander(sentence: Sentence, name: Claim, place: int) -> list[Claim]:
+    """In "Ames was second to Crane with 20 points", the numbers' owner is named already."""
+    named = {at: each.entity for at, each in sentence.outline.names.items() if at != place}
+    opens_a_clause = _OPENS_A_CLAUSE.search(sentence.line, 0, place)
+    if not opens_a_clause and any(at < place and each == name.entity for at, each in named.items()):
+        return []
+    has_company = not opens_a_clause and any(at < place and at > place - 25 for at in named)
+    return [doubted(name, ANOTHER_OWNER if has_company and "led by" not in sentence.line else "")]
 
 
 def _likely_players(game: Game, wrong: Sequence[Claim]) -> list[Player]:
@@ -79,7 +92,7 @@ def wrong_first_name(sentence: Sentence, claims: Sequence[Claim]) -> list[Claim]
             if count(theirs, "supported") == len(line):
                 span, others = (place, place + 1), [claim for claim in claims if claim.entity]
                 wrong = sentence.claim(span, player.name, "PLAYER-NAME", written, player.name)
-                return [wrong, *theirs, *others]
+                return [*_unless_a_bystander(sentence, wrong, place), *theirs, *others]
     return []
 
 

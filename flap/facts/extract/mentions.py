@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, takewhile
 from typing import Literal, NamedTuple
 
+from flap.facts.aliases import Aliases
 from flap.facts.names import (
     NBA_TEAMS,
     SUFFIXES,
@@ -49,7 +50,7 @@ class _Alias(NamedTuple):
 
 
 _LONGEST_NAME = 5
-_NAME_PARTICLES = frozenset({"-", "a", "de", "van", "von", "da", "del", "der"})
+_NAME_PARTICLES = frozenset({"-", "a", "de", "van", "von", "da", "del", "der", "the", "of"})
 # Capitalised words that stand beside a name without being part of it.
 _NOT_A_NAME = re.compile(
     r"a|an|the|and|but|or|so|yet|as|at|by|for|from|in|of|on|to|with|without|while|when|where|if"
@@ -77,7 +78,7 @@ def find_mentions(game: Game, text: str) -> list[Mention]:
 class NameFinder:
     """Reads one text's sentences in order, remembering who has been named."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, aliases: Aliases | None = None) -> None:
         self._aliases: dict[str, list[_Alias]] = {}
         self._named: list[str] = []
         self._players = [(player.name, *_name_keys(player.name)) for player in game.players]
@@ -85,6 +86,10 @@ class NameFinder:
             self._add(_player_aliases(player.name))
         for team in (game.home, game.visitor):
             self._add(_team_aliases(team.name, team.city, "team"))
+        for nickname, name in (aliases or {}).items():
+            if bearers := self._aliases.get(name_key("".join(name_parts(name)))):
+                key = name_key(re.sub(r"^[Tt]he ", "", nickname))
+                self._aliases[key] = [bearer._replace(form="full") for bearer in bearers]
 
     def find(self, words: Sequence[str]) -> list[Name]:
         names: list[Name] = []
@@ -125,7 +130,9 @@ class NameFinder:
             if not (_may_start_name(word) or word in _NAME_PARTICLES):
                 break
             key += name_key(word)
-            if word != "-" and (aliases := self._aliases.get(key) or _league().get(key)):
+            if word not in ("-", "the", "of") and (
+                aliases := self._aliases.get(key) or _league().get(key)
+            ):
                 found = (stop, aliases)
         return found
 
@@ -153,7 +160,8 @@ class NameFinder:
         ]
         if len(fits) == 1:
             return Name(start, stop, "player", fits[0], "full")
-        if stop < len(words) and _is_place(words[stop]):
+        # "Talking Stick Resort Arena" starts like a person's name.
+        if any(map(_is_place, takewhile(str.istitle, words[stop : stop + _LONGEST_NAME]))):
             return None
         # In "Coach Walt Ames" the last two words are the name.
         if stop < len(words) and words[stop].istitle() and not following:

@@ -12,6 +12,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from flap.facts.aliases import Aliases
+from flap.facts.extract.lone_names import LoneNameFinder
 from flap.facts.extract.mentions import Name, NameFinder
 from flap.facts.numbers import TENS, is_number, names_a_three, parse_number, read_number
 from flap.facts.tokens import sentence_spans
@@ -34,11 +36,13 @@ _QUANTITIES = {
 _QUANTITY = re.compile("|".join(_QUANTITIES))
 _QUANTITY_VALUES = tuple(_QUANTITIES.values())
 _ARTICLES = ("a", "an", "no")
-_MAY_COUNT = frozenset({"#", "three", *_ARTICLES, *TENS})
+_SLASHED = re.compile(r"[0-9]{1,3}/[0-9]{1,3}")
+_TWO_NUMBERS = "# / #"
+_MAY_COUNT = frozenset({"#", _TWO_NUMBERS, "three", *_ARTICLES, *TENS})
 _NEEDLESS_HYPHEN = re.compile(r" -(?= )(?:(?<!# -)|(?! #))")
 _DECIMAL = re.compile(r"[0-9]*\.[0-9]+")
 # The outline's own marks can't be left in a text's words.
-_RESPELT = {"3": "three", "%": "percent", "#": "no.", "<": "(", "\u2014": "--"}
+_RESPELT = {"3": "three", "%": "percent", "pct": "percent", "#": "no.", "<": "(", "\u2014": "--"}
 
 _Item = TypeVar("_Item")
 
@@ -49,6 +53,14 @@ class Number(NamedTuple):
     start: int
     stop: int
     """Its place among the text's words."""
+    within: tuple[int, int] | None = None
+    """Its characters, if it shares a word with another number, as in "14/26"."""
+
+    def span(self, starts: Sequence[int], ends: Sequence[int]) -> tuple[int, int]:
+        """Its character offsets, given those of the text's words."""
+        if self.within:
+            return starts[self.start] + self.within[0], starts[self.start] + self.within[1]
+        return starts[self.start], ends[self.stop - 1]
 
 
 class Outline(NamedTuple):
@@ -65,9 +77,12 @@ class Outline(NamedTuple):
 
 
 def outlines(
-    game: Game, words: Sequence[str], finder_type: type[NameFinder] = NameFinder
+    game: Game,
+    words: Sequence[str],
+    finder_type: type[NameFinder] = LoneNameFinder,
+    aliases: Aliases | None = None,
 ) -> Iterator[Outline]:
-    finder = finder_type(game)
+    finder = finder_type(game, aliases) if aliases else finder_type(game)
     for first, last in sentence_spans(words):
         for start in range(first, last, MAX_SENTENCE_TOKENS):
             sentence = words[start : min(last, start + MAX_SENTENCE_TOKENS)]
@@ -82,11 +97,16 @@ def _outline(words: Sequence[str], offset: int, names: Sequence[Name]) -> Outlin
     for i in [i for i, symbol in enumerate(symbols) if symbol in _MAY_COUNT]:
         if symbols[i] == "#":
             numbers.append(Number(parse_number(words[i]), offset + i, offset + i + 1))
+        elif symbols[i] == _TWO_NUMBERS:
+            numbers += [
+                Number(int(digits[0]), offset + i, offset + i + 1, digits.span())
+                for digits in re.finditer("[0-9]+", words[i])
+            ]
         elif symbols[i] and (number := _number_in_context(words, i)):
             value, stop = number
             numbers.append(Number(value, offset + i, offset + stop))
             symbols[i:stop] = "#", *[""] * (stop - i - 1)
-    line = f" {' '.join(filter(None, symbols))} "
+    line = f" {' '.join(filter(None, symbols))} ".replace(" per cent ", " percent ")
     if " - " in line:
         line = _NEEDLESS_HYPHEN.sub("", line.replace(" - - ", " -- "))
     places = _by_place(line, "#", numbers), _by_place(line, "<", names)
@@ -101,6 +121,8 @@ def _symbol(word: str) -> str:
         return _RESPELT.get(word, word)
     if is_number(word) or _DECIMAL.fullmatch(word):
         return "#"
+    if _SLASHED.fullmatch(word):
+        return _TWO_NUMBERS
     return word if word == "-" else word.replace("-", " ")
 
 

@@ -24,13 +24,24 @@ _OWNER_FOLLOWS = re.compile(
 _DEFENDS = re.compile(
     r" (?<!was )(?<!were )(?<!being )(?:h[eo]ld(?:ing)?(?! (?:an?(?! (?:\w+ )?<)|on|off) )"
     r"|limit(?:ed|ing)?(?! themselves)"
-    r"|allow(?:ed|ing)?|forc(?:ed?|ing)|let(?:ting)?|surrender\w+|caus\w+|elicit\w+|induc\w+"
+    r"|allow(?:ed|ing)?|forc(?:ed?|ing)|let(?:ting)?(?! fly)|surrender\w+|caus\w+|elicit\w+"
+    r"|induc\w+"
     r"|g[ai]v\w+ up(?! (?:\w+ ){0,2}# turnovers)) "
 )
 _ATTACKS_AGAIN = re.compile(
     r" (?:while|but|and|,) (?:also )?(?:\w+ing|\w+ed|shot|went|had|hit) (?!them )"
 )
 _OBJECT_OF_DEFENCE = re.compile(r"(?:\( # - # \) )?(?:to|into|shoot) ")
+# Turnovers after these words are the other team's.
+_FORCED = re.compile(
+    r" (?:(?<!was )(?<!were )(?<!being )(?:(?:forc|caus|creat|generat|induc|coax|elicit|exploit"
+    r"|convert|harass|hurr|pressur|hound|rush|goad|bait|badger|pester)\w+|drew|drawing)"
+    r"(?: (?:[^ #,]+ ){1,3}(?:into|to commit))?|(?:<team>|them|visitors|hosts|opponents?"
+    r"|guests) into"
+    r"|(?:capitaliz|pounc|feast|cash|thriv)\w+ (?:in )?(?:on|off)|advantage of|benefit\w+ from"
+    r"|points (?:off(?: of)?|from)|turn(?:ed|ing))(?: an?(?: \w+){1,2}(?: of)?| just| only)? $"
+)
+_HELD_TO = re.compile(r" (?:h[eo]ld|limit|restrict)\w* <player> to (?:just |only )?$")
 _BEHIND = (
     r"f[ae]ll(?:ing|s)?|los[et]s?|losing|loss|dropp\w+|trail\w*|succumb\w+|deficit|disadvantage"
     r"|(?:were|was|got|been|being|getting) (?:\w+ly |also )?"
@@ -41,7 +52,7 @@ _AHEAD = (
     r"|edg\w+|took down|downed|h[eo]ld\w* off|rout(?:ed)?|advantage|blew|prevail\w+|dominat\w+"
 )
 _OUTCOME = re.compile(rf" (?:(?P<behind>{_BEHIND})|{_AHEAD})(?= )")
-_OUTCOME_NOUN = re.compile(r"(?: \w+){{0,2}}? (?:(?P<behind>loss|defeat|deficit)|win|victory) ")
+_OUTCOME_NOUN = re.compile(r"(?: \w+){0,2}? (?:(?P<behind>loss|defeat|deficit)|win|victory) ")
 
 
 def owners_of_each(cast: Cast, readings: Sequence[Reading]) -> Iterator[tuple[Party, ...]]:
@@ -56,6 +67,8 @@ def owners_of_each(cast: Cast, readings: Sequence[Reading]) -> Iterator[tuple[Pa
         elif reading.kind == "versus":
             owner = _owners(cast, reading, readings)[0]
             parties = owner, cast.opponent(owner)
+        elif reading.values[0][0] == "TO" and (team := _forced_to_err(cast, reading)):
+            parties = (team,)
         elif not stat_line_end or cast.line[stat_line_end : reading.start] not in _STAT_LINE_JOINTS:
             parties = _owners(cast, reading, readings)
         yield parties
@@ -68,6 +81,8 @@ def _owners(cast: Cast, reading: Reading, others: Sequence[Reading]) -> tuple[Pa
     if reading.kind == "record":
         return (_record_holder(cast, reading, before),)
     if before and _POSSESSION.fullmatch(line, before[-1].end, reading.start):
+        return before[-1].parties[-1:]
+    if before and _HELD_TO.search(line, 0, reading.start):
         return before[-1].parties[-1:]
     if follows := _OWNER_FOLLOWS.match(line, reading.end):
         named = [actor for actor in cast.actors if actor.start == follows.start("player")]
@@ -82,8 +97,22 @@ def _owners(cast: Cast, reading: Reading, others: Sequence[Reading]) -> tuple[Pa
     return _share(cast, actor, reading, others)
 
 
+def _forced_to_err(cast: Cast, reading: Reading) -> Party | None:
+    """Whose turnovers they are in "forced 20 turnovers" and in "20 Magic turnovers"."""
+    if named := [a for a in cast.actors if reading.start < a.start < reading.end]:
+        return named[0].parties[0]
+    is_forced = cast.line.startswith("# forced ", reading.start)
+    if not (is_forced or _FORCED.search(cast.line, 0, reading.start)):
+        return None
+    subject = _last_subject([actor for actor in cast.actors if actor.start < reading.start])
+    forcer = subject.parties[0] if subject else _unnamed_subject(cast, reading)
+    return cast.opponent(forcer) if forcer.is_team else NOBODY
+
+
 def _sides(cast: Cast, reading: Reading) -> tuple[Party, Party]:
     """The team that the text puts ahead in a pair such as "99-90", then the other."""
+    if reading.values[0][0] == "TOV":
+        return NO_TEAM, NO_TEAM  # To be ahead in turnovers can mean either.
     before = [actor for actor in cast.actors if actor.start < reading.start]
     teams = [actor for actor in before if actor.is_team]
     subject = _last_subject(teams) or _last_subject(before)

@@ -15,6 +15,9 @@ sides       one for each team, the higher for the team that the text puts ahead
 versus      one for each team, the first for the team that the sentence is about
 """
 
+# A team with fewer points than this has them from a part of the game, or a part of the team.
+LOWEST_FINAL_SCORE = 55
+
 
 class Rule(NamedTuple):
     pattern: str
@@ -35,7 +38,7 @@ PHRASES = {
     "exact": r"(?<! over )(?<!(?<! led)(?<!paced)(?<!headed)(?<!lighted) by )"
     r"(?<!> up )(?<!(?:as|re) down )",
     "high": r"(?:(?:an? )?(?:game|team|season|career|bench) (?:high|best|leading) (?:of )?)?",
-    "out_of": r"(?:-|of|for|out of|(?:out )?of (?:his|their|its|the)(?: \w+ high)?|on)",
+    "out_of": r"(?:-|/|of|for|out of|(?:out )?of (?:his|their|its|the)(?: \w+ high)?|on)",
     "rate": r"(?:(?:shooting|shots|attempts|tries|clip|mark|effort|success rate|figure|tally|\)"
     r"|showing|performance|night|of (?:his|their|its) (?:shots|attempts)|as a (?:team|unit)"
     r"|themselves|respectively) ){0,2}",
@@ -51,7 +54,13 @@ PHRASES = {
     "points": r"(?:points?|pts)",
     "rebounds": r"(?:rebounds?|boards?|rebs?)",
     "assists": r"(?:assists?|dimes|helpers|asts?)",
-    "total": r"(?:(?:total|team|big|efficient|quick|combined|costly|solid|productive) )?",
+    "total": r"(?:(?:total|team|big|efficient|combined|costly|solid|productive) )?",
+    "tried": r"(?:attempt\w+|took|tak(?:e|ing)|tried|(?:launch|hoist|jack|chuck|heav|fir)\w+"
+    r"|(?:got|put\w*) up|let fly|need\w+) {near}",
+    "gap": r"(?:advantage|edge|margin|difference|differential|deficit|disadvantage|gap|disparity"
+    r"|cushion|swing)",
+    "counted": r"(?:(?:offensive |defensive )?(?:rebound|board)|assist|turnover|steal|block|foul"
+    r"|point|percent(?:age point)?|free throw|field goal|three pointer|shot|minute)",
     "and_more": r"(?:, # )*(?:, )?and #",
     "to_theirs": r"(?:, )?(?:compared )?to (?:the )?(?:<team> (?:'s? )?)?(?:just |only )?",
     "scored": r"(?:scor(?:ed|ing|es?)|add(?:ed|ing)|(?:chipp|pitch|pour|dropp)(?:ed|ing)(?: in)?"
@@ -68,6 +77,14 @@ NO_CLAIM_AFTER = (
     *("at least", "than", "nearly", "almost", "under", "below", "above", "as many as"),
     *("as much as", "not record", "n't record", "without", "back to back", "straight"),
     *("consecutive", "missed", "missing", "sub", "crack"),
+    *("as large as", "as big as", "as high as", "as close as", "as few as", "minus", "+"),
+)
+# After these words, a number is the gap between two others.
+GAP_BEFORE = (
+    r" (?:(?:{gap}|lead) (?:of|was|to|at|reached|(?:grew|swelled|ballooned|down) to)"
+    r"|(?:out ?(?:scor|rebound|assist|sh[oe])\w+|w[io]n\w*|los[et]\w*|beat\w*|edg\w+|trail\w+"
+    r"|ahead|up|down) (?:[^ #,]+ ){0,5}?by|(?:<team>|they) (?:\w+ )?led by|(?:a|were|was) plus)"
+    r"(?: just| only| an? \w+)? $"
 )
 
 # fmt: off
@@ -75,11 +92,15 @@ RULES = (
     # Numbers that look like statistics and are not.
     Rule(r"# (?:\w+ )?(?:plus|or more|or fewer|or less|or better)"),
     Rule(r"# (?:{points}|{rebounds}|{assists}) (?:shy|short|away|(?:more|fewer|less) than)"),
+    Rule(r"# {counted}s? (?:more|fewer|less|better|worse|higher|lower|apart|clear of)"),
+    Rule(r"# (?:{counted}|percent (?:shooting|field goal|free throw)) (?:\w+ing )?(?:{gap}|lead)"),
+    Rule(r"# point (?:game|contest|affair)", before=r"(?:it|this|was|into|remained) an?"),
     Rule(r"# point (?:(?!to |in |and )[^ #,]+ ){0,2}(?:lead|deficit|win|victory|loss|defeat"
          r"|margin|advantage|edge|cushion|hole|run|gap|swing|favorite|underdog|blowout"
          r"|difference|differential|comeback)s?"),
     Rule(r"# (?:point (?:guards?|play|mark|plateau|threshold|milestone|games|outings? in)"
-         r"|minute (?:mark|limit|restriction|span|stretch))"),
+         r"|minute (?:\w+ )?(?:mark|limit|restriction|span|stretch|burst|spurt|run|drought"
+         r"|spell))"),
     Rule(r"# minutes? (?:left|remaining|to go(?! along)|to play|into|later|of (?:the|regulation))"),
     Rule(r"# points? (?:in the paint|off (?!the bench|the pine|(?:of )?#)\S+)"),
     Rule(r"# - # (?:run|spurt)"),
@@ -89,21 +110,31 @@ RULES = (
     Rule(r"{exact}# {total}{points}", "PTS"),
     Rule(r"# {total}{rebounds} {to_theirs}#(?! \w+s )", "REB REB", kind="versus"),
     Rule(r"# {total}{assists} {to_theirs}#(?! \w+s )", "AST AST", kind="versus"),
+    Rule(r"# {rebounds} (?:on|at|off) the offensive (?:end|glass|boards|side)", "OREB"),
+    Rule(r"# {rebounds} (?:on|at|off) the defensive (?:end|glass|boards|side)", "DREB"),
     Rule(r"{exact}# {total}{rebounds}", "REB"),
     Rule(r"{exact}# {total}{assists}", "AST"),
     Rule(r"# {total}(?:steals?|stls?|swipes|thefts)", "STL"),
     Rule(r"# {total}(?:blocks?|blocked shots?|blks?|rejections?|swats?)", "BLK"),
     Rule(r"# {total}(?:minutes?|mins?)", "MIN"),
 
+    # "Hawks 99, Magic 90"
+    Rule(r"#(?= , <team> # (?:[.:;(]|--|$))", "PTS", r"(?<=^ )(?:final (?:score )?: )?<team>"),
+    Rule(r"#(?= (?:[.:;(]|--|$))(?<=# , <team> #)", "PTS",
+         r"(?<=^ )(?:final (?:score )?: )?<team> # , <team>"),
+
     # A team's record.
     Rule(r"# - #(?= [,)]| overall)", "WINS LOSSES", r"<(?:team|other)> (?:'s? )?\(", "record"),
-    Rule(r"# - #(?! (?:at home|on the road|in|against|over|since|when|with|on their|under) )",
+    Rule(r"# - #(?! (?:at home|on the road|in|against|over|since|when|on their|under"
+         r"|with(?! (?:the|a|this) (?:\w+ )?(?:win|victory|loss|defeat) )) )",
          "WINS LOSSES",
          r"(?:improv\w+|mov\w+|f[ae]ll\w*|drop\w*|slip\w*|their record) to|(?:are|is) now|sits? at",
          "record"),
 
     # Shots made and tried.
-    Rule(r"# of (?:his|their|its|the \w+ 's) {high}# {points}", "_ PTS", kind="whole_game"),
+    Rule(r"# of (?:his|their|its|the team 's) {high}# {points}", "_ PTS", kind="whole_game"),
+    Rule(r"# of the \w+ 's # {points}"),
+    Rule(r"#(?= on # (?:shots|attempts) )", "PTS", r"{scored}|record(?:ed|ing)"),
     Rule(r"# {out_of} # {rate}{arc}", "FG3M FG3A"),
     Rule(r"# {out_of} # {rate}{line}", "FTM FTA"),
     Rule(r"# {out_of} # {rate}{field}", "FGM FGA"),
@@ -111,7 +142,11 @@ RULES = (
     Rule(r"# (?:of|for) #(?! games)", "FTM FTA", r"(?:free throws?|stripe|the line) {clause}"),
     Rule(r"# (?:of|for) #(?! games)", "FGM FGA", r"(?:shot|shooting|went|going|on) {near}"),
     Rule(r"# (?:of|for) # (?:performance|night|outing|effort)", "FGM FGA"),
-    Rule(r"# - #", "FGM FGA", r"(?:shot|shooting)(?: just| only)?|points (?:on|\()"),
+    Rule(r"# [-/] #", "FGM FGA", r"(?:shot|shooting)(?: just| only)?|points (?:on|\()"),
+    Rule(r"# / #", "FGM FGA", r"(?:went|going|made|hit|was)(?: just| only)?"),
+    Rule(r"# (?:of|for) #(?= (?:[,.)]|and|with|for|in # minutes) )", "FGM FGA",
+         r"(?:{points}|minutes|{rebounds}|{assists}) [,(]|(?:was|finished|made|hit)(?: just)?"),
+    Rule(r"# (?:of|for|/) #(?= and #)"),
 
     # Percentages.
     Rule(r"# (?:percent )?and # percent {near}from the (?:field|floor) and {arc}",
@@ -128,31 +163,32 @@ RULES = (
     Rule(r"# percent", "FT_PCT", r"(?:free throws?|charity stripe) {earlier}"),
     Rule(r"# percent", "FG_PCT", r"(?:shoo?t\w*|field|floor|limit\w+|h[eo]ld\w*) {earlier}"),
 
-    # One number for each team.
-    Rule(r"# - # {near}(?:rebound\w*|boards|glass)", "REB REB", kind="sides"),
-    Rule(r"# - #", "PTS PTS", r"out ?scor\w+ {clause}(?:, )?", "sides"),
-    Rule(r"# (?:-|to) #", before=r"(?:(?:offensive|defensive) (?:rebound\w*|glass|boards)|paint"
-         r"|fast ?break|off turnovers?) {earlier}"),
-    Rule(r"# (?:-|to) #", "REB REB", r"(?:\w*rebound\w*|boards|glass) {earlier}", "sides"),
-    Rule(r"# (?:-|to) #", "AST AST", r"\w*assist(?:s|ed|ing)? {clause}(?:, )?", "sides"),
+    # One number for each team. `pairs.py` tells what they count.
     Rule(r"# - #", "PTS PTS", kind="sides"),
-    Rule(r"# to #", "PTS PTS", r"(?:score of|<team>|\))(?: ,)?", "sides"),
+    Rule(r"# to #", "PTS PTS", r"(?:(?:score|margin|count) of|<team>|\)|them|won|lost"
+         r"|(?:for|in|on) (?:points|turnovers|steals|blocks))(?: ,)?"
+         r"|(?:\w*rebound\w*|boards|glass|\w*assist\w*) {earlier}", "sides"),
 
     # Other counts.
     Rule(r"# offensive {rebounds}", "OREB"),
     Rule(r"# defensive {rebounds}", "DREB"),
     Rule(r"# shots?", "BLK", r"(?:block|swatt|reject)(?:ed|ing) {high}"),
-    Rule(r"# {total}(?:turnovers?|giveaways)", "TO"),
+    Rule(r"# (?:<team> (?:'s? )?|forced )?{total}(?:turnovers?|giveaways)", "TO"),
     Rule(r"# times", "TO", r"(?:ball|it) (?:over|away) {clause}"),
     Rule(r"# (?:personal )?fouls", "PF"),
-    Rule(r"# {threes}", "FG3A", r"(?:attempt\w+|took|taking) {near}"),
-    Rule(r"# three point (?:attempts|tries)", "FG3A"),
+    Rule(r"# {threes}", "FG3A", r"{tried}"),
+    Rule(r"# (?:three point (?:field goal |shot )?(?:attempts|tries)|{threes} attempted"
+         r"|(?:attempts|tries) (?=from ){arc})", "FG3A"),
+    Rule(r"# shots (?=from ){arc}", "FG3A", r"{tried}"),
     Rule(r"# {threes}", "FG3M"),
-    Rule(r"# (?:free throw attempts|trips to the)", "FTA"),
-    Rule(r"# free throws", "FTA", r"(?:attempt\w+|shot|shooting|took|taking) {near}"),
+    Rule(r"# (?:free throw (?:attempts|tries)|free throws attempted|trips to the"
+         r"|(?:attempts|tries) (?=from |at ){line})", "FTA"),
+    Rule(r"# times", "FTA", r"to the (?:free throw |foul |charity )?(?:line|stripe) {near}"),
+    Rule(r"# free throws", "FTA", r"{tried}|(?:shot|shooting|awarded|earned) {near}"),
     Rule(r"# (?:made |of his )?free throws", "FTM"),
-    Rule(r"# (?:shot|field goal) attempts", "FGA"),
-    Rule(r"# shots", "FGA", r"(?:on|took|taking|attempt\w+|need\w+) {near}"),
+    Rule(r"# (?:(?:shot|field goal) (?:attempts|tries)|field goals attempted)", "FGA"),
+    Rule(r"# {total}shots", "FGA", r"{tried}|on {near}"),
+    Rule(r"# {total}field goals", "FGA", r"{tried}"),
     Rule(r"# (?:made )?field goals", "FGM"),
 
     # A list shares its last noun: "12 and 10 rebounds".

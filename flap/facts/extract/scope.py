@@ -3,17 +3,23 @@
 import re
 from collections.abc import Callable
 
+from flap.facts.extract.pairs import is_a_result
 from flap.facts.extract.readings import Reading
+from flap.facts.extract.rules import LOWEST_FINAL_SCORE
 
 GAME = "game"
 ELSEWHERE = "elsewhere"
 """Other games, or a part of this one that has no cell."""
 
-# A team with fewer points than this has them from a part of the game, or a part of the team.
-LOWEST_FINAL_SCORE = 55
-
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 WEEKDAY = re.compile(rf" ({'|'.join(WEEKDAYS)})(?= )")
+# A weekday after these words is that of the game before.
+_GAME_BEFORE = re.compile(
+    r" (?:(?:after|following|coming off|fresh off|aveng\w+) (?:\S+ ){0,4}?"
+    r"(?:los\w+|w[io]n\w*|victory|defeat\w*|beat\w*|fall\w*|play\w*) (?:(?!<team>)[^ ,]+ ){0,6}"
+    r"|(?:after|following|coming off|fresh off|aveng\w+) (?:of |last )?"
+    r"|(?:bounc|rebound|recover)\w* (?:back )?from (?:(?!<team>|with |to beat )[^ ,]+ ){0,6})$"
+)
 _QUARTERS = {
     **dict.fromkeys(("first", "1st", "opening"), 1),
     **dict.fromkeys(("second", "2nd"), 2),
@@ -57,10 +63,24 @@ _QUARTER = re.compile(
     rf"| in the ({_ORDINAL})(?= (?:[,.]|to|and|alone|as|while) )"
 )
 _PART = re.compile(
-    r" (?:half|halftime|intermission|the break|overtime|ot|quarters?|periods?|stretch|run"
+    r" (?:half|halftime|intermission|the break|quarters?|periods?|stretch|run"
+    r"|(?:overtime|ot)(?! (?:win|victory|loss|defeat|thriller))"
     r"|(?:first|final|last|opening) # \w+|in the paint|rest of the way|down the stretch"
     r"|with (?:\S+ ){1,4}(?:left|remaining))(?= )"
 )
+# A count with these words straight after it is a part of the whole.
+_PART_FOLLOWS = re.compile(
+    r" (?:(?:after|before|by|at|following) (?:the )?(?:half\w*|break|intermission|interval|restart)"
+    r"|(?:after|before|through|by) (?:the (?:end of the )?)?(?:\S+ ){1,2}(?:quarters?|periods?)"
+    r"|(?:after|upon|since) (?:he )?(?:return(?:ing|ed)|(?:coming|came|checking) back|re ?enter\w+)"
+    r"|in a row|(?:early|late) (?:in|on)|in (?:crunch|garbage) time|in (?:transition|the clutch)"
+    r"|(?:in|over|during|inside) the (?:opening|closing|final|first|last|waning|dying) (?:few )?"
+    r"(?:minutes?|seconds|moments|stages|possessions|\d+:\d+)"
+    r"|(?:in|over|during) (?:an?|that|the) (?:\S+ ){0,4}?(?:span|spurt|surge|burst|flurry)"
+    r"|(?<=points )(?:from|at|near|around) (?:the )?(?:\w+ ){0,2}?(?:line|stripe|rim|basket|arc"
+    r"|deep)|(?<=points )(?:inside|down low|on the (?:fast )?break))(?= )"
+)
+_SAME_STRETCH = (" and ", " on ", " , ", " , and ")
 _NEXT_FEW_WORDS = re.compile(
     r"(?: on # \S+ # shooting)?(?: (?!(?:and|to|with|including|despite|before|after|but|while|as"
     r"|through) )[^ ,()#]+){0,6}(?: # \w+| with (?:\S+ ){1,4}(?:left|remaining))? "
@@ -68,13 +88,26 @@ _NEXT_FEW_WORDS = re.compile(
 _CLAUSE_BREAK = re.compile(r" (?:but|while|(?:al)?though|however|before|;|, and|as) ")
 _OPENING_PERIOD = re.compile(r" (?:in|during|through|over) the [^#,]+(?:# \w+ )?, ")
 _RUNNING_BEFORE = re.compile(
-    r" (?:lead|led|leading|trail\w*|up|down|ahead|tied?|tying|deficit|within|score (?:at|to)"
-    r"|within #(?: ,)?|game at|made it|making it)"
-    r"(?: (?:by|of|to|at|just|only|the game at|(?:the )?<team>))? $"
+    r" (?:lead|led|leading|trail\w*|up|(?<!took )(?<!take )(?<!takes )down|ahead|tied?|tying"
+    r"|deficit|within|score (?:at|to)"
+    r"|within #(?: ,)?|game at|made it|making it|as close as)"
+    r"(?: (?:by|of|to|at|just|only|the game at|(?:the )?<team>))?(?: [,(])? $"
 )
 _RUNNING_AFTER = re.compile(
-    r"(?: \w+)? (?:lead|deficit|advantage|edge|halftime|(?:at|by) (?:the )?(?:half|break|end)"
+    r"(?: [,)]| \w+)? (?:lead|deficit|advantage|edge|cushion|halftime|(?:at|by) (?:the )?(?:half"
+    r"|break|end)"
     r"|with (?:\S+ ){1,5}(?:left|remaining|to go|to play)|entering|heading|going into|through)"
+)
+# Without a word for the result, these make a high score a running one.
+_SO_FAR = re.compile(
+    rf" (?:(?:into|enter\w+|start\w*|open\w*|beg[ai]n|after|through|end of) the (?:{_ORDINAL})"
+    r"|(?:at|by|into) (?:the )?(?:half\w*|break|intermission)|(?:after|through) # (?:quarters"
+    r"|periods)"
+    r"|(?:left|remaining|on the clock)(?= [,.]| in )|as close as|(?:cut|trimm)\w*) "
+)
+_RESULT = re.compile(
+    r" (?:defeat\w*|beat\w*|topp\w+|edged|downed|took down|w[io]n|victory|los[st]|fell|final score)"
+    r"(?= )"
 )
 _OUTSCORED = re.compile(r" (?:out ?scor\w+|w[io]n\w* the \w+ (?:quarter|period)) ")
 
@@ -94,9 +127,30 @@ def scopes(line: str, found: list[Reading], weekday: str | None) -> list[str]:
             return ELSEWHERE
         if reading.kind == "sides":
             return _score_period(line, reading)
+        if reading.kind != "whole_game" and _PART_FOLLOWS.match(line, reading.end):
+            return ELSEWHERE
         return _count_period(line, reading) if names_a_period else GAME
 
-    return [scope(reading) for reading in found]
+    each = [scope(reading) for reading in found]
+    # In "12 points and 5 assists in the third quarter", the quarter is that of both.
+    for i in reversed(range(len(found) - 1)):
+        if each[i] == GAME != each[i + 1] and _share_a_stretch(line, found, i):
+            each[i] = GAME if is_elsewhere(found[i + 1].start, found[i + 1].end) else each[i + 1]
+    return each
+
+
+def _share_a_stretch(line: str, found: list[Reading], index: int) -> bool:
+    """Not if a statistic comes twice, as the first is then the total."""
+    one, other = found[index : index + 2]
+    statistics = [each.values[0][0] for each in found]
+    are_counts = one.kind == other.kind == "plain" and statistics.count(statistics[index + 1]) == 1
+    return are_counts and line[one.end : other.start] in _SAME_STRETCH
+
+
+def own_weekday(line: str) -> re.Match[str] | None:
+    """The first weekday in a sentence that isn't that of the game before."""
+    days = WEEKDAY.finditer(line)
+    return next((day for day in days if not _GAME_BEFORE.search(line, 0, day.start(1))), None)
 
 
 def other_games(line: str, weekday: str | None) -> Callable[[int, int], bool]:
@@ -148,7 +202,9 @@ def _score_period(line: str, reading: Reading) -> str:
     if min(number.value or 0 for _, number in reading.values) >= LOWEST_FINAL_SCORE:
         overtime = re.search(r" (?:overtime|ot) ", line[reading.end : end])
         tied = reading.values[0][1].value == reading.values[1][1].value
+        tied = tied and not is_a_result(line, reading.start, reading.end)
         partial = tied or (nearby != GAME and not overtime) or (outscored and _PART.search(line))
+        running = running or (_SO_FAR.search(line) and not _RESULT.search(line, start, end))
         return ELSEWHERE if running or partial else GAME
     if outscored:
         period = nearby if nearby != GAME else _period(line[start : reading.start], last=True)

@@ -10,7 +10,8 @@ from flap.facts.extract.actors import Cast, Party
 from flap.facts.extract.outline import Number, outlines
 from flap.facts.extract.owners import owners_of_each
 from flap.facts.extract.readings import readings
-from flap.facts.extract.scope import ELSEWHERE, GAME, LOWEST_FINAL_SCORE, WEEKDAY, scopes
+from flap.facts.extract.rules import LOWEST_FINAL_SCORE
+from flap.facts.extract.scope import ELSEWHERE, GAME, own_weekday, scopes
 from flap.facts.tokens import split_words, word_offsets
 from flap.facts.verdicts import Claim, Verdict
 from flap.games.game import Game
@@ -33,7 +34,7 @@ def stated_claims(game: Game, text: str) -> list[Claim]:
     """The statements as claims, in text order. The table's values are for the verdicts alone."""
     starts, ends = word_offsets(text)
     return [
-        Claim(starts[number.start], ends[number.stop - 1], party.entity, attribute, *finding)
+        Claim(*number.span(starts, ends), party.entity, attribute, *finding)
         for (number, party, attribute, _), finding in judged_statements(game, text)
     ]
 
@@ -54,7 +55,7 @@ def _statements(game: Game, text: str) -> Iterator[Statement]:
     weekday = None
     unread = []
     for index, outline in enumerate(outlines(game, split_words(text))):
-        if index == 0 and (day := WEEKDAY.search(outline.line)):
+        if index == 0 and (day := own_weekday(outline.line)):
             weekday = day[1]
         # A sentence without a claim matters only to the pronouns of a later one that has any.
         unread.append(outline)

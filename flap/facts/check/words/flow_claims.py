@@ -9,7 +9,7 @@ from math import inf
 from flap.facts.check.periods import period_after, periods
 from flap.facts.check.sentence import Sentence
 from flap.facts.check.words.matching import Hit
-from flap.facts.check.words.subjects import Judge
+from flap.facts.check.words.subjects import Judge, is_of_a_part
 from flap.facts.measures import QUARTERS_OF, leads_at_breaks, measure, opponent
 from flap.facts.verdicts import Claim
 
@@ -66,6 +66,8 @@ def _largest(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
 
 def _width(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     game, stated, truth = sentence.game, hit.cue.value, None
+    if is_of_a_part(sentence, hit):
+        return
     margin = measure(game, game.home.name, "TEAM-PTS_MARGIN")
     if margin and not sentence.is_elsewhere(*hit.span) and not sentence.is_denied(hit.start):
         least, most = _WIDTHS[stated]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from flap.facts.check.words.cues import PHRASES, Cue
 from flap.facts.check.words.flow_cues import FLOW_CUES
+from flap.facts.check.words.idiom_cues import IDIOM_CUES
 from flap.facts.check.words.name_cues import NAME_CUES
 from flap.facts.check.words.player_cues import PLAYER_CUES
 from flap.facts.check.words.team_cues import TEAM_CUES
@@ -21,6 +22,8 @@ class Hit(NamedTuple):
     end: int
     groups: dict[str, tuple[int, str]]
     """The place and the text of each named group that matched."""
+    reach: int = 0
+    """Where the cue's `after` ends."""
 
     @property
     def span(self) -> tuple[int, int]:
@@ -58,13 +61,13 @@ def _fit(line: str, start: int, phrase: str, cue: Cue) -> Hit | None:
         for name, text in match.groupdict().items()
         if text
     }
-    return Hit(cue, start, start + len(phrase) - 1, groups)
+    return Hit(cue, start, start + len(phrase) - 1, groups, after.end() - 1)
 
 
 @cache
 def _by_first_word() -> dict[str, list[tuple[str, Cue]]]:
     index: dict[str, list[tuple[str, Cue]]] = {}
-    for cue in (*TEAM_CUES, *PLAYER_CUES, *FLOW_CUES, *NAME_CUES):
+    for cue in (*TEAM_CUES, *PLAYER_CUES, *FLOW_CUES, *NAME_CUES, *IDIOM_CUES):
         for phrase in sorted(cue.words.split("|"), key=len, reverse=True):
             index.setdefault(phrase.split()[0], []).append((f"{phrase} ", cue))
     return index

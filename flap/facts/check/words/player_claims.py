@@ -18,7 +18,7 @@ from flap.facts.measures import (
     role_of,
     team_of,
 )
-from flap.facts.numbers import ORDINALS
+from flap.facts.numbers import ORDINALS, ordinal
 from flap.facts.verdicts import Claim
 from flap.games.game import Player
 
@@ -44,6 +44,8 @@ _IN_A_SERIES = re.compile(
     rf"(?<= )(?:{'|'.join(ORDINALS[1:])}|\d+(?:st|nd|rd|th)) (?:straight |consecutive )?$"
 )
 _TONIGHT = re.compile(r" (?:(?:it|this|that) (?:was|marked|is)|\w+ed|had|\w+ing|for) his $")
+_ITS_COUNTS_BEFORE = re.compile(r"(?:# \w+ (?:, |and )?){2,}$")
+_ITS_COUNTS_AFTER = re.compile(r" (?:of|with|\() (?:# \w+ (?:, )?(?:and )?){2,}(?=[.)] )")
 _OF_THEM_ALL = re.compile(r"(?:(?:both|each|all) )?(?:came off the )?")
 _EACH = re.compile(r"> (?:both|each|all) ")
 # "Led the team with 12 rebounds" is about rebounds. With other counts it may be about points.
@@ -115,7 +117,27 @@ def _double(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     truth = _double_of(player, hit.cue.value)
     if sentence.is_future(start) or (not is_tonight and sentence.is_elsewhere(*hit.span)):
         truth = None
+    if truth == hit.cue.value and (other := _made_of_other_counts(sentence, hit, player)):
+        truth = other
     yield sentence.claim((start, hit.end), player.name, "PLAYER-DOUBLE", hit.cue.value, truth)
+
+
+def _made_of_other_counts(sentence: Sentence, hit: Hit, player: Player) -> str | None:
+    """He has it, but "a 20-point, 2-assist double-double" names true counts that don't make it."""
+    line = sentence.line
+    listed = _ITS_COUNTS_BEFORE.search(line, 0, hit.start) or _ITS_COUNTS_AFTER.match(line, hit.end)
+    counts = [
+        (f"PLAYER-{statistic}", number.value or 0)
+        for reading in sentence.readings
+        if listed and listed.start() <= reading.start < listed.end()
+        for statistic, number in reading.values
+    ]
+    needed = 2 if hit.cue.value == "double-double" else 3
+    if len(counts) < needed or any(player.stats.get(column) != value for column, value in counts):
+        return None
+    if sum(value >= DOUBLE_FIGURES for _, value in counts) >= needed:
+        return None
+    return f"a {hit.cue.value} of other statistics"
 
 
 def _near(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -281,12 +303,6 @@ def _only(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     if sentence.is_elsewhere(*hit.span) or (statistic and statistic.lastgroup != "PTS"):
         truth = None
     yield sentence.claim(hit.span, players[0].name, f"PLAYER-PTS_OTHERS_{field}", "nobody", truth)
-
-
-def ordinal(rank: int) -> str:
-    if rank <= len(ORDINALS):
-        return ORDINALS[rank - 1]
-    return f"{rank}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(rank % 10 if rank > 20 else 0, 'th') }"
 
 
 def _actor(sentence: Sentence, hit: Hit) -> Actor | None:

@@ -61,7 +61,8 @@ PLAYER_CUES = (
     Cue("near", "triple-double", "near triple double"),
     Cue("double", "", "double double|triple double",
         r"(?:near\w*|almost|shy|short|away|miss\w*|flirt\w*|close|threat\w*|approach\w*|toward"
-        r"\w*|without|of (?:a|an|another|his)|to a|from|usual|average\w*|potential) (?:\S+ ){0,5}"),
+        r"\w*|without|of (?:a|an|another|his)|to a|from|usual|average\w*"
+        r"|potential) (?:(?:\S+ ){0,5}|with a (?:# \w+ (?:, )?)+)"),
     Cue("double", "", "double double|triple double",
         after="(?:machine|threat|streak|watch|(?:and (?:a )?double double )?, respectively) "),
     Cue("double", "double-double", "double double"),

@@ -15,7 +15,7 @@ from flap.facts.names import NBA_TEAMS
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
 
-_LONGEST_ARENA = 5
+_LONGEST_ARENA = 8
 
 
 def _venue(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
@@ -46,11 +46,17 @@ def _arena(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     line = sentence.line
     start = hit.end + (len(" the ") if line.startswith(" the ", hit.end) else 1)
     key, end = "", start - 1
+    names = sentence.outline.names
     for word in line[start:].split(" ", _LONGEST_ARENA)[:_LONGEST_ARENA]:
         number = sentence.outline.numbers.get(end + 1)
-        key += arena_key(str(number.value) if number else word)
+        if end + 1 in names:
+            word_as_written = sentence.written(end + 1, end + 2)
+        else:
+            word_as_written = str(number.value) if number else word
+        key += arena_key(word_as_written)
         end += len(word) + 1
-        if stated := known_arenas().get(key):
+        own = sentence.game.arena
+        if stated := own if own and arena_key(own) == key else known_arenas().get(key):
             is_here = not is_elsewhere(sentence, hit)
             truth = expected_arena(sentence.game, stated) if is_here else None
             yield sentence.claim((start, end), sentence.game.home.name, "GAME-ARENA", stated, truth)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
+from flap.facts.check.paired_numbers import pair_part
 from flap.facts.check.sentence import Sentence
 from flap.facts.check.words.matching import Hit
+from flap.facts.extract.pairs import STATISTIC
 from flap.facts.measures import team_named
 from flap.facts.verdicts import Claim
 from flap.games.game import Team
@@ -12,6 +14,19 @@ from flap.games.game import Team
 Judge = Callable[[Sentence, Hit], Iterator[Claim]]
 
 _SCORE_TO = re.compile(r" # - # (?:in the \w+ \w+ )?to $")
+_OBJECT = re.compile(r"(?: by| out| past)?(?: the)?(?: \w+)? <team>(?: \( # - # \))?")
+_TO_A_SCORE = re.compile(r" (?:[,(] |by an? (?:score of )?)?")
+_A_PART = (
+    r"(?:in|on|for|at|from|during|over|after|through(?:out)?|to (?:start|open|close)) "
+    r"(?:(?:most|much) of )?(?:the |total )?(?:(?!an? )\S+ ){0,2}?"
+    rf"(?:{STATISTIC}|bench|quarters?|periods?|frame|half|halftime|stretch(?:es)?|minutes|tip|deep"
+    r"|(?:first|second|third|fourth)(?= [,.]| and| but| #| by))(?= )"
+    r"|inside(?= \W| and| but| all)|early|down (?:low|the)|off the dribble|to (?:\w+ )?loose"
+)
+_PART_FOLLOWS = re.compile(
+    rf"(?: [,(])?(?: # (?:-|to) #(?: [,)])?| by #(?: points?)?)? (?:{_A_PART}|(?<=# ){STATISTIC}) "
+)
+_PART_OPENS = re.compile(rf" (?:{_A_PART}) , [^,]*$")
 
 
 def team_meant(sentence: Sentence, hit: Hit) -> Team | None:
@@ -35,6 +50,25 @@ def is_loosely_tied(sentence: Sentence, hit: Hit) -> bool:
     return any(
         name.kind == "team" and name.entity != team and subject.start < place < hit.start
         for place, name in sentence.outline.names.items()
+    )
+
+
+def after_the_object(line: str, end: int) -> int:
+    """The end of the team's name that follows a verb, or else the verb's own."""
+    found = _OBJECT.match(line, end)
+    return found.end() if found else end
+
+
+def is_of_a_part(sentence: Sentence, hit: Hit) -> bool:
+    """Whether a team won only a period or a statistic: "beat the Magic on the boards"."""
+    line, end = sentence.line, after_the_object(sentence.line, hit.end)
+    pairs = (each for each in sentence.readings if each.kind == "sides")
+    pair = next((each for each in pairs if _TO_A_SCORE.fullmatch(line, end, each.start)), None)
+    if pair and (part := pair_part(sentence, pair)) is not None:
+        return bool(part) or pair.values[0][0] != "PTS"
+    is_a_verb = line[hit.start : hit.end] not in ("win", "victory", "loss", "defeat")
+    return is_a_verb and bool(
+        _PART_FOLLOWS.match(line, end) or _PART_OPENS.match(line, 0, hit.start)
     )
 
 

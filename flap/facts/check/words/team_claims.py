@@ -3,11 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from flap.facts.check.number_doubts import ONE_END
 from flap.facts.check.paired_numbers import pair_part, unit_before
 from flap.facts.check.periods import period_around, period_of
 from flap.facts.check.sentence import Sentence
 from flap.facts.check.words.matching import Hit
-from flap.facts.check.words.subjects import Judge, is_elsewhere, is_loosely_tied, team_meant
+from flap.facts.check.words.subjects import (
+    Judge,
+    is_elsewhere,
+    is_loosely_tied,
+    is_of_a_part,
+    team_meant,
+)
 from flap.facts.extract.actors import Actor
 from flap.facts.measures import (
     Measure,
@@ -27,7 +34,7 @@ _SCORED = re.compile(r"(?:scored|managed|had|put up|mustered|posted) (?:just |on
 
 def _result(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
     team = team_meant(sentence, hit)
-    if team is None or sentence.is_denied(hit.start):
+    if team is None or sentence.is_denied(hit.start) or is_of_a_part(sentence, hit):
         return
     truth = None if is_elsewhere(sentence, hit) else _outcome(sentence, team)
     if truth == hit.cue.value or not is_loosely_tied(sentence, hit):
@@ -93,7 +100,7 @@ def _compared_part(sentence: Sentence, hit: Hit, statistic: str) -> str | None:
         return None
     if statistic == "PTS":
         return period.part if period else None
-    return None if period or " offensive " in sentence.line else ""
+    return None if period or ONE_END.search(sentence.line) else ""
 
 
 def _between_teams(
@@ -126,6 +133,10 @@ def _margin(sentence: Sentence, hit: Hit) -> Iterator[Claim]:
         period = period_of(sentence, *hit.span) if statistic == "PTS" else period
         part = period.part if period else None if statistic == "PTS" else ""
         part = None if unit_before(sentence, hit.start) else part
+    elif period and period.part != "OT" and " by " in sentence.line[hit.start - 10 : hit.start]:
+        part = period.part
+    if statistic == "REB" and ONE_END.search(sentence.line):
+        part = None
     subject = sentence.subject_before(hit.start)
     if is_elsewhere(sentence, hit) or (kind == "stretch" and subject and not subject.is_team):
         part = None

@@ -12,6 +12,7 @@ _BEAT = (
     "|dismantled|thrashed|toppled|cruised past|rolled past|edged out|destroyed|dominated"
     "|rallied past|edged past|slipped past|pushed past|ran past|blew past|squeaked past|nipped"
 )
+_GAP = r"(?:advantage|edge|margin|difference|differential|deficit|disadvantage|gap|disparity)"
 _DAYS = "|".join(WEEKDAYS)
 
 # fmt: off
@@ -40,11 +41,12 @@ TEAM_CUES = (
         r"(?:a|an|the) (?:\w+ )?(?:# - # |# point )(?:\w+ )?",
         r"(?:\.|over (?!(?:the )?<other>)\S+) "),
     Cue("result", "won", "win|victory|winning",
-        r"(?<!not )(?:(?:# \w+|\)|bench|spot) in (?:the|a)|this was a(?: \w+)?) ",
-        r"(?:[.,]|effort|cause) "),
+        r"(?<!not )(?:in (?:the|a)(?: # - #| road| home| easy| big| blowout)?"
+        r"|this was a(?: \w+)?) ",
+        r"(?:[.,]|effort|cause|on \w+day|(?:over|against) (?:the )?<team>) "),
     Cue("result", "lost", "loss|defeat|losing",
-        r"(?:(?:# \w+|\)|bench|spot) in(?: the| a)?|this was a(?: \w+)?) ",
-        r"(?:[.,]|effort|cause) "),
+        r"(?:in(?: the| a)?(?: road| home)?|this was a(?: \w+)?) ",
+        r"(?:[.,]|effort|cause|on \w+day|(?:to|against) (?:the )?<team>) "),
 
     Cue("result", "won", "win|victory", r"(?:coast|cruis|roll)\w* to (?:a|an|the) (?:\w+ )?"),
     Cue("result", "won", "win|victory", r"{subject}(?:got|earned|secured|took|claimed|picked up"
@@ -108,7 +110,7 @@ TEAM_CUES = (
             ("FG_PCT", "outshot|out shot|outshooting|out shooting|outshoot"),
         )
         for side, before in (
-            ("less", r"(?:were|was|got|get|be|been|being|getting) (?:\w+ly |also |then )?"),
+            ("less", r"(?:were|was|got|get|be|been|being|getting) (?:\w+ly |also |then |still |(?:once )?again )?"),
             ("more", ""),
         )
     ),
@@ -134,14 +136,29 @@ TEAM_CUES = (
     Cue("key", "REB", "key|difference",
         after=r"for (?:the )?{team}was (?:the |their )?rebounding "),
     Cue("lead", "PTS more", "led|up|ahead", "{subject}(?:were |was )?",
-        r"(?:{the}<team> )?(?:# - #|by #|at|after) "),
+        r"(?:{the}<team> )?(?:[,(] )?(?:# - #|by #|at|after) "),
     Cue("lead", "PTS more", "lead|advantage",
         r"{subject}(?:took|held|had|built|carried|\w+ out to) "
         r"(?:a|an) (?:# - #|# point) (?:halftime )?"),
     Cue("lead", "PTS less", "trailed|down|behind", "{subject}(?:were |was )?",
-        r"(?:{the}<team> )?(?:# - #|by #|at|after) "),
+        r"(?:{the}<team> )?(?:[,(] )?(?:# - #|by #|at|after) "),
 
     # Margins. `final` is the result's, `stretch` one period's, and `so_far` the lead at a moment.
+    *(
+        Cue("margin", f"{statistic} stretch", "#", before, after)
+        for statistic, noun in (
+            ("OREB", "offensive (?:rebound|board)"), ("REB", "(?:rebound|board)"),
+            ("AST", "assist"), ("TOV", "turnover"), ("STL", "steal"), ("BLK", "block"),
+        )
+        for before, after in (
+            ("(?<!# - )", rf"(?:{noun} {_GAP}|(?:more|fewer) {noun}s|{noun}s (?:more|fewer)) "),
+            (rf"{noun}(?:ing)? (?:{_GAP} (?:of|was)|battle by) (?:just |only )?", "{gap}"),
+            (rf"(?:{_GAP} of|(?:<team>|them|won|lost) by) (?:just |only )?",
+             rf"(?:{noun}s|(?:on the|in) {noun}(?:s|ing)) "),
+        )
+    ),
+    Cue("margin", "REB stretch", "#", r"(?:<team>|them) by |(?:plus|\+) ", "on the glass "),
+    Cue("margin", "REB stretch", "#", r"(?:won|lost) the (?:boards|glass) by ", "{gap}"),
     Cue("margin", "PTS final", "#", r"(?:a|an|the|their|'s?) (?:\w+ )?",
         r"point (?:(?:road|home|blowout|overtime|comeback) )?(?:win|victory|loss|defeat) "),
     Cue("margin", "PTS final", "#",
@@ -165,7 +182,8 @@ TEAM_CUES = (
     Cue("own", "TEAM-AST", "#", r"assist\w+ on ", "of (?:their|its) # {baskets}"),
 
     # How many reached double figures.
-    Cue("scorers", "", "#", r"(?:least|than|other|of|of the|of their|of its|of the \w+ 's) "),
+    Cue("scorers", "", "#",
+        r"(?:least|than|other|of|of the|of their|of its|of the \w+ 's|<team> 's?) "),
     Cue("scorers", "all", "#", after=r"(?:different )?(?:{team}(?:' )?)?(?:players? |scorers )?"
         "(?<!# ){reach}{figures}"),
     Cue("scorers", "STARTERS", "#", after=r"(?:of (?:the|their|its) # )?(?:{team}(?:' )?)?"

@@ -1,7 +1,4 @@
-"""A single unknown word that has a stat line is a name, so the line isn't the previous player's.
-
-The statements, whose readings are fixed by the scorer's version, pass such a word over.
-"""
+"""A single unknown word that has a stat line is a name, so the line isn't the last player's."""
 
 import re
 from collections.abc import Sequence
