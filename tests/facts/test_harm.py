@@ -100,6 +100,12 @@ The Hawks' press was worth 17 turnovers.
 Despite grabbing five steals and forcing 17 turnovers, the Hawks were nervous.
 The Hawks forced them to commit 17 turnovers.
 Ames scored 28 on 19 shots.
+The Hawks conceded 89 points.
+The Hawks shot 20 threes.
+The Hawks had 15 free throws, making 13 of them.
+Bexley finished seven points behind Ames.
+After halftime, Ames scored 15 points.
+Ames had 20 points by the end of the third.
 Ames forced three turnovers.
 The Hawks needed 74 field goals to get there.
 The Hawks let fly 20 three-pointers.
@@ -164,6 +170,7 @@ Ames answered with five points of his own.
 Ames assisted on 25 points.
 Ames was responsible for 53 points.
 Ames gave up 22 points.
+Ames left with a sore ankle, came back and scored 19 points.
 Dunmore hit four threes, while Ames added three of his own.
 Innes had 18 of the bench's 27 points.
 Despite allowing the Magic to score 89, the Hawks were pleased.

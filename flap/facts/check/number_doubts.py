@@ -43,6 +43,11 @@ _DEFENDED = re.compile(
 # With another verb, a team's turnovers may be those that it forced.
 _WHOSE_TURNOVERS = re.compile(r" (?:commit\w*|had|with|over|forc\w+|into|[,(]|and) (?:\w+ ){0,2}$")
 _LETS_THEM = re.compile(r" (?:allow|let|watch|saw|see)\w* [^,#]*$")
+# These words say that shots went in, or whose turnovers they were.
+_NO_OTHER_READING = re.compile(
+    r" (?:(?:hit|ma[dk]|s[ai]nk|drain|bur[iy]|nail|convert|connect|knock|drill|includ|commit)\w*"
+    r"|assists to|<team> into) (?:\w+ ){0,3}$"
+)
 _FROM_HIM = re.compile(r" (?:from|by) (?:\w+ ){0,2}(?=<player> )")
 ONE_END = re.compile(r" (?:offensive|defensive) ")
 _PERIOD_ENDS = re.compile(r" (?:\) )?(?:, )?(?:(?:lead|advantage|edge|margin) )?(?:\w+ )?(?:the )?")
@@ -65,7 +70,7 @@ def weighed(sentence: Sentence, claims: Sequence[Claim]) -> Iterator[Claim]:
         listed = [each for each in own if readings.get(each.start) in line]
         doubt = _doubt(sentence, claim, line, listed, own)
         is_alone = len(reading.values) == 1
-        other = _true_neighbour(sentence, claim, bool(doubt)) if is_alone else None
+        other = _true_neighbour(sentence, claim, reading.start, bool(doubt)) if is_alone else None
         yield other or doubted(claim, doubt)
 
 
@@ -186,17 +191,20 @@ def has_one_period(sentence: Sentence, start: int, end: int) -> bool:
     return bool(_PERIOD_ENDS.fullmatch(sentence.line, end, period.start))
 
 
-def _true_neighbour(sentence: Sentence, claim: Claim, is_doubtful: bool) -> Claim | None:
+def _true_neighbour(
+    sentence: Sentence, claim: Claim, place: int, is_doubtful: bool
+) -> Claim | None:
     """The claim as that of a related value that makes it true, where the words leave room."""
     attribute, team = claim.attribute, team_named(sentence.game, claim.entity)
     others = []
     if attribute.endswith("-REB") and ONE_END.search(sentence.line):
         others += [replace(claim, attribute=attribute.replace("-", f"-{end}")) for end in "OD"]
-    if is_doubtful and SHOT.search(attribute) and attribute[-1] in "MA":
-        others += [replace(claim, attribute=attribute[:-1] + each) for each in "MA"]
+    is_explicit = _NO_OTHER_READING.search(sentence.line, 0, place)
+    if SHOT.search(attribute) and attribute[-1] == "M" and not is_explicit:
+        others.append(replace(claim, attribute=f"{attribute[:-1]}A"))
     if is_doubtful and team:
         others.append(replace(claim, attribute=f"{attribute}_MARGIN"))
-    if is_doubtful and team and attribute == "TEAM-TOV":
+    if is_doubtful and team and attribute == "TEAM-TOV" and not is_explicit:
         others.append(replace(claim, entity=opponent(sentence.game, team).name))
     judgements = (judged(sentence.game, other) for other in others)
     return next((each for each in judgements if each.verdict == "supported"), None)

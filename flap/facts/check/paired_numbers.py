@@ -15,7 +15,9 @@ from flap.facts.extract.scope import GAME, scopes
 from flap.facts.measures import PARTS, both_sides, measure, team_named, with_part
 from flap.facts.verdicts import Claim, doubted
 
-_OUTSCORED = re.compile(r" (?:out ?scor\w+|w[io]n\w* the \w+ (?:quarter|period|half)) ")
+_OUTSCORED = re.compile(
+    r" (?:out ?(?:scor|pac)\w+|w[io]n\w* the \w+ (?:quarter|period|half|# minutes)) "
+)
 _RESULT = re.compile(r" (?:defeated|beat|lost to|fell to) (?:the )?(?:\w+ )?<\w+> [^a-z]*$")
 _NO_SCORE = re.compile(r" (?:<player>|#) \( # - # \) $")
 _IS_RUNNING = re.compile(r" (?:led|leading|trailed|trailing) (?!by <|the way)(?:[^ ,]+ ){0,12}$")

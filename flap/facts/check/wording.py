@@ -59,6 +59,7 @@ _MOMENT = re.compile(
     r"|break|run|spurt|stretch|span|surge"
     r"|(?:overtime|ot)(?! (?:win|victory|loss|defeat))|early|late|then|until|seconds|possessions?"
     r"|rally|comeback|timeout|clutch|crunch|\d+:\d+|the (?:first|second|third|fourth)(?= \W)"
+    r"|already|c[ao]m(?:e|ing) back|re ?enter\w+"
     r"|return(?:ed|ing)|(?:opening|closing|final|first|last) (?:# )?minutes?)(?= )"
 )
 _SHARE_OF_IT = re.compile(r" (?:including|# of (?:them|which|those)|, (?:with )?# (?:in|coming)) ")

@@ -24,7 +24,8 @@ _OWNER_FOLLOWS = re.compile(
 _DEFENDS = re.compile(
     r" (?<!was )(?<!were )(?<!being )(?:h[eo]ld(?:ing)?(?! (?:an?(?! (?:\w+ )?<)|on|off) )"
     r"|limit(?:ed|ing)?(?! themselves)"
-    r"|allow(?:ed|ing)?|forc(?:ed?|ing)|let(?:ting)?(?! fly)|surrender\w+|caus\w+|elicit\w+"
+    r"|allow(?:ed|ing)?|forc(?:ed?|ing)|let(?:ting)?(?! fly)|surrender\w+|conced\w+"
+    r"|caus\w+|elicit\w+"
     r"|induc\w+"
     r"|g[ai]v\w+ up(?! (?:\w+ ){0,2}# turnovers)) "
 )

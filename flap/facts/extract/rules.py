@@ -92,7 +92,8 @@ RULES = (
     # Numbers that look like statistics and are not.
     Rule(r"# (?:\w+ )?(?:plus|or more|or fewer|or less|or better)"),
     Rule(r"# (?:{points}|{rebounds}|{assists}) (?:shy|short|away|(?:more|fewer|less) than)"),
-    Rule(r"# {counted}s? (?:more|fewer|less|better|worse|higher|lower|apart|clear of)"),
+    Rule(r"# {counted}s? (?:more|fewer|less|better|worse|higher|lower|apart|(?:clear|ahead) of)"),
+    Rule(r"# {counted}s? (?:behind|back|off the lead)", before=r"finish\w+|was|were|stood|sat"),
     Rule(r"# (?:{counted}|percent (?:shooting|field goal|free throw)) (?:\w+ing )?(?:{gap}|lead)"),
     Rule(r"# point (?:game|contest|affair)", before=r"(?:it|this|was|into|remained) an?"),
     Rule(r"# point (?:(?!to |in |and )[^ #,]+ ){0,2}(?:lead|deficit|win|victory|loss|defeat"
@@ -176,7 +177,7 @@ RULES = (
     Rule(r"# (?:<team> (?:'s? )?|forced )?{total}(?:turnovers?|giveaways)", "TO"),
     Rule(r"# times", "TO", r"(?:ball|it) (?:over|away) {clause}"),
     Rule(r"# (?:personal )?fouls", "PF"),
-    Rule(r"# {threes}", "FG3A", r"{tried}"),
+    Rule(r"# {threes}", "FG3A", r"{tried}|shot(?: just| only)?"),
     Rule(r"# (?:three point (?:field goal |shot )?(?:attempts|tries)|{threes} attempted"
          r"|(?:attempts|tries) (?=from ){arc})", "FG3A"),
     Rule(r"# shots (?=from ){arc}", "FG3A", r"{tried}"),
@@ -186,7 +187,7 @@ RULES = (
     Rule(r"# times", "FTA", r"to the (?:free throw |foul |charity )?(?:line|stripe) {near}"),
     Rule(r"# free throws", "FTA", r"{tried}|(?:shot|shooting|awarded|earned) {near}"),
     Rule(r"# (?:made |of his )?free throws", "FTM"),
-    Rule(r"# (?:(?:shot|field goal) (?:attempts|tries)|field goals attempted)", "FGA"),
+    Rule(r"# (?:(?:shot|field goals?) (?:attempts|tries)|field goals attempted)", "FGA"),
     Rule(r"# {total}shots", "FGA", r"{tried}|on {near}"),
     Rule(r"# {total}field goals", "FGA", r"{tried}"),
     Rule(r"# (?:made )?field goals", "FGM"),

@@ -73,6 +73,7 @@ _PART_FOLLOWS = re.compile(
     r" (?:(?:after|before|by|at|following) (?:the )?(?:half\w*|break|intermission|interval|restart)"
     r"|(?:after|before|through|by) (?:the (?:end of the )?)?(?:\S+ ){1,2}(?:quarters?|periods?)"
     r"|(?:after|upon|since) (?:he )?(?:return(?:ing|ed)|(?:coming|came|checking) back|re ?enter\w+)"
+    r"|(?:by|at) the end of the|through #(?= \W)|from there|(?:in|over) the next|at the time"
     r"|in a row|(?:early|late) (?:in|on)|in (?:crunch|garbage) time|in (?:transition|the clutch)"
     r"|(?:in|over|during|inside) the (?:opening|closing|final|first|last|waning|dying) (?:few )?"
     r"(?:minutes?|seconds|moments|stages|possessions|\d+:\d+)"
@@ -86,7 +87,9 @@ _NEXT_FEW_WORDS = re.compile(
     r"|through) )[^ ,()#]+){0,6}(?: # \w+| with (?:\S+ ){1,4}(?:left|remaining))? "
 )
 _CLAUSE_BREAK = re.compile(r" (?:but|while|(?:al)?though|however|before|;|, and|as) ")
-_OPENING_PERIOD = re.compile(r" (?:in|during|through|over) the [^#,]+(?:# \w+ )?, ")
+_OPENING_PERIOD = re.compile(
+    r" (?:(?:in|during|through|over|down) the|after(?= half| the break)|before(?= half)) [^#,]+(?:# \w+ )?, "
+)
 _RUNNING_BEFORE = re.compile(
     r" (?:lead|led|leading|trail\w*|up|(?<!took )(?<!take )(?<!takes )down|ahead|tied?|tying"
     r"|deficit|within|score (?:at|to)"
@@ -109,7 +112,7 @@ _RESULT = re.compile(
     r" (?:defeat\w*|beat\w*|topp\w+|edged|downed|took down|w[io]n|victory|los[st]|fell|final score)"
     r"(?= )"
 )
-_OUTSCORED = re.compile(r" (?:out ?scor\w+|w[io]n\w* the \w+ (?:quarter|period)) ")
+_OUTSCORED = re.compile(r" (?:out ?(?:scor|pac)\w+|w[io]n\w* the \w+ (?:quarter|period)) ")
 
 
 def scopes(line: str, found: list[Reading], weekday: str | None) -> list[str]:

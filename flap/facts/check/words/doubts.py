@@ -86,7 +86,8 @@ def _scope_doubt(sentence: Sentence, hit: Hit, claim: Claim) -> str:
         and "NAME" not in claim.attribute
     ):
         is_whole = not re.search(r"_(?:QTR|HALF|OT|REGULATION)", claim.attribute)
-        return A_PART if len(list(periods(sentence))) > (not is_whole) else ""
+        named = [each for each in periods(sentence) if not line.startswith("from ", each.start)]
+        return A_PART if len(named) > (not is_whole) else ""
     return ""
 
 

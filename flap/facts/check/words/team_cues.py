@@ -110,7 +110,8 @@ TEAM_CUES = (
             ("FG_PCT", "outshot|out shot|outshooting|out shooting|outshoot"),
         )
         for side, before in (
-            ("less", r"(?:were|was|got|get|be|been|being|getting) (?:\w+ly |also |then |still |(?:once )?again )?"),
+            ("less", r"(?:were|was|got|get|be|been|being|getting) "
+                     r"(?:\w+ly |also |then |still |(?:once )?again )?"),
             ("more", ""),
         )
     ),
