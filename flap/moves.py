@@ -10,6 +10,7 @@ from typing import Any
 # Paths are inside `flap`. A package that is gone maps to "". A name is listed under the present
 # path of the module that had it, as `module:name`, and maps to `module` or to `module:new_name`.
 MOVES = {
+    "cli.summaries:check": "cli.checking",
     "config.headline_job": "headlines.job",
     "config.headlines": "models.settings",
     "config.jobs:SCHEMAS": "pipelines.manual",
@@ -28,7 +29,7 @@ MOVES = {
     "facts.hits": "facts.check.words.matching",
     "facts.judges": "facts.check.words.subjects",
     "facts.judging": "facts.check.number_verdicts",
-    "facts.lone_names": "facts.check.lone_names",
+    "facts.lone_names": "facts.extract.lone_names",
     "facts.mentions": "facts.extract.mentions",
     "facts.name_claims": "facts.check.words.name_claims",
     "facts.name_cues": "facts.check.words.name_cues",

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from flap.cli import clusters, comparing, data, headlines, running, summaries, sweeps
+from flap.cli import checking, clusters, comparing, data, headlines, running, summaries, sweeps
 from flap.errors import InputError, StageError
 from flap.runtime.secrets import open_secrets
 
@@ -34,7 +34,7 @@ app.command()(comparing.report)
 app.command()(summaries.select)
 app.command()(summaries.plan)
 app.command()(summaries.summarize)
-app.command()(summaries.check)
+app.command()(checking.check)
 app.command()(headlines.headline)
 app.command()(headlines.fill)
 app.command()(headlines.calc)

@@ -1,27 +1,26 @@
 """Commands on games and their summaries."""
 
 import os
-import sys
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import flap
 from flap.cli.printing import AsJson, print_json, print_scores
 from flap.errors import InputError
 
 if TYPE_CHECKING:
-    from flap.facts.claims import Claim
-    from flap.games.game import Game
+    pass
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
 Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as a table or JSON.")]
 Overrides = Annotated[
     list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as decode.threshold=0.2.")
+]
+Season = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Other games, for form and fixtures. Repeat it, or give a folder."),
 ]
 
 
@@ -38,9 +37,9 @@ def select(run: RunFolder, games: Games, as_json: AsJson = False) -> None:
             print(f"  {record.entity:<26} {record.attribute:<15} {record.value:>4} {chance:>5.0%}")
 
 
-def plan(run: RunFolder, games: Games, overrides: Overrides = None) -> None:
+def plan(run: RunFolder, games: Games, overrides: Overrides = None, season: Season = None) -> None:
     """Print each game's plan, to edit and give to `summarize --plans`."""
-    print(*flap.plan_summaries(run, games, overrides or ()), sep="\n", end="")
+    print(*flap.plan_summaries(run, games, overrides or (), season=season or ()), sep="\n", end="")
 
 
 def summarize(
@@ -54,103 +53,15 @@ def summarize(
     plans: Annotated[
         Path | None, Option(metavar="FILE", help="Write these plans, as `flap plan` prints them.")
     ] = None,
+    season: Season = None,
 ) -> None:
     """Print one summary a line."""
-    for summary in flap.summarize(run, games, overrides or (), verified=verified, plans=plans):
+    options = {"verified": verified, "plans": plans, "season": season or ()}
+    for summary in flap.summarize(run, games, overrides or (), **options):
         if as_json:
             print_json({"summary": summary})
         else:
             print(summary)
-
-
-def check(
-    games: Games,
-    texts: Annotated[
-        Path | None,
-        Argument(metavar="[TEXTS]", help="A file or folder of texts. Default: the games' own."),
-    ] = None,
-    as_json: AsJson = False,
-    fix: Annotated[
-        bool,
-        Option("--fix", help="Print the texts, with contradictions corrected or removed."),
-    ] = False,
-    strict: Annotated[
-        bool, Option("--strict", help="Exit with 1 if the given texts have a contradiction.")
-    ] = False,
-    html: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Also write a page with each text beside its box score."),
-    ] = None,
-    out: Annotated[
-        Path | None,
-        Option(metavar="PATH", help="With --fix, write the texts here: a folder for a folder."),
-    ] = None,
-) -> None:
-    """Check what texts claim against their games."""
-    from flap.games.reading import read_games_and_ids
-    from flap.games.text_files import one_a_line, read_texts
-    from flap.summaries.commands import texts_of
-
-    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--html would overwrite {html}. Give it a page's name, as check.html.")
-    if out and (not fix or out.exists()):
-        raise InputError(f"--out goes with --fix, and takes a new name: {out}")
-    read, ids = read_games_and_ids(games)
-    given = (
-        read_texts(texts, read, ids) if texts else one_a_line(texts_of(read, None), len(read), "")
-    )
-    lines = given.texts
-    found = flap.check(read, lines)
-    fixed = flap.fix(read, lines) if fix else None
-    if html:
-        _write_page(html, read, lines, found)
-    if as_json:
-        for index, claims in enumerate(found):
-            extra = {"fixed": fixed[index]} if fixed else {}
-            print_json({"claims": [asdict(claim) for claim in claims], **extra})
-    else:
-        # With --fix, the texts are the result, and the findings are a remark.
-        print(*_findings(lines, found), sep="\n", file=sys.stderr if fix else sys.stdout)
-    if fixed and (out or not as_json):
-        _write_fixed(given.laid_out(fixed), out, is_folder=bool(texts and texts.is_dir()))
-    if strict and any(claim.verdict == "contradicted" for claims in found for claim in claims):
-        raise Exit(1)
-
-
-def _write_page(
-    path: Path, games: Sequence["Game"], texts: Sequence[str], found: Sequence[Sequence["Claim"]]
-) -> None:
-    from flap.files.markup import plain_text
-    from flap.summaries.pages.check_page import write_check_page
-
-    # The page shows the words without their markup, so the claims need other offsets.
-    if (plain := [plain_text(text).text for text in texts]) != list(texts):
-        texts, found = plain, flap.check(games, plain)
-    write_check_page(path, games, texts, found, processes=os.cpu_count() or 1)
-
-
-def _write_fixed(files: Mapping[str, str], out: Path | None, is_folder: bool) -> None:
-    if out and is_folder:
-        out.mkdir(parents=True)
-    for name, content in files.items():
-        if out:
-            (out / name if is_folder else out).write_text(content, encoding="utf-8", newline="\n")
-        else:
-            print(f"==> {name} <==\n" * (len(files) > 1) + content.removesuffix("\n"))
-
-
-def _findings(texts: Sequence[str], found: Sequence[Sequence["Claim"]]) -> Iterator[str]:
-    from flap.facts.explaining import describe
-
-    for number, (text, claims) in enumerate(zip(texts, found, strict=True), 1):
-        for claim in claims:
-            if claim.verdict == "contradicted":
-                place = f"text {number}, character {claim.start + 1}"
-                words = " ".join(text[claim.start : claim.end].split())
-                yield f'{place}, "{words}": {describe(claim)}'
-    verdicts = Counter(claim.verdict for claims in found for claim in claims)
-    counts = (f"{verdicts[each]} {each}" for each in ("supported", "contradicted", "unverifiable"))
-    yield f"Claims in {len(found)} text{'' if len(found) == 1 else 's'}: {', '.join(counts)}"
 
 
 def score(

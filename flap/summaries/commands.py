@@ -10,7 +10,8 @@ from typing import Any
 
 from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.errors import InputError
-from flap.facts.claims import Claim, extract_claims
+from flap.facts.aliases import Aliases, read_aliases
+from flap.facts.claims import Claim
 from flap.facts.fixing import fix_text
 from flap.files.markup import PlainText, plain_text
 from flap.files.rewriting import rewritten
@@ -20,8 +21,10 @@ from flap.games.inspection import names_someone
 from flap.games.reading import games_from_rows, read_games, read_games_and_ids
 from flap.games.text_files import one_a_line, read_texts
 from flap.store.runs import model_folder
+from flap.summaries.seasons import claims_in, in_season, not_found, season_files
 
 Games = File | Sequence[Game] | Rows
+Files = File | Sequence[File]
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +52,7 @@ def summarize(
     quiet: bool = False,
     verified: bool = False,
     plans: File | Sequence[str] | None = None,
+    season: Files = (),
 ) -> list[str]:
     """Write a summary of each game, in this process.
 
@@ -60,6 +64,7 @@ def summarize(
         verified: Pass each summary through `fix`.
         plans: A list or a file of what `plan_summaries` gives. A game that it leaves out gets the
             planner's own.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
 
     Returns:
         One summary a game.
@@ -68,7 +73,7 @@ def summarize(
     from flap.summaries import summarizer
     from flap.summaries.plans.plan_text import parse_plans
 
-    model, read = _model(run), _games(games)
+    model, read = _model(run), with_their_season(_games(games), season)
     given = None
     if isinstance(plans, str | PathLike):
         given = parse_plans(read_text(Path(plans)), read, str(plans))
@@ -80,13 +85,16 @@ def summarize(
     return fix(read, texts) if verified else texts
 
 
-def plan_summaries(run: File, games: Games, overrides: Overrides = ()) -> list[str]:
+def plan_summaries(
+    run: File, games: Games, overrides: Overrides = (), *, season: Files = ()
+) -> list[str]:
     """Plan a summary of each game, with a run whose job had `target=plan`.
 
     Args:
         run: A finished run's folder or URI, or its `model/`.
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
         overrides: `decode.*` settings, such as `{"decode.plan.stories": 2}`.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
 
     Returns:
         Each game's plan, as text to edit and give to `summarize`.
@@ -94,27 +102,37 @@ def plan_summaries(run: File, games: Games, overrides: Overrides = ()) -> list[s
     from flap.summaries import summarizer
     from flap.summaries.plans.plan_text import plan_text
 
-    model, read = _model(run), _games(games)
+    model, read = _model(run), with_their_season(_games(games), season)
     plans = summarizer.plan_summaries(model, read, _dotted(overrides))
     return list(map(plan_text, range(1, len(read) + 1), read, plans))
 
 
-def check(games: Games, texts: File | Sequence[str] | None = None) -> list[list[Claim]]:
+def check(
+    games: Games,
+    texts: File | Sequence[str] | None = None,
+    *,
+    season: Files = (),
+    aliases: File | Aliases | None = None,
+) -> list[list[Claim]]:
     """Find what each text claims, and judge it by its game's table.
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
         texts: A list in the games' order, or a file or folder of texts as in docs/data.md. They may
             be Markdown or HTML. Default: the games' own summaries.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
+        aliases: A file or a dict of nicknames, each with the name that the table has.
 
     Returns:
         For each text, its claims in order, each with a `verdict` and the value `expected`.
+        A contradiction that isn't `sure` is only doubtful.
     """
     read, plains = _plain_texts(games, texts)
+    read, names = with_their_season(read, season), _aliases(aliases)
     strangers = [
         number
         for number, (game, plain) in enumerate(zip(read, plains, strict=True), 1)
-        if plain.text.strip() and not names_someone(game, plain.text)
+        if plain.text.strip() and not names and not names_someone(game, plain.text)
     ]
     if strangers:
         log.warning(
@@ -124,24 +142,35 @@ def check(games: Games, texts: File | Sequence[str] | None = None) -> list[list[
             strangers[0],
         )
     return [
-        [_in_source(claim, plain) for claim in extract_claims(game, plain.text)]
+        [_in_source(claim, plain) for claim in claims_in(game, plain.text, names)]
         for game, plain in zip(read, plains, strict=True)
     ]
 
 
-def fix(games: Games, texts: File | Sequence[str] | None = None) -> list[str]:
-    """Correct what the table contradicts, or remove its sentence.
+def fix(
+    games: Games,
+    texts: File | Sequence[str] | None = None,
+    *,
+    season: Files = (),
+    aliases: File | Aliases | None = None,
+) -> list[str]:
+    """Correct what is surely contradicted, or remove its sentence.
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
         texts: A list in the games' order, or a file or folder of texts as in docs/data.md. They may
             be Markdown or HTML. Default: the games' own summaries.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
+        aliases: A file or a dict of nicknames, each with the name that the table has.
 
     Returns:
         The corrected texts, with their paragraphs and markup.
     """
-    pairs = zip(*_plain_texts(games, texts), strict=True)
-    return [rewritten(plain, fix_text(game, plain.text)) for game, plain in pairs]
+    read, plains = _plain_texts(games, texts)
+    names = _aliases(aliases)
+    fixed = partial(fix_text, aliases=names, claims_in=partial(claims_in, aliases=names))
+    pairs = zip(with_their_season(read, season), plains, strict=True)
+    return [rewritten(plain, fixed(game, plain.text)) for game, plain in pairs]
 
 
 def score_summaries(
@@ -198,6 +227,18 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
         read = read_texts(Path(texts), games).texts
         return [plain_text(each).text.replace("\n", " ") if "\n" in each else each for each in read]
     return one_a_line(list(texts), len(games), "texts").texts
+
+
+def with_their_season(games: Sequence[Game], season: Files) -> Sequence[Game]:
+    paths = [Path(season)] if isinstance(season, str | PathLike) else list(map(Path, season))
+    placed = in_season(games, season_files(paths))
+    if paths and (notice := not_found(placed)):
+        log.warning(notice)
+    return placed
+
+
+def _aliases(aliases: File | Aliases | None) -> Aliases | None:
+    return read_aliases(Path(aliases)) if isinstance(aliases, str | PathLike) else aliases
 
 
 def _plain_texts(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from flap.errors import InputError
+from flap.facts.aliases import Aliases
 from flap.facts.claims import Claim, extract_claims
 from flap.facts.season import with_season
 from flap.games.game import Game
@@ -50,6 +51,6 @@ def not_found(games: Sequence[Game]) -> str:
     )
 
 
-def claims_in(game: Game, text: str) -> list[Claim]:
+def claims_in(game: Game, text: str, aliases: Aliases | None = None) -> list[Claim]:
     """With those on other games, if the game has a season."""
-    return with_season(game, text, extract_claims(game, text), surroundings_of(game))
+    return with_season(game, text, extract_claims(game, text, aliases), surroundings_of(game))

@@ -16,8 +16,10 @@ from flap.summaries.generator.writing import Request, describe_dropped_rows, loa
 from flap.summaries.job import DecodeSettings, SummaryJob
 from flap.summaries.plans import writing as plan_writing
 from flap.summaries.plans.facts import Plan
+from flap.summaries.plans.folder import knows_seasons
 from flap.summaries.plans.summarizing import make_plans, write_plans
 from flap.summaries.scores import stated_records
+from flap.summaries.seasons import surroundings_of
 from flap.summaries.selector.model import selected_records
 
 FORMAT = 1
@@ -41,6 +43,8 @@ def summarize(
     job = _decoding_job(model, overrides)
     if plans and job.target != "plan":
         raise _no_planner(model)
+    if job.target != "plan" and any(map(surroundings_of, games)):
+        log.warning("Only a run with target=plan writes of other games.")
     for oddity in oddities({"games": games}):
         if oddity.kind == "swapped_line_scores":
             log.warning(oddity.message)
@@ -50,10 +54,10 @@ def summarize(
     place = "cuda" if torch.cuda.is_available() else "cpu", torch.get_num_threads()
     size = job.resources.decode_batch
     if job.target == "plan":
-        made = dict(enumerate(plan_summaries(model, games, overrides))) | dict(plans or {})
+        made = _plans(model, games, job.decode, plans or {})
         word = plan_writing.load_writer(model / "writer", job.decode, *place)
         written = write_plans(
-            games, list(made.values()), size, lambda batches: map(word, track(batches)), log.warning
+            games, made, size, lambda batches: map(word, track(batches)), log.warning
         )
         return [each.text for each in written]
     gold = _gold_records(games) if job.decode.records == "gold" else None
@@ -73,9 +77,22 @@ def summarize(
 def plan_summaries(model: Path, games: Sequence[Game], overrides: Sequence[str] = ()) -> list[Plan]:
     if not (model / "planner").is_dir():
         raise _no_planner(model)
-    settings = _decoding_job(model, overrides).decode
-    gold = _gold_records(games) if settings.records == "gold" else None
-    return make_plans(model / "planner", model / "selector", games, settings, gold)
+    return _plans(model, games, _decoding_job(model, overrides).decode, {})
+
+
+def _plans(
+    model: Path, games: Sequence[Game], settings: DecodeSettings, given: Mapping[int, Plan]
+) -> list[Plan]:
+    if any(map(surroundings_of, games)) and not knows_seasons(model / "writer"):
+        raise InputError(
+            f"{model}: its writer has learnt no sentence on other games. Run its job with"
+            " data.season, or leave out --season."
+        )
+    rest = [game for index, game in enumerate(games) if index not in given]
+    gold = _gold_records(rest) if settings.records == "gold" else None
+    folders = model / "planner", model / "selector"
+    made = iter(make_plans(*folders, rest, settings, gold) if rest else ())
+    return [given.get(index) or next(made) for index in range(len(games))]
 
 
 def _no_planner(model: Path) -> InputError:

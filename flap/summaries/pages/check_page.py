@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flap.facts.claims import Claim, extract_claims
+from flap.facts.claims import Claim
 from flap.games.game import Game
 from flap.report.comparison import counted
 from flap.report.content import Browser, Example, Report, Score, ScoreRow, ScoreTable
@@ -14,6 +14,7 @@ from flap.report.statistics import Aggregate, Floats, bootstrap_intervals
 from flap.summaries.pages.examples import game_example, marked_text, shown_verdict
 from flap.summaries.pages.report import HEADINGS, OWN_EXTRACTOR
 from flap.summaries.scores import aggregate, summary_counts
+from flap.summaries.seasons import claims_in
 
 _VERDICTS = ("supported", "contradicted", "doubtful", "unverifiable")
 _MEASURES = {
@@ -33,21 +34,18 @@ def write_check_page(
     texts: Sequence[str],
     claims: Sequence[Sequence[Claim]] | None = None,
     *,
-    reference_claims: Sequence[Sequence[Claim]] | None = None,
     processes: int = 1,
 ) -> None:
     """One HTML file: the verdicts' counts, scores against the games' summaries, and every text.
 
-    `claims` has those of each text, and `reference_claims` those of each game's summary. Where
-    either isn't given, its texts are checked here, against their games alone.
+    Without `claims`, those of each text are found here.
     """
     if claims is None:
-        claims = [extract_claims(game, text) for game, text in zip(games, texts, strict=True)]
+        claims = list(map(claims_in, games, texts))
     tables = [_verdicts(claims)] if claims else []
     if any(map(_has_reference, games, texts)):
         tables.append(_scores(games, texts, processes))
-    of_references = [None] * len(games) if reference_claims is None else reference_claims
-    examples = [_example(*each) for each in zip(games, texts, claims, of_references, strict=True)]
+    examples = [_example(*each) for each in zip(games, texts, claims, strict=True)]
     title = f"Fact check of {counted(len(texts), 'text')}"
     write_report(Path(path), Report(title, score_tables=tables, browser=Browser("Games", examples)))
 
@@ -56,12 +54,10 @@ def _has_reference(game: Game, text: str) -> bool:
     return (game.summary or "").split() not in ([], text.split())
 
 
-def _example(
-    game: Game, text: str, claims: Sequence[Claim], of_reference: Sequence[Claim] | None
-) -> Example:
+def _example(game: Game, text: str, claims: Sequence[Claim]) -> Example:
     marked = [marked_text("Text", game, text, claims)]
     if _has_reference(game, text):
-        marked.append(marked_text("Reference", game, game.summary or "", of_reference))
+        marked.append(marked_text("Reference", game, game.summary or ""))
     return game_example(game, marked)
 
 

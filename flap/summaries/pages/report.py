@@ -14,7 +14,7 @@ from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, SELECTOR_HEADINGS
 from flap.summaries.pages.examples import game_example, marked_text
 from flap.summaries.pages.pretraining_table import pretraining_table
-from flap.summaries.seasons import claims_in, in_season
+from flap.summaries.seasons import in_season
 
 OWN_EXTRACTOR = (
     "RG, CS and CO come from flap's own extractor. They compare with one another, and not with"
@@ -116,14 +116,8 @@ def _browser(results: Mapping[str, Result], decoded: Part, season: Sequence[Path
     for index, game in enumerate(games):
         records = json.loads(selections[index])["records"]
         selection = {(each["entity"], each["attribute"]): each["score"] for each in records}
-        marked = (
-            [marked_text("Model", game, texts[index], claims_in(game, texts[index]))]
-            if texts
-            else []
-        )
+        marked = [marked_text("Model", game, texts[index])] if texts else []
         if game.summary:
-            marked.append(
-                marked_text("Reference", game, game.summary, claims_in(game, game.summary))
-            )
+            marked.append(marked_text("Reference", game, game.summary))
         examples.append(game_example(game, marked, selection))
     return Browser("Test games", examples, shading=SELECTED)

@@ -12,7 +12,6 @@ from flap.files.text import read_lines
 from flap.games.game import Game
 from flap.games.reading import read_games
 from flap.pipelines.graph import recipe
-from flap.report.statistics import Aggregate, Floats, bootstrap_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
 from flap.summaries.contradictions import (
@@ -22,6 +21,7 @@ from flap.summaries.contradictions import (
 )
 from flap.summaries.scores import SCORER_VERSION, aggregate, summary_counts
 from flap.summaries.seasons import claims_in, in_season
+from flap.summaries.stages.scoring import with_intervals
 
 BY_SEASON = f"{CONTRADICTED}_by_season"
 ROWS = {"unchecked": "model, without the checker", "seasonless": "model, without the season"}
@@ -32,8 +32,8 @@ _VERSION = (1, SCORER_VERSION, CHECKER_VERSION, SEASON_VERSION)
 def score_variant(stage: Stage, games: Path, texts: Path, name: str, season: list[Path]) -> None:
     split, lines = read_games(games), read_lines(texts)
     parts = [
-        _scored(summary_counts(split, lines), aggregate),
-        _scored(contradiction_counts(split, lines), aggregate_contradictions),
+        with_intervals(summary_counts(split, lines), aggregate),
+        with_intervals(contradiction_counts(split, lines), aggregate_contradictions),
         *([_by_season(split, lines, season)] if season else []),
     ]
     row = {key: {k: v for part in parts for k, v in part[key].items()} for key in parts[0]}
@@ -52,9 +52,4 @@ def score_by_season(stage: Stage, games: Path, texts: Path, season: list[Path]) 
 def _by_season(games: Sequence[Game], texts: Sequence[str], season: list[Path]) -> dict[str, Any]:
     found = map(claims_in, in_season(games, season), texts)
     counts = [[1, sum(claim.verdict == "contradicted" for claim in claims)] for claims in found]
-    return _scored(np.array(counts, np.float64), lambda sums: {BY_SEASON: sums[1] / sums[0]})
-
-
-def _scored(counts: Floats, scores_of: Aggregate) -> dict[str, Any]:
-    intervals = bootstrap_intervals(counts, scores_of, seed=0)
-    return {"scores": scores_of(counts.sum(axis=0)), "intervals": intervals}
+    return with_intervals(np.array(counts, np.float64), lambda sums: {BY_SEASON: sums[1] / sums[0]})

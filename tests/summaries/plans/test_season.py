@@ -28,10 +28,17 @@ def placed(game, folder, next_score=100):
     def match(number, days, at_home=True):
         points = 90 if days < 0 else next_score
         ours = team("Herons", "Alderport", at_home, (), points, WINS=number, LOSSES=0)
-        theirs = team("Otters", "Caldmere", not at_home, (), 80, WINS=0, LOSSES=number)
+        theirs = team(
+            *[("Otters", "Caldmere"), ("Wrens", "Dunlow")][number % 2],
+            not at_home,
+            (),
+            80,
+            WINS=0,
+            LOSSES=number,
+        )
         rows = (
             player("Omar Vellowe", at_home, "G", PTS=21, REB=6, AST=1),
-            player("Ivo Penn", not at_home, "G", PTS=9),
+            player("Ivo Penn", not at_home, "G", PTS=9, REB=1, AST=1),
         )
         home, visitor = (ours, theirs) if at_home else (theirs, ours)
         return replace(

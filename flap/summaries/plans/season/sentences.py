@@ -33,6 +33,7 @@ _WORDS = {
     "averages": f"""{_JOINTS} he his is has averaging averaged over last past across per contests
         outings points rebounds assists""",
 }
+KINDS = frozenset(_WORDS)
 _ALLOWED = {kind: set(words.split()) for kind, words in _WORDS.items()}
 _CUE = re.compile(r"day\b|averag|straight|in a row|consecutive|their last")
 _AVERAGE = re.compile(rf"SEASON-AVERAGE:({'|'.join(AVERAGED)}):LAST(\d+)")
