@@ -106,6 +106,8 @@ The Hawks had 15 free throws, making 13 of them.
 Bexley finished seven points behind Ames.
 After halftime, Ames scored 15 points.
 Ames had 20 points by the end of the third.
+Ames and the Hawks stifled the Magic, who fell to 11-18.
+It was shaping up to be an easy win for the Magic.
 Ames forced three turnovers.
 The Hawks needed 74 field goals to get there.
 The Hawks let fly 20 three-pointers.
@@ -170,6 +172,9 @@ Ames answered with five points of his own.
 Ames assisted on 25 points.
 Ames was responsible for 53 points.
 Ames gave up 22 points.
+Hale had six points, but the real spark came off the bench.
+Ames scored all four points for the Hawks to close it out.
+The Magic trimmed a 15-point deficit by halftime.
 Ames left with a sore ankle, came back and scored 19 points.
 Dunmore hit four threes, while Ames added three of his own.
 Innes had 18 of the bench's 27 points.

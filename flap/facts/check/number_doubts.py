@@ -48,6 +48,7 @@ _NO_OTHER_READING = re.compile(
     r" (?:(?:hit|ma[dk]|s[ai]nk|drain|bur[iy]|nail|convert|connect|knock|drill|includ|commit)\w*"
     r"|assists to|<team> into) (?:\w+ ){0,3}$"
 )
+_SHOTS_THEN_A_RATE = re.compile(r"# \( # percent")
 _FROM_HIM = re.compile(r" (?:from|by) (?:\w+ ){0,2}(?=<player> )")
 ONE_END = re.compile(r" (?:offensive|defensive) ")
 _PERIOD_ENDS = re.compile(r" (?:\) )?(?:, )?(?:(?:lead|advantage|edge|margin) )?(?:\w+ )?(?:the )?")
@@ -125,6 +126,9 @@ def _may_have_the_wrong_noun(
     """A noun that comes twice, that is left out, or that spoils a true double-double."""
     if sum(each.attribute == claim.attribute for each in listed) > 1:
         return True
+    # In "19-of-37 (51 percent)", the percentage is that of the pair, whatever the pair counts.
+    if "_PCT" in claim.attribute and _SHOTS_THEN_A_RATE.search(sentence.line, 0, line[-1].end):
+        return not any(each.attribute == claim.attribute.replace("_PCT", "A") for each in listed)
     earlier = {each.values[0][0] for each in sentence.readings if each.start < line[0].start}
     if line[0].end == line[0].start + 1 and earlier and line[0].values[0][0] not in earlier:
         return True

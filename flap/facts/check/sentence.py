@@ -48,10 +48,12 @@ _CLAUSE_BREAK = re.compile(
     r" (?:;|--|but|while|(?:al)?though|however|as(?! well| a )|after|before|which|who|when"
     r"|, (?!#|and #|<other>)(?=\S)|and (?:he|they|is|has|have|was|now))(?: |(?<= ))"
 )
-_PERFECT = re.compile(r" (?:has|have|'ve|(?:he|who|it) 's|had(?= been| \w+ed | won | lost )) ")
+_PERFECT = re.compile(
+    r" (?:has|have|'ve|(?:he|who|it) 's|had(?= been| gotten| beaten| \w+ed | won | lost )) "
+)
 _DENIAL = re.compile(
     r" (?:not|n't|never|no|without|fail\w+|unable|nearly|almost|would|could|might|going to"
-    r"|(?:seemed|appeared|looked) (?:\w+ )?(?:to|like)|poised|on pace) "
+    r"|(?:seemed|appeared|looked) (?:\w+ )?(?:to|like)|poised|on pace|shaping up) "
 )
 _COMES_FROM = re.compile(r"(?:[^ ,<]+ ){1,6}from (?:[a-z]+ ){0,2}")
 _OPENING = re.compile(r" (?!the )[^,<]+ , ")

@@ -13,7 +13,7 @@ from flap.facts.measures import player_named, team_named, team_of
 # The rest of a phrase that a rule read only the start of: "from three" + "point range".
 _REST = r"(?: (?:point|pointers?|range|line|land|goals?|attempts|shooting|shots|tries|throws))*"
 _DEGREE = (
-    r"(?:(?:just|only|another|all|matching|exactly|(?:a total|a pair|a trio) of"
+    r"(?:(?:just|only|another|matching|exactly|(?:a total|a pair|a trio) of"
     r"|(?:an? )?(?:game|team|season|career|bench) (?:high|best|leading)(?: of)?"
     r"|an?(?: (?!run|stretch|span)\w+){0,2}?) )?"
 )
@@ -72,6 +72,7 @@ _GOVERNED = re.compile(
 )
 _OWNS_SOMETHING_ELSE = re.compile(rf"'s? (?!{_DEGREE}#)")
 _ONE_OF_TWO = re.compile(r" the (?:former|latter) ")
+_NEW_SUBJECT = re.compile(r" (?:,|but|while|and) the (?!former|latter)")
 _SOME_TEAM = re.compile(r" (?:hosts|visitors|guests|opponents?|(?:home|road) (?:team|squad)) ")
 
 
@@ -127,6 +128,8 @@ def is_clearly_about(sentence: Sentence, entity: str | None, place: int) -> bool
     if actor is None or entity not in [party.entity for party in actor.parties]:
         return False
     if _ONE_OF_TWO.search(sentence.line, actor.start, place) and len(actor.parties) == 1:
+        return False
+    if _NEW_SUBJECT.search(sentence.line, actor.end - 1, place):
         return False
     is_an_owner = _OWNS_SOMETHING_ELSE.match(sentence.line, actor.end)
     return not is_an_owner and not _GOVERNED.search(sentence.line, 0, actor.start)

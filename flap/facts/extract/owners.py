@@ -142,6 +142,8 @@ def _last_subject(actors: Sequence[Actor]) -> Actor | None:
 def _record_holder(cast: Cast, reading: Reading, before: Sequence[Actor]) -> Party:
     if before and cast.line.endswith("( ", 0, reading.start):
         return before[-1].parties[0]
+    if before and before[-1].is_team and cast.line.startswith((", who ", "who "), before[-1].end):
+        return before[-1].parties[0]
     subject = _last_subject([actor for actor in before if actor.is_team])
     return subject.parties[0] if subject else cast.team
 

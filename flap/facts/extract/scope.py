@@ -88,7 +88,8 @@ _NEXT_FEW_WORDS = re.compile(
 )
 _CLAUSE_BREAK = re.compile(r" (?:but|while|(?:al)?though|however|before|;|, and|as) ")
 _OPENING_PERIOD = re.compile(
-    r" (?:(?:in|during|through|over|down) the|after(?= half| the break)|before(?= half)) [^#,]+(?:# \w+ )?, "
+    r" (?:(?:in|during|through|over|down) the|after(?= half| the break)"
+    r"|before(?= half)) [^#,]+(?:# \w+ )?, "
 )
 _RUNNING_BEFORE = re.compile(
     r" (?:lead|led|leading|trail\w*|up|(?<!took )(?<!take )(?<!takes )down|ahead|tied?|tying"

@@ -28,6 +28,9 @@ _OF_THE_GAME = re.compile(
     r" (?:[,(] )?(?:# (?:-|to) #|by|in (?:an? )?(?:\w+ )?(?:overtime|ot|<team>|front)|at|behind|to"
     r"|thanks|with|for the \w+ (?:time|straight)|last night|this \w+|over|against) "
 )
+_CHANGES_A_LEAD = re.compile(
+    r" (?:cut|shav|trim|eras|overc[ao]m|wip|blew|squander|extend|stretch)\w* "
+)
 _KEPT_DOWN = re.compile(r" (?:held|limited|stifled|kept) ")
 
 
@@ -76,6 +79,8 @@ def _player_doubt(sentence: Sentence, hit: Hit, claim: Claim) -> str:
 
 def _scope_doubt(sentence: Sentence, hit: Hit, claim: Claim) -> str:
     line, kind = sentence.line, hit.cue.kind
+    if kind == "margin" and _CHANGES_A_LEAD.search(line, 0, hit.start):
+        return A_PART
     if kind == "result" and (end := after_the_object(line, hit.end)) > hit.end:
         has_a_score = line.startswith((" # - #", " , # - #"), end)
         if line.startswith("dominated", hit.start) and not has_a_score:
