@@ -172,6 +172,7 @@ Ames answered with five points of his own.
 Ames assisted on 25 points.
 Ames was responsible for 53 points.
 Ames gave up 22 points.
+Ames had 28 points, with Kowalski also dishing out seven assists.
 Hale had six points, but the real spark came off the bench.
 Ames scored all four points for the Hawks to close it out.
 The Magic trimmed a 15-point deficit by halftime.

@@ -93,7 +93,9 @@ def _doubt(
         return ""
     if _may_be_dealt_out_otherwise(sentence, claim, line):
         return ANOTHER_OWNER
-    if not (bear_witness(own) or _has_a_clear_owner(sentence, claim, start, end)):
+    names = [name for at, name in sentence.outline.names.items() if at < start]
+    is_borne_out = bear_witness(own) and all(name.entity == claim.entity for name in names[-1:])
+    if not (is_borne_out or _has_a_clear_owner(sentence, claim, start, end)):
         return ANOTHER_OWNER
     is_a_score_line = len(sentence.line.split()) < 10 and sentence.line.endswith("> ", 0, start)
     if not (starts_plainly(sentence.line, start) or is_a_score_line):
@@ -140,7 +142,9 @@ def _may_have_the_wrong_noun(
     ):
         return False
     unsaid = set(DOUBLE_COLUMNS).difference(each.attribute for each in listed)
-    return float(claim.value) >= DOUBLE_FIGURES and claim.value in map(player.stats.get, unsaid)
+    return float(claim.value) >= DOUBLE_FIGURES and any(
+        player.stats.get(column) == claim.value for column in unsaid
+    )
 
 
 def bear_witness(claims: Sequence[Claim]) -> bool:

@@ -9,7 +9,8 @@ from flap.facts.numbers import is_number
 
 _HAS_A_LINE = re.compile(
     r"(?:also )?(?:had|added|scored|posted|grabbed|tallied|recorded|contributed|finished|chipped"
-    r"|went|shot|hit|made|put|poured|dished|pulled|followed|led|collected|totaled|managed) "
+    r"|went|shot|hit|made|put|poured|dished|pulled|followed|led|collected|totaled|managed"
+    r"|adding|scoring|posting|grabbing|dishing|chipping|contributing) "
 )
 _NO_NAME = re.compile(
     r"it|she|we|you|who|which|each|all|none|an?other|others|(?:no|some|every)(?:body|one)|bench"

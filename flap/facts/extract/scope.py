@@ -208,8 +208,8 @@ def _score_period(line: str, reading: Reading) -> str:
         tied = reading.values[0][1].value == reading.values[1][1].value
         tied = tied and not is_a_result(line, reading.start, reading.end)
         partial = tied or (nearby != GAME and not overtime) or (outscored and _PART.search(line))
-        running = running or (_SO_FAR.search(line) and not _RESULT.search(line, start, end))
-        return ELSEWHERE if running or partial else GAME
+        so_far = _SO_FAR.search(line) and not _RESULT.search(line, start, end)
+        return ELSEWHERE if running or so_far or partial else GAME
     if outscored:
         period = nearby if nearby != GAME else _period(line[start : reading.start], last=True)
     elif _QUARTER.match(line, reading.end) or line.startswith(" after the ", reading.end):

@@ -33,10 +33,11 @@ class Statement(NamedTuple):
 def stated_claims(game: Game, text: str) -> list[Claim]:
     """The statements as claims, in text order. The table's values are for the verdicts alone."""
     starts, ends = word_offsets(text)
-    return [
-        Claim(*number.span(starts, ends), party.entity, attribute, *finding)
-        for (number, party, attribute, _), finding in judged_statements(game, text)
-    ]
+    claims = []
+    for (number, party, attribute, _), finding in judged_statements(game, text):
+        start, end = number.span(starts, ends)
+        claims.append(Claim(start, end, party.entity, attribute, *finding))
+    return claims
 
 
 def judged_statements(game: Game, text: str) -> Iterator[tuple[Statement, Finding]]:
