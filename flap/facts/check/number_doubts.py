@@ -48,6 +48,7 @@ _NO_OTHER_READING = re.compile(
     r" (?:(?:hit|ma[dk]|s[ai]nk|drain|bur[iy]|nail|convert|connect|knock|drill|includ|commit)\w*"
     r"|assists to|<team> into) (?:\w+ ){0,3}$"
 )
+_SHOTS_THEN_A_RATE = re.compile(r"# \( # percent")
 _FROM_HIM = re.compile(r" (?:from|by) (?:\w+ ){0,2}(?=<player> )")
 ONE_END = re.compile(r" (?:offensive|defensive) ")
 _PERIOD_ENDS = re.compile(r" (?:\) )?(?:, )?(?:(?:lead|advantage|edge|margin) )?(?:\w+ )?(?:the )?")
@@ -92,7 +93,9 @@ def _doubt(
         return ""
     if _may_be_dealt_out_otherwise(sentence, claim, line):
         return ANOTHER_OWNER
-    if not (bear_witness(own) or _has_a_clear_owner(sentence, claim, start, end)):
+    names = [name for at, name in sentence.outline.names.items() if at < start]
+    is_borne_out = bear_witness(own) and all(name.entity == claim.entity for name in names[-1:])
+    if not (is_borne_out or _has_a_clear_owner(sentence, claim, start, end)):
         return ANOTHER_OWNER
     is_a_score_line = len(sentence.line.split()) < 10 and sentence.line.endswith("> ", 0, start)
     if not (starts_plainly(sentence.line, start) or is_a_score_line):
@@ -125,6 +128,9 @@ def _may_have_the_wrong_noun(
     """A noun that comes twice, that is left out, or that spoils a true double-double."""
     if sum(each.attribute == claim.attribute for each in listed) > 1:
         return True
+    # In "19-of-37 (51 percent)", the percentage is that of the pair, whatever the pair counts.
+    if "_PCT" in claim.attribute and _SHOTS_THEN_A_RATE.search(sentence.line, 0, line[-1].end):
+        return not any(each.attribute == claim.attribute.replace("_PCT", "A") for each in listed)
     earlier = {each.values[0][0] for each in sentence.readings if each.start < line[0].start}
     if line[0].end == line[0].start + 1 and earlier and line[0].values[0][0] not in earlier:
         return True
@@ -136,7 +142,9 @@ def _may_have_the_wrong_noun(
     ):
         return False
     unsaid = set(DOUBLE_COLUMNS).difference(each.attribute for each in listed)
-    return float(claim.value) >= DOUBLE_FIGURES and claim.value in map(player.stats.get, unsaid)
+    return float(claim.value) >= DOUBLE_FIGURES and any(
+        player.stats.get(column) == claim.value for column in unsaid
+    )
 
 
 def bear_witness(claims: Sequence[Claim]) -> bool:
