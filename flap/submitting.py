@@ -20,8 +20,7 @@ from flap.pipelines.jobs import load_job
 from flap.pipelines.registry.loading import GROUP, code_of, installed, is_file
 from flap.pipelines.registry.lookup import task_of
 from flap.runtime.submission import MAX_UPLOAD_BYTES, JobServer
-from flap.store import mirror
-from flap.store.buckets import parse_uri
+from flap.store.locations import absolute, is_uri
 from flap.sweeps.space_files import find_space, load_space, shipped_spaces
 
 _MAX_BYTES_TO_PACK = 10 * MAX_UPLOAD_BYTES
@@ -85,7 +84,7 @@ def submit(
     Returns:
         The job's `id`, and its exit `status` if it was waited for.
     """
-    if not parse_uri(storage) and not Path(storage).is_absolute():
+    if not is_uri(storage) and not Path(storage).is_absolute():
         raise InputError(
             f"--storage {storage}: a submitted job needs an absolute path that every node shares,"
             " or an s3:// or gs:// URI"
@@ -178,8 +177,8 @@ def _names(job: Job, keys: Sequence[str]) -> Iterator[tuple[tuple[str, ...], str
 
 def _reachable(parcel: _Parcel, name: str) -> str:
     """A URI, or an absolute path that isn't here or is too large, is taken to be the cluster's."""
-    if parse_uri(name):
-        return mirror.absolute(name)
+    if is_uri(name):
+        return absolute(name)
     path = Path(name).expanduser()
     if not path.exists():
         if Path(name).is_absolute():

@@ -41,7 +41,7 @@ def runs(
     as_json: AsJson = False,
 ) -> None:
     """List the runs, with their state and scores."""
-    from flap.store.mirror import shown
+    from flap.store.locations import shown
 
     found = flap.list_runs(storage)
     if as_json:

@@ -56,7 +56,7 @@ def _print_plan(plan: "Plan", as_json: bool) -> None:
     from flap.config.jobs import job_yaml
     from flap.pipelines.estimates import describe
     from flap.pipelines.public_data import public_data
-    from flap.store.mirror import shown
+    from flap.store.locations import shown
 
     if as_json:
         job = plan.job.model_dump(mode="json")
@@ -91,7 +91,8 @@ def _print_run(run: "Run", as_json: bool) -> None:
 
 
 def short_path(path: Path) -> str:
-    from flap.store.mirror import remote_of
+    from flap.store.locations import is_uri, shown
 
     here = Path.cwd()
-    return str(remote_of(path) or (path.relative_to(here) if path.is_relative_to(here) else path))
+    is_near = path.is_relative_to(here) and not is_uri(shown(path))
+    return shown(path.relative_to(here) if is_near else path)

@@ -45,7 +45,7 @@ def sweep(
 
 
 def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
-    from flap.store.mirror import shown
+    from flap.store.locations import shown
     from flap.sweeps.space_files import space_yaml
 
     if as_json:
@@ -63,7 +63,7 @@ def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
 
 
 def _print_sweep(done: "Sweep", as_json: bool) -> None:
-    from flap.store.mirror import shown
+    from flap.store.locations import shown
     from flap.sweeps.records import BEST
     from flap.sweeps.spaces import as_overrides
 

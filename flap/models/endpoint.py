@@ -13,8 +13,8 @@ import openai
 
 from flap.errors import InputError
 from flap.models.settings import TeacherSettings
-from flap.store import mirror
 from flap.store.files import json_digest
+from flap.store.folders import SharedFolder
 
 FORMAT_VERSION = 1
 # These statuses can be one row's fault, such as an article that is too long for the teacher.
@@ -42,7 +42,8 @@ def ask_teacher(
     """One reply per conversation. Each is stored in `cache` as soon as it arrives."""
     requests = [_request(messages, settings) for messages in conversations]
     paths = [cache / f"{_digest(settings.url, request)}.json" for request in requests]
-    mirror.pull(cache)
+    saved = SharedFolder(cache)
+    saved.fetch()
     replies = {path: reply for path in paths if (reply := _read(path))}
     missing = {path: r for path, r in zip(paths, requests, strict=True) if path not in replies}
     total, key = len(replies) + len(missing), os.environ.get(settings.api_key_variable, "").strip()
@@ -57,7 +58,7 @@ def ask_teacher(
             return
         try:
             replies[path] = _reply(client.chat.completions.create(**missing[path]), key)
-            _write(path, replies[path])
+            saved.write_json(path.name, {"format_version": FORMAT_VERSION, **asdict(replies[path])})
         except (openai.OpenAIError, ValueError, OSError) as error:
             if getattr(error, "status_code", None) in _ROW_REFUSED:
                 refusals.append(error)
@@ -77,8 +78,7 @@ def ask_teacher(
         cause = _without(key, _describe((failures or refusals)[0], settings))[:400]
         raise InputError(
             f"the teacher at {settings.url} {cause}. {sum(map(Path.exists, set(paths))):,} of "
-            f"{total:,} rows are saved in {mirror.shown(cache)},"
-            " and a rerun asks only for the rest."
+            f"{total:,} rows are saved in {saved}, and a rerun asks only for the rest."
         )
     return [replies.get(path, Reply("", complete=False)) for path in paths]
 
@@ -141,7 +141,3 @@ def _read(path: Path) -> Reply | None:
         return Reply(entry["text"], entry["complete"]) if usable else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
-
-
-def _write(path: Path, reply: Reply) -> None:
-    mirror.save_json(path, {"format_version": FORMAT_VERSION, **asdict(reply)})

@@ -8,29 +8,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from flap.errors import InputError
-from flap.store import mirror
-from flap.store.cache import Result
+from flap.store.cache import CURVES, Result
+from flap.store.folders import SharedFolder
 from flap.store.runs import TENSORBOARD
 
 Points = dict[str, list[tuple[int, float]]]
 
 
 class CurveLog:
-    def __init__(
-        self,
-        scratch: Path,
-        run_folder: Path,
-        stage: str,
-        key: str,
-        seconds_between_pushes: float = 30,
-    ) -> None:
-        self._seconds_between_pushes, self._pushed_at = seconds_between_pushes, time.monotonic()
-        self._file = scratch / "curves.jsonl"
+    def __init__(self, scratch: Path, run_folder: Path, stage: str, key: str) -> None:
+        self._file = scratch / CURVES
         self._board_folder = _board_folder(run_folder, stage, key)
         self._board: Any = None
         self._steps: dict[int, Mapping[str, float]] = {}
-        if mirror.pull_file(self._file):
+        if self._file.exists():
             for line in self._file.read_text().splitlines():
                 with suppress(ValueError):  # A crash can cut a line short.
                     self._keep(*json.loads(line))
@@ -43,10 +34,6 @@ class CurveLog:
         self._file.parent.mkdir(parents=True, exist_ok=True)
         with self._file.open("a") as file:
             file.write(f"\n{json.dumps([step, metrics])}")
-        if time.monotonic() - self._pushed_at >= self._seconds_between_pushes:
-            with suppress(InputError):
-                mirror.push(self._file)
-            self._pushed_at = time.monotonic()
         if self._board is None:
             self._board = _new_board(self._board_folder, self.points())
         else:
@@ -74,7 +61,7 @@ def write_missing_boards(run_folder: Path, results: Mapping[str, Result]) -> Non
     """Give a run the curves of the stages that it took from the cache."""
     for stage, result in results.items():
         folder = _board_folder(run_folder, stage, result.key)
-        if result.curves and not mirror.children(folder):
+        if result.curves and not SharedFolder(folder).names():
             _new_board(folder, result.curves).close()
 
 
@@ -86,7 +73,7 @@ def _new_board(folder: Path, points: Points) -> Any:
     # Not `SummaryWriter`: a full disk ends its thread, and its caller then waits for ever.
     from tensorboardX.event_file_writer import EventsWriter
 
-    mirror.remove(folder)
+    SharedFolder(folder.parent).remove(folder.name)
     folder.mkdir(parents=True, exist_ok=True)
     board = EventsWriter(str(folder / "events"))
     _write(board, points)

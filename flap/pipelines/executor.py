@@ -3,11 +3,12 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable, Collection, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 from flap.config.settings import Resources
@@ -19,9 +20,12 @@ from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Machine, Placement, fit_together, place
 from flap.runtime.stage import Stage, StoppedEarlyError
-from flap.store import mirror
+from flap.runtime.waiting import in_background
 from flap.store.cache import Result, Slot
+from flap.store.locations import shown
 from flap.store.runs import LOG
+
+_SECONDS_TO_STOP = 45
 
 
 @dataclass
@@ -34,54 +38,78 @@ class Executor:
     force: Collection[str] = ()
     machines: list[Machine] = field(default_factory=list)
     """Empty unless a stage needed Ray."""
-    stoppable: str | None = None
-    """The stage that `progress.advance` may end, by raising `StoppedEarlyError`."""
     on_points: Callable[[str, int, Mapping[str, float]], None] = lambda *_: None
     """Takes a stage's name, a step, and the new points of its curves."""
     disk_bytes: Callable[[], int] = lambda: 0
     """About what the stages will write."""
+    stopping: threading.Event = field(default_factory=threading.Event)
+    """Once it is set, stages end with `StoppedEarlyError`. Their checkpoints stay."""
 
     def run(self, graph: Graph) -> dict[str, Result]:
+        """After a failure or Ctrl-C, the other stages are stopped before Ray is."""
         results: dict[str, Result] = {}
         waiting = list(graph.nodes)
         to_run: dict[Node, Slot] = {}
-        running: dict[Node, Placement] = {}
-        finished: SimpleQueue[tuple[Node, Result | Exception]] = SimpleQueue()
+        running: dict[Future[Result], Node] = {}
         with ExitStack() as stack:
             if self.resources.gpus and self._needs_accelerators(graph):
-                self._connect(stack, graph, waiting)  # Before a download, or a teacher is paid.
-            while waiting or running:
-                self._look_up(waiting, results, to_run)
-                for node, slot in list(to_run.items()):
-                    if node.recipe.needs != "driver" and not self.machines:
-                        self._connect(stack, graph, waiting)
-                    placement = place(node.recipe.needs, self.resources, self.machines)
-                    if running and not fit_together([*running.values(), placement], self.machines):
-                        continue
-                    waiting.remove(node)
-                    del to_run[node]
-                    running[node] = placement
-                    work = (node, slot, dict(results), placement, finished)
-                    # A daemon, so that Ctrl-C doesn't wait for it.
-                    threading.Thread(target=self._attempt, args=work, daemon=True).start()
-                if running:
-                    node, outcome = finished.get()
-                    del running[node]
-                    if isinstance(outcome, Exception):
-                        raise self._explained(node, outcome)
-                    results[node.name] = outcome
+                self.connect(stack, graph, waiting)  # Before a download, or a teacher is paid.
+            try:
+                while waiting or running:
+                    self._look_up(waiting, results, to_run)
+                    for node in list(to_run):
+                        if node.recipe.needs != "driver":
+                            self.connect(stack, graph, waiting)
+                        placements = list(map(self._place, [*running.values(), node]))
+                        if not running or fit_together(placements, self.machines):
+                            waiting.remove(node)
+                            work = node, to_run.pop(node), dict(results)
+                            running[in_background(self.run_one, *work)] = node
+                    for done in wait(running, return_when=FIRST_COMPLETED).done:
+                        node = running.pop(done)
+                        results[node.name] = done.result()
+            except BaseException:
+                self._stop(running)
+                raise
         return {node.name: results[node.name] for node in graph.nodes}
+
+    def connect(self, stack: ExitStack, graph: Graph, to_run: Iterable[Node]) -> None:
+        """Join Ray, unless that is done. Refuse now what would only be refused hours from now."""
+        if self.machines:
+            return
+        with self.progress.waiting("starting Ray"):
+            self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
+        for node in to_run:
+            self._place(node)
+        check_cluster(graph, self.storage, self.resources, self.progress, self.disk_bytes())
 
     def run_one(self, node: Node, slot: Slot, results: Mapping[str, Result]) -> Result:
         """Run a stage in this thread, on `machines`. Nothing is left running if it fails."""
-        placement = place(node.recipe.needs, self.resources, self.machines)
+        on_wait = partial(self.progress.say, node.name, "waiting for another run of it")
         try:
-            return self._run_stage(node, slot, results, placement)
-        except StoppedEarlyError:
-            mirror.remove(slot.scratch)
+            with slot.turn(on_wait, self._raise_if_stopped):
+                result = None if node.name in self.force else slot.load(quiet=True)
+                result = result or self._make(node, slot, results)
+        except (InputError, StoppedEarlyError):
             raise
         except Exception as error:
-            raise self._explained(node, error) from None
+            raise self._explained(node, error) from error
+        self.progress.finish(node.name, result)
+        return result
+
+    def _stop(self, running: Mapping[Future[Result], Node]) -> None:
+        """Ray ends the process if a thread calls it as it shuts down, so its users are joined."""
+        self.stopping.set()
+        on_ray = [future for future, node in running.items() if node.recipe.needs != "driver"]
+        with self.progress.waiting("stopping"):
+            wait(on_ray, _SECONDS_TO_STOP)
+
+    def _raise_if_stopped(self) -> None:
+        if self.stopping.is_set():
+            raise StoppedEarlyError
+
+    def _place(self, node: Node) -> Placement:
+        return place(node.recipe.needs, self.resources, self.machines)
 
     def _needs_accelerators(self, graph: Graph) -> bool:
         done = cached_results(graph, self.storage, self.force)
@@ -104,90 +132,47 @@ class Executor:
                 waiting.remove(node)
                 self.progress.finish(node.name, result)
 
-    def _connect(self, stack: ExitStack, graph: Graph, waiting: list[Node]) -> None:
-        is_new = not self.machines
-        if is_new:
-            with self.progress.waiting("starting Ray"):
-                self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
-        for node in waiting:  # Refuse now what would only be refused hours from now.
-            place(node.recipe.needs, self.resources, self.machines)
-        if is_new:
-            check_cluster(graph, self.storage, self.resources, self.progress, self.disk_bytes())
-
-    def _attempt(
-        self,
-        node: Node,
-        slot: Slot,
-        results: Mapping[str, Result],
-        placement: Placement,
-        finished: SimpleQueue[tuple[Node, Result | Exception]],
-    ) -> None:
-        try:
-            finished.put((node, self._run_stage(node, slot, results, placement)))
-        except Exception as error:
-            finished.put((node, error))
-
-    def _run_stage(
-        self, node: Node, slot: Slot, results: Mapping[str, Result], placement: Placement
-    ) -> Result:
-        with slot.turn(lambda: self.progress.say(node.name, "waiting for another run of it")):
-            result = None if node.name in self.force else slot.load(quiet=True)
-            result = result or self._make(node, slot, results, placement)
-        self.progress.finish(node.name, result)
-        return result
-
-    def _make(
-        self, node: Node, slot: Slot, results: Mapping[str, Result], placement: Placement
-    ) -> Result:
+    def _make(self, node: Node, slot: Slot, results: Mapping[str, Result]) -> Result:
+        self._raise_if_stopped()
         if node.name in self.force:
-            mirror.remove(slot.scratch)
+            slot.clear_scratch()
         started = time.monotonic()
-        out = slot.new_attempt()
         notes: list[str] = []
-        often = min(self.resources.checkpoint_seconds, 30)  # So that a resumed curve has no gap.
-        curves = CurveLog(slot.scratch, self.run_folder, node.name, slot.folder.name, often)
 
         def report(done: int, total: int, metrics: Any) -> None:
+            self._raise_if_stopped()
             curves.add(done, metrics)
             self.on_points(node.name, done, metrics)
             self.progress.advance(node.name, done, total, metrics)
 
-        def notice(text: str) -> None:
-            self.progress.say(node.name, text)
-
         self.progress.start(node.name)
-        stage = Stage(
-            *(out, slot.scratch, self.resources, placement, report, notes.append, notice),
-            stoppable=node.name == self.stoppable,
-            inputs=node_files(node, results),
-        )
-        try:
+        # Curves are saved as often as checkpoints, so that a resumed curve has no gap.
+        with (
+            slot.attempting(min(max(self.resources.checkpoint_seconds, 1), 30)) as out,
+            closing(CurveLog(slot.scratch, self.run_folder, node.name, slot.folder.name)) as curves,
+        ):
+            stage = Stage(
+                *(out, slot.scratch, self.resources, self._place(node), report, notes.append),
+                show_status=partial(self.progress.say, node.name),
+                raise_if_stopped=self._raise_if_stopped,
+                inputs=node_files(node, results),
+            )
             node.recipe.function(stage, **node_arguments(node, results))
-        except Exception:
-            with suppress(InputError):  # The bucket may be what failed.
-                mirror.remove(out)
-            raise
-        finally:
-            curves.close()
         seconds = time.monotonic() - started
         return slot.commit(out, seconds, list(dict.fromkeys(notes)), curves.points())
 
-    def _explained(self, node: Node, error: Exception) -> Exception:
-        if isinstance(error, InputError):
-            return error
+    def _explained(self, node: Node, error: Exception) -> StageError:
         log_file = self.run_folder / LOG
         details = ""
         with suppress(OSError):  # The disk may be full.
             log_file.parent.mkdir(parents=True, exist_ok=True)
             with log_file.open("a", encoding="utf-8") as log:
                 traceback.print_exception(error, file=log)
-            details = f"The details are in {mirror.shown(log_file)}. "
-        failure = StageError(
+            details = f"The details are in {shown(log_file)}. "
+        return StageError(
             f"the stage {node.name} failed: {_cause(error)}\n"
             f"{details}Finished stages are kept: run it again to go on."
         )
-        failure.__cause__ = error
-        return failure
 
 
 def _cause(error: Exception) -> str:

@@ -9,8 +9,8 @@ from flap.errors import InputError
 from flap.pipelines.graph import Graph, Part, recipe
 from flap.report.content import Report
 from flap.runtime.stage import Stage
-from flap.store import mirror
 from flap.store.cache import Result
+from flap.store.locations import fetched
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Experiment:
 
     def add_files(self, folder: str, *names: str) -> dict[str, Part]:
         """Take a folder's files as the data and the examples. A file's stem names its split."""
-        for file in (mirror.fetched(folder) / name for name in names):
+        for file in (fetched(folder) / name for name in names):
             if not file.is_file():
                 raise InputError(f"{folder}: has no {file.name}")
             split = file.name.partition(".")[0]

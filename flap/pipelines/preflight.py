@@ -9,7 +9,7 @@ from flap.pipelines.graph import Graph
 from flap.pipelines.progress import Progress
 from flap.runtime.checks import Finding, Wants, examine_cluster, refuse_failures
 from flap.runtime.cluster import connect
-from flap.runtime.exercises import EXERCISES
+from flap.runtime.library_checks import LIBRARY_CHECKS
 from flap.store import runs
 from flap.store.pretrained import Pretrained
 
@@ -28,7 +28,7 @@ def doctor(
         A finding for each `node` and `check`, with its `state` and `text`.
     """
     wanted = [Pretrained(name).from_anywhere() for name in models]
-    wants = Wants(runs.storage_folder(storage), wanted, list(EXERCISES))
+    wants = Wants(runs.storage_folder(storage), wanted, list(LIBRARY_CHECKS))
     with tempfile.TemporaryDirectory() as folder, connect(address, Path(folder, runs.LOG)):
         return examine_cluster(wants)
 
@@ -41,7 +41,7 @@ def check_cluster(
     models = {m.from_anywhere() for node in on_workers for m in node.inputs_of_kind(Pretrained)}
     gpus = bool(resources.gpus) and any(n.recipe.needs == "accelerators" for n in on_workers)
     wants = Wants(
-        storage, sorted(models, key=repr), list(EXERCISES) if gpus else [], gpus, disk_bytes
+        storage, sorted(models, key=repr), list(LIBRARY_CHECKS) if gpus else [], gpus, disk_bytes
     )
     with progress.waiting("checking the nodes"):
         findings = examine_cluster(wants)

@@ -26,10 +26,11 @@ from flap.report.content import StageTime
 from flap.report.page import write_report
 from flap.runtime.placement import Machine
 from flap.runtime.versions import code_digest, versions
-from flap.store import mirror, runs
+from flap.store import runs
 from flap.store.cache import Result
 from flap.store.datasets import fetch
 from flap.store.files import file_digest, folder_digests, json_digest, read_json, write_json
+from flap.store.locations import absolute
 
 
 @dataclass(frozen=True)
@@ -138,20 +139,23 @@ def _resolve(
     storage: str | Path,
     name: str | None,
 ) -> tuple[Job, Path]:
-    settings = load_job(str(job), override_list(overrides), mirror.absolute(data) if data else None)
+    settings = load_job(str(job), override_list(overrides), absolute(data) if data else None)
     return settings, runs.run_folder(runs.storage_folder(storage), name or find_job(str(job)).stem)
 
 
 def _experiment(job: Job, force: Collection[str]) -> Experiment:
     experiment = experiment_of(job)
-    stages = [node.name for node in experiment.graph.nodes]
+    check_force(force, [node.name for node in experiment.graph.nodes], "job")
+    return experiment
+
+
+def check_force(force: Collection[str], stages: Sequence[str], kind: str) -> None:
     for stage in force:
         if stage not in stages:
             raise InputError(
                 f"--force {stage}: no such stage.{suggest(stage, stages)}"
-                f" This job has {', '.join(stages)}."
+                f" This {kind} has {', '.join(stages)}."
             )
-    return experiment
 
 
 def _write_run(

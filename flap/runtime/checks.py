@@ -2,7 +2,6 @@
 
 import shutil
 import time
-import uuid
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,10 +10,11 @@ from typing import Any, Literal
 
 from flap.errors import InputError
 from flap.runtime.cluster import on_node
-from flap.runtime.exercises import EXERCISES, compile_a_program
+from flap.runtime.library_checks import LIBRARY_CHECKS, compile_a_program
 from flap.runtime.secrets import open_secrets
 from flap.runtime.versions import code_digest, versions
-from flap.store import mirror
+from flap.store.folders import SharedFolder, temporary_folder
+from flap.store.locations import shown
 from flap.store.pretrained import Pretrained
 
 State = Literal["ok", "warning", "failed"]
@@ -38,7 +38,7 @@ class Wants:
     storage: Path
     models: Sequence[Pretrained] = ()
     libraries: Collection[str] = ()
-    """Those to exercise."""
+    """Those to try out."""
     gpus: bool = False
     """Whether the models and the libraries matter only on nodes with GPUs."""
     disk_bytes: int = 0
@@ -55,21 +55,15 @@ class _Node:
 def examine_cluster(wants: Wants) -> list[Finding]:
     import ray
 
-    nodes, probe = _nodes(), wants.storage / f".probe-{uuid.uuid4().hex}"
-    mirror.save_json(probe / "driver", {})
-    examine = partial(_examine, wants=wants, probe=probe, driver=_comparable_versions())
-    try:
+    nodes, driver = _nodes(), _comparable_versions()
+    with temporary_folder(wants.storage, ".probe") as probe:
+        probe.write_json("driver", {})
         if len(nodes) == 1 and not wants.libraries:
-            return examine(nodes[0])
-        task: Any = ray.remote(max_calls=1, max_retries=0)(_examine)
+            return _examine(nodes[0], wants, probe, driver)
         options = {"runtime_env": _ALL_GPUS} if wants.libraries else {}
-        answers = [
-            task.options(**on_node(node.id), **options).remote(node, **examine.keywords)
-            for node in nodes
-        ]
+        task: Any = ray.remote(max_calls=1, max_retries=0, **options)(_examine)
+        answers = [task.options(**on_node(n.id)).remote(n, wants, probe, driver) for n in nodes]
         return [each for pair in zip(nodes, answers, strict=True) for each in _heard(*pair, probe)]
-    finally:
-        mirror.remove(probe)
 
 
 def refuse_failures(findings: Sequence[Finding]) -> None:
@@ -94,7 +88,7 @@ def _nodes() -> list[_Node]:
     ]
 
 
-def _heard(node: _Node, answer: Any, probe: Path) -> list[Finding]:
+def _heard(node: _Node, answer: Any, probe: SharedFolder) -> list[Finding]:
     import ray
 
     try:
@@ -105,13 +99,15 @@ def _heard(node: _Node, answer: Any, probe: Path) -> list[Finding]:
         advice = "It needs flap and its libraries: `flap submit` sends flap itself."
         return [Finding(node.name, "start", "failed", f"{cause} {advice}")]
     wrote = any(each.check == "storage" and each.state == "ok" for each in findings)
-    if wrote and not _shows(probe / node.id):
-        text = f"what it writes to {mirror.shown(probe.parent)} doesn't reach the driver"
+    if wrote and not _shows(probe, node.id):
+        text = f"what it writes to {shown(probe.path.parent)} doesn't reach the driver"
         findings.append(Finding(node.name, "storage", "failed", text))
     return findings
 
 
-def _examine(node: _Node, wants: Wants, probe: Path, driver: Mapping[str, str]) -> list[Finding]:
+def _examine(
+    node: _Node, wants: Wants, probe: SharedFolder, driver: Mapping[str, str]
+) -> list[Finding]:
     open_secrets()
 
     def attempt(check: str, function: Callable[[], str], otherwise: State = "failed") -> Finding:
@@ -129,7 +125,7 @@ def _examine(node: _Node, wants: Wants, probe: Path, driver: Mapping[str, str]) 
     if node.gpus if wants.gpus else node.cpus or node.gpus:
         findings += [attempt("model", model.check_access) for model in wants.models]
         device = "cuda" if node.gpus else "cpu"
-        findings += [attempt(name, partial(EXERCISES[name], device)) for name in wants.libraries]
+        findings += [attempt(n, partial(LIBRARY_CHECKS[n], device)) for n in wants.libraries]
         if "deepspeed" in wants.libraries:
             findings.append(attempt("compiler", compile_a_program, "warning"))
     return findings
@@ -152,21 +148,21 @@ def _check_versions(driver: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {version}" for name, version in own.items())
 
 
-def _check_storage(probe: Path, node_id: str) -> str:
-    place = mirror.shown(probe.parent)
-    if not _shows(probe / "driver"):
+def _check_storage(probe: SharedFolder, node_id: str) -> str:
+    place = shown(probe.path.parent)
+    if not _shows(probe, "driver"):
         raise InputError(
             f"{place} is not the folder that the driver has. Give --storage a path that every node"
             " shares, or an s3:// or gs:// URI."
         )
-    mirror.save_json(probe / node_id, {})
+    probe.write_json(node_id, {})
     return f"reads and writes {place}"
 
 
-def _shows(file: Path) -> bool:
+def _shows(folder: SharedFolder, name: str) -> bool:
     """A network file system may take a moment."""
     deadline = time.monotonic() + _SECONDS_FOR_A_FILE_TO_SHOW
-    while file.name not in mirror.children(file.parent):
+    while name not in folder.names():
         if time.monotonic() > deadline:
             return False
         time.sleep(0.25)

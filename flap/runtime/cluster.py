@@ -7,16 +7,14 @@ import secrets
 import site
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
-from unittest.mock import patch
 
 from flap.errors import InputError
 from flap.runtime.placement import Machine
+from flap.runtime.private_apis import forbid_automatic_start, loopback_node
 
 _PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -35,7 +33,6 @@ _QUIET = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
 }
-_SECONDS_FOR_CALLS_UNDER_WAY = 0.5
 
 
 class _Log(io.TextIOWrapper):
@@ -59,29 +56,35 @@ def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
         stack.enter_context(redirect_stdout(log))
         stack.enter_context(redirect_stderr(log))
         if not connected:
-            stack.enter_context(patch.dict(os.environ, _QUIET))
-            stack.enter_context(_embedded() if address == "local" else _remote(address))
+            stack.enter_context(environment(_QUIET))
+            if address == "local":
+                _start_embedded(stack)
+            else:
+                _join(address, stack)
         try:
             yield _machines()
         except BaseException:
-            from ray._private import auto_init_hook
-
-            # A stage's thread can outlive us, and its next call would start a default Ray.
-            auto_init_hook.enable_auto_connect = False
-            if not connected:
-                _refuse_further_calls()
+            forbid_automatic_start()  # A stage that didn't stop in time can outlive us.
             raise
 
 
-def _refuse_further_calls() -> None:
-    """Ray ends the whole process if another thread calls its core while it shuts down."""
-    from ray._private.worker import disconnect, global_worker
+@contextmanager
+def environment(changes: Mapping[str, str | None]) -> Iterator[None]:
+    """Set variables, or unset them with None. Whatever else is set meanwhile is undone too."""
+    before = dict(os.environ)
+    _set_environment(changes)
+    try:
+        yield
+    finally:
+        _set_environment(dict.fromkeys(os.environ) | before)
 
-    disconnect()  # The first half of `ray.shutdown`, and the last to need the whole core.
-    worker: Any = global_worker
-    if hasattr(worker, "core_worker"):
-        worker.core_worker = SimpleNamespace(shutdown_driver=worker.core_worker.shutdown_driver)
-        time.sleep(_SECONDS_FOR_CALLS_UNDER_WAY)
+
+def _set_environment(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def on_this_node() -> dict[str, Any]:
@@ -91,41 +94,38 @@ def on_this_node() -> dict[str, Any]:
     return on_node(ray.get_runtime_context().get_node_id())
 
 
+def bundle_on_this_node() -> dict[str, float]:
+    """The same for a placement group."""
+    import ray
+
+    return {f"node:{ray.util.get_node_ip_address()}": 0.001}
+
+
 def on_node(node_id: str) -> dict[str, Any]:
-    """These also keep it out of a trial's placement group."""
+    """Such options for any node. They also keep it out of a trial's placement group."""
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     return {"num_cpus": 0, "scheduling_strategy": NodeAffinitySchedulingStrategy(node_id, False)}
 
 
-@contextmanager
-def _embedded() -> Iterator[None]:
-    with patch.dict(os.environ, _PRIVATE), tempfile.TemporaryDirectory(prefix="flap-") as home:
-        import ray
-        from ray._private import ray_constants
+def _start_embedded(stack: ExitStack) -> None:
+    stack.enter_context(environment(_PRIVATE))
+    import ray
 
-        # Ray's dashboard process asks cloud metadata addresses for its provider, even with usage
-        # statistics off, unless its home folder has this file. Workers get the real home back.
-        Path(home, "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
-        real_home = str(Path.home())
-        private_home = {"HOME": home, "PYTHONUSERBASE": site.getuserbase()}
-        # The constant is set too, in case the caller imported Ray before us.
-        with patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
-            try:
-                with patch.dict(os.environ, private_home):
-                    ray.init(
-                        address="local",
-                        include_dashboard=False,
-                        logging_level=logging.WARNING,
-                        runtime_env={"env_vars": {"HOME": real_home}},
-                    )
-                yield
-            finally:
-                ray.shutdown()
+    # Ray's dashboard process asks cloud metadata addresses for its provider, even with usage
+    # statistics off, unless its home folder has this file. Workers get the real home back.
+    home = stack.enter_context(tempfile.TemporaryDirectory(prefix="flap-"))
+    Path(home, "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
+    workers = {"env_vars": {"HOME": str(Path.home())}}
+    stack.enter_context(loopback_node())
+    stack.callback(ray.shutdown)
+    with environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
+        ray.init(
+            "local", include_dashboard=False, logging_level=logging.WARNING, runtime_env=workers
+        )
 
 
-@contextmanager
-def _remote(address: str) -> Iterator[None]:
+def _join(address: str, stack: ExitStack) -> None:
     if "://" in address:
         raise InputError(
             f"{address}: give the head's HOST:PORT (or `auto`) from one of the cluster's nodes."
@@ -137,10 +137,7 @@ def _remote(address: str) -> Iterator[None]:
         ray.init(address=address, logging_level=logging.WARNING)
     except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(f"can't join the Ray cluster at {address}: {error}") from None
-    try:
-        yield
-    finally:
-        ray.shutdown()
+    stack.callback(ray.shutdown)
 
 
 def _machines() -> list[Machine]:

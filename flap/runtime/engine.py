@@ -7,6 +7,7 @@ from torch import nn
 
 from flap.config.settings import Optimization
 from flap.errors import InputError
+from flap.runtime.private_apis import skip_deepspeed_operators
 
 Engine = Any
 
@@ -30,8 +31,7 @@ def start_engine(
     import deepspeed
 
     if device == "cpu":
-        # Its shared-memory operator would need a C++ compiler and a minute. Gloo does the job.
-        deepspeed.ops.__compatible_ops__ = {}
+        skip_deepspeed_operators()
     precision = choose_precision(settings.precision, device)
     weights = sum(parameter.numel() for parameter in model.parameters())
     # The default buckets take gigabytes, however small the model is.

@@ -4,21 +4,21 @@ import copy
 import math
 import random
 import shutil
-import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import torch
-import torch.distributed as dist
 from torch import Tensor, nn
 
 from flap.config.settings import Optimization
 from flap.errors import StageError
 from flap.runtime.batches import Step, count_micro_steps, deal, learning_rate, plan_steps
-from flap.runtime.checkpoints import Position, best_folder, resume, save_checkpoint
 from flap.runtime.engine import Engine, choose_precision, copy_weights, start_engine
 from flap.runtime.stage import Worker
+from flap.store.checkpoints import CheckpointTimer, find_checkpoint, identify_run, seal
+from flap.store.exchange import gather
 from flap.store.files import write_json
 
 IGNORED_LABEL = -100
@@ -63,6 +63,15 @@ class Paced(Protocol):
         """Called before each step's batches, with the share of the steps that are over."""
 
 
+@dataclass(frozen=True)
+class Position:
+    """How far training has come."""
+
+    step: int = 0
+    best_step: int | None = None
+    best_score: float | None = None
+
+
 def fit(task: Training, settings: Optimization, seed: int, worker: Worker) -> None:
     """Train, and leave the chosen model in the stage's `model/` and its scores in `chosen.json`."""
     worker = _without_idle_sharding(worker, settings)
@@ -78,7 +87,7 @@ def fit(task: Training, settings: Optimization, seed: int, worker: Worker) -> No
     zero_stage = stage.resources.zero_stage
     engine = start_engine(task.model.train(), settings, micro_steps, worker.device, zero_stage)
     saved = position = resume(engine, worker)
-    saved_at = time.monotonic()
+    timer = CheckpointTimer(stage.resources.checkpoint_seconds)
     for number in range(position.step, len(steps)):
         rate = learning_rate(settings, number, len(steps))
         if isinstance(task, Paced):
@@ -92,12 +101,40 @@ def fit(task: Training, settings: Optimization, seed: int, worker: Worker) -> No
             metrics |= {f"valid/{name}": value for name, value in scores.items()}
             position = _keep_best(task, plain_model, scores, position, saved, worker)
         stage.report(position.step, len(steps), metrics)
-        due = time.monotonic() - saved_at >= stage.resources.checkpoint_seconds
-        if _total(float(due), worker) and position.step < len(steps):
+        if timer.is_due() and position.step < len(steps):
             save_checkpoint(engine, position, worker)
-            saved, saved_at = position, time.monotonic()
+            saved = position
+            timer.restart()
     if worker.rank == 0:
         shutil.copytree(best_folder(worker, position.best_step), stage.out, dirs_exist_ok=True)
+
+
+def best_folder(worker: Worker, step: int | None) -> Path:
+    return worker.stage.scratch / f"checkpoint-best-{step}"
+
+
+def save_checkpoint(engine: Engine, position: Position, worker: Worker) -> None:
+    folder = worker.stage.scratch / f"checkpoint-{position.step}"
+    state = {"position": asdict(position)}
+    engine.save_checkpoint(folder.parent, folder.name, state, save_latest=False)
+    seal(folder, _identity(engine, worker), best_folder(worker, position.best_step))
+
+
+def resume(engine: Engine, worker: Worker) -> Position:
+    stage = worker.stage
+    folder = find_checkpoint(stage.scratch, _identity(engine, worker), stage.show_status)
+    if folder is None:
+        return Position()
+    _, state = engine.load_checkpoint(folder.parent, folder.name)
+    return Position(**state["position"])
+
+
+def _identity(engine: Engine, worker: Worker) -> dict[str, Any]:
+    return identify_run() | {
+        "device": worker.device.partition(":")[0],
+        "ZeRO stage": worker.stage.resources.zero_stage,
+        "precision": str(next(engine.module.parameters()).dtype),
+    }
 
 
 def _without_idle_sharding(worker: Worker, settings: Optimization) -> Worker:
@@ -116,7 +153,7 @@ def _update(engine: Engine, task: Training, step: Step, rate: float, worker: Wor
         if not share:  # A worker without examples still has to meet the others.
             batch["labels"] = torch.full_like(batch["labels"], IGNORED_LABEL)
     own_tokens = sum(int((batch["labels"] != IGNORED_LABEL).sum()) for batch in batches)
-    tokens = _total(own_tokens, worker)
+    tokens = sum(gather(own_tokens))
     for group in engine.optimizer.param_groups:
         group["lr"] = rate
     own_loss = torch.zeros((), device=worker.device)
@@ -126,7 +163,7 @@ def _update(engine: Engine, task: Training, step: Step, rate: float, worker: Wor
         # DeepSpeed averages over workers and micro-steps, where we want the sum.
         engine.backward(loss * (worker.count * len(batches) / tokens))
         engine.step()
-    mean_loss = _total(own_loss.item(), worker) / tokens
+    mean_loss = sum(gather(own_loss.item())) / tokens
     # fp16 overflows now and then, and its loss scaler skips those steps.
     if not math.isfinite(mean_loss) and not engine.fp16_enabled():
         raise StageError(f"the loss became {mean_loss}. Lower the learning rate.")
@@ -137,9 +174,7 @@ def _validate(task: Training, model: nn.Module, worker: Worker) -> dict[str, flo
     rows = range(worker.rank, task.validation_rows, worker.count)
     own = dict(zip(rows, task.predict(model.to(worker.device), rows), strict=True))
     model.cpu()
-    shares: list[Any] = [None] * worker.count
-    dist.all_gather_object(shares, own)
-    predictions = {row: prediction for share in shares for row, prediction in share.items()}
+    predictions = {row: prediction for share in gather(own) for row, prediction in share.items()}
     return task.evaluate([predictions[row] for row in range(task.validation_rows)])
 
 
@@ -161,11 +196,3 @@ def _keep_best(
         if position.best_step != saved.best_step:  # The last checkpoint still needs its own best.
             shutil.rmtree(best_folder(worker, position.best_step))
     return replace(position, best_step=position.step, best_score=score)
-
-
-def _total(value: float, worker: Worker) -> float:
-    if worker.count == 1:
-        return value
-    total = torch.tensor(value, dtype=torch.float64, device=worker.device)
-    dist.all_reduce(total)
-    return total.item()

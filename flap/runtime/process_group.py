@@ -2,8 +2,7 @@
 
 import os
 import tempfile
-import uuid
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import ray
@@ -11,10 +10,11 @@ import ray.train
 from ray.train.backend import Backend, BackendConfig
 
 
-def process_group_config() -> BackendConfig:
+def process_group_config(folder: str | None = None) -> BackendConfig:
+    """`folder` is a private one on this node, which the caller removes afterwards."""
     # No other node can join one whose address is loopback.
     if [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]:
-        return _OneNodeConfig()
+        return _OneNodeConfig(folder)
     from ray.train.torch import TorchConfig
 
     return TorchConfig()
@@ -25,23 +25,23 @@ class _OneNodeBackend(Backend):
 
     share_cuda_visible_devices = True
 
-    def on_start(self, worker_group: Any, backend_config: BackendConfig) -> None:
-        self._file = Path(tempfile.gettempdir(), f"flap-workers-{uuid.uuid4().hex}")
-        self._file.touch(mode=0o600, exist_ok=False)
+    def on_start(self, worker_group: Any, backend_config: Any) -> None:
+        descriptor, file = tempfile.mkstemp(prefix="flap-workers-", dir=backend_config.folder)
+        os.close(descriptor)
         gpu = bool(worker_group.get_resources_per_worker().get("GPU"))
-        worker_group.execute(_join, self._file, gpu)
-
-    def on_shutdown(self, worker_group: Any, backend_config: BackendConfig) -> None:
-        self._file.unlink(missing_ok=True)
+        worker_group.execute(_join, file, gpu)
 
 
+@dataclass
 class _OneNodeConfig(BackendConfig):
+    folder: str | None
+
     @property
     def backend_cls(self) -> type[Backend]:
         return _OneNodeBackend
 
 
-def _join(file: Path, gpu: bool) -> None:
+def _join(file: str, gpu: bool) -> None:
     import torch.distributed
 
     context = ray.train.get_context()

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import ray
+from ray.util import ActorPool
 
 from flap.errors import InputError, StageError
 from flap.runtime.stage import CPU_WORKER_ENVIRONMENT, Stage, prepare_worker
+from flap.runtime.waiting import get_unless_stopped
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -19,19 +21,20 @@ class _Worker:
         self._place = device, threads
         self._function: Callable[[Any], Any] | None = None
 
-    def run(self, stored_load: list[Any], batch: Any) -> Any:
+    def run(self, stored_load: list[Any], index: int, batch: Any) -> tuple[int, Any]:
         # Loaded here, because an error in __init__ would reach the driver as a dead actor.
         if self._function is None:
             inputs, load = stored_load
             prepare_worker(ray.get(inputs))
             self._function = ray.get(load)(*self._place)
-        return self._function(batch)
+        return index, self._function(batch)
 
 
 def map_batches(
     load: Loader[Batch, Output], batches: Sequence[Batch], stage: Stage
 ) -> list[Output]:
     """One output a batch, in order. A free worker takes the next batch; a dead one is replaced."""
+    stage.raise_if_stopped()
     placement = stage.placement
     actor_class = ray.remote(_Worker).options(
         num_cpus=placement.threads,
@@ -47,20 +50,15 @@ def map_batches(
     # Named in each call, as Ray may drop a constructor's large argument before a restart. In a
     # list, Ray fetches it only when asked.
     stored_load = [ray.put(stage.inputs), ray.put(load)]
-    waiting = list(reversed(range(len(batches))))
-    idle = list(actors)
-    running: dict[Any, tuple[Any, int]] = {}
+    pool = ActorPool(actors)
     outputs: dict[int, Output] = {}
     try:
-        while waiting or running:
-            while waiting and idle:
-                actor, index = idle.pop(), waiting.pop()
-                running[actor.run.remote(stored_load, batches[index])] = actor, index
-            stage.report(len(outputs), len(batches), {})
-            [finished], _ = ray.wait(list(running))
-            actor, index = running.pop(finished)
-            outputs[index] = ray.get(finished)
-            idle.append(actor)
+        for numbered in enumerate(batches):
+            pool.submit(lambda actor, each: actor.run.remote(stored_load, *each), numbered)
+        for done in range(len(batches)):
+            stage.report(done, len(batches), {})
+            index, output = get_unless_stopped(pool.get_next_unordered, stage)
+            outputs[index] = output
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, InputError | StageError):
             raise error.cause from None

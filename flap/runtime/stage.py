@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from flap.config.settings import Resources
-from flap.errors import StageError
 from flap.runtime.placement import Placement
 from flap.runtime.secrets import open_secrets
-from flap.store import mirror
+from flap.store.cache import fetch_inputs
 
 OnStep = Callable[[int, int, Mapping[str, float]], None]
 """Takes the steps done, the steps in all, and any new points of the stage's curves."""
@@ -31,7 +30,7 @@ CPU_WORKER_ENVIRONMENT = {
 
 
 class StoppedEarlyError(Exception):
-    """Raised by a stoppable stage's `report`, to end the stage without a result."""
+    """Ends a stage without a result: its run is stopping, or its trial is weak."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +44,16 @@ class Stage:
     report: OnStep
     note: Callable[[str], None]
     """Tells the user something about the result, now and in the report."""
-    notice: Callable[[str], None]
+    show_status: Callable[[str], None]
     """Tells the user something about this attempt only."""
-    stoppable: bool = False
-    """Whether `report` may end the stage. Every worker must then call it at every step."""
+    raise_if_stopped: Callable[[], None] = lambda: None
+    """For long work on the driver to call now and then, unless it calls `report`."""
     inputs: Mapping[Path, str] = field(default_factory=dict)
     """The files that it takes from earlier stages, and their checksums."""
+
+    def notice(self, text: str) -> None:
+        """The first release's name for `show_status`."""
+        self.show_status(text)
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,4 @@ def prepare_worker(inputs: Mapping[Path, str]) -> None:
     """The first call in a stage's new process, on whichever node."""
     gc.set_threshold(50_000)  # Or it would spend a sixth of its start collecting garbage.
     open_secrets()
-    if damaged := mirror.pull_checked(inputs):
-        raise StageError(
-            f"{mirror.shown(damaged[0])} doesn't match its manifest."
-            " Run the same command again, to make it anew."
-        )
+    fetch_inputs(inputs)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import shlex
 import time
 import uuid
@@ -13,6 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from flap.errors import InputError
+from flap.runtime.cluster import environment
 from flap.runtime.secrets import ray_token, seal_secrets
 
 MAX_UPLOAD_BYTES = 100 * 2**20
@@ -31,7 +31,8 @@ class JobServer:
         for module in "dashboard_sdk", "job.sdk":
             logging.getLogger(f"ray.dashboard.modules.{module}").setLevel(logging.WARNING)
         headers = {"authorization": f"Bearer {self._token}"} if self._token else {}
-        with self._explained(), _without("RAY_ADDRESS", "RAY_API_SERVER_ADDRESS"):
+        # Ray prefers these variables to the address that it is given.
+        with self._explained(), environment({"RAY_ADDRESS": None, "RAY_API_SERVER_ADDRESS": None}):
             self._client = JobSubmissionClient(self.address, headers=headers)
 
     @property
@@ -101,13 +102,3 @@ def _exit_status(info: Any, write: Callable[[str], object]) -> int:
     reason = (info.message or "").partition(", last available logs")[0]
     write(f"The job is {info.status.lower()}. {reason}".rstrip() + "\n")
     return 128 - code if code else 1
-
-
-@contextmanager
-def _without(*names: str) -> Iterator[None]:
-    """Ray prefers these variables to the address that it is given."""
-    removed = {name: os.environ.pop(name) for name in names if name in os.environ}
-    try:
-        yield
-    finally:
-        os.environ.update(removed)

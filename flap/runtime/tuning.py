@@ -12,15 +12,13 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, Protocol
-from unittest.mock import patch
 
 import ray
 from ray import tune
-from ray.tune.schedulers import ASHAScheduler
 from ray.util.placement_group import PlacementGroup
 
+from flap.runtime.cluster import bundle_on_this_node, environment
 from flap.runtime.secrets import open_secrets
 
 Message = dict[str, Any]
@@ -63,34 +61,11 @@ class Line:
         return self.folder / f"stop-{self.number}"
 
 
-class Halving:
-    """ASHA's verdicts. Time is the percentage of a stage done, as trials differ in their steps."""
-
-    def __init__(self, first_percent: int, reduction: int) -> None:
-        self._asha = ASHAScheduler(
-            time_attr="percent",
-            metric="value",
-            mode="max",
-            max_t=100,
-            grace_period=first_percent,
-            reduction_factor=reduction,
-            stop_last_trials=False,
-        )
-
-    def is_weak(self, number: int, percent: float, value: float) -> bool:
-        trial: Any = SimpleNamespace(trial_id=str(number))
-        controller: Any = None
-        self._asha.on_trial_add(controller, trial)
-        result = {"percent": percent, "value": value}
-        return bool(self._asha.on_trial_result(controller, trial, result) == ASHAScheduler.STOP)
-
-
 def run_trials(trial: Callable[[Message, Line], None], director: Director, at_once: int) -> None:
     """Call `trial` with each of the director's settings, until it has no more."""
     here = Path.cwd()
-    node = f"node:{ray.util.get_node_ip_address()}"
     with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, _ENVIRONMENT))
+        stack.enter_context(environment(_ENVIRONMENT))
         folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         searcher = _Searcher(director, Path(folder))
         stack.callback(searcher.free_groups, drivers_too=True)  # After Ctrl-C, Tune frees none.
@@ -106,7 +81,7 @@ def run_trials(trial: Callable[[Message, Line], None], director: Director, at_on
             search_alg=searcher,
             num_samples=-1,
             max_concurrent_trials=at_once,
-            resources_per_trial=tune.PlacementGroupFactory([{node: 0.001}]),
+            resources_per_trial=tune.PlacementGroupFactory([bundle_on_this_node()]),
             reuse_actors=True,
             # Tune's own state is pickled, and never read again.
             storage_path=folder,

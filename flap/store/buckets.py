@@ -1,5 +1,6 @@
 """Objects in S3 and GCS. Credentials and endpoints come from each library's usual environment."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator
@@ -15,7 +16,6 @@ from flap.errors import InputError
 SCHEMES = ("s3", "gs")
 # One slash will do, as that is what pathlib leaves of two.
 _URI = re.compile(r"([a-z][a-z0-9+]+):/+(.*)", re.IGNORECASE | re.DOTALL)
-_BLOCK_BYTES = 8 * 2**20
 
 
 class Stamp(NamedTuple):
@@ -65,23 +65,11 @@ class Remote:
 
     def download(self, path: Path) -> None:
         with self._explained():
-            source = self.file_system.open_input_stream(self.key, compression=None)
-        with source, path.open("wb") as file:
-            while True:
-                with self._explained():
-                    block = source.read(_BLOCK_BYTES)
-                if not block:
-                    return
-                file.write(block)
+            _copy(self.key, path, source_filesystem=self.file_system)
 
     def upload(self, path: Path) -> None:
-        with (
-            path.open("rb") as file,
-            self._explained(),
-            self.file_system.open_output_stream(self.key, compression=None) as target,
-        ):
-            while block := file.read(_BLOCK_BYTES):
-                target.write(block)
+        with self._explained():
+            _copy(path, self.key, destination_filesystem=self.file_system)
 
     def delete(self) -> None:
         """The object, or all under the prefix."""
@@ -104,6 +92,8 @@ class Remote:
         try:
             yield
         except (OSError, ValueError) as error:
+            if getattr(error, "errno", None) == errno.ENOSPC:  # This machine's fault.
+                raise
             cause = str(error).strip().partition("\n")[0]
             raise InputError(
                 f"{self}: {cause}\nCheck the bucket's name, the credentials and the network."
@@ -146,6 +136,12 @@ def _file_system(scheme: str, _endpoint: str | None, bucket: str) -> Any:
         request_timeout=60,
         connect_timeout=10,
     )
+
+
+def _copy(source: str | Path, target: str | Path, **file_systems: Any) -> None:
+    from pyarrow.fs import copy_files
+
+    copy_files(source, target, **file_systems, chunk_size=8 * 2**20, use_threads=False)
 
 
 def _stamp(info: Any) -> Stamp:

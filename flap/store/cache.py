@@ -4,21 +4,21 @@ Each attempt writes a folder of its own. A manifest, written last, names one att
 checksums. So nothing half-written is ever trusted, and reading needs no lock.
 """
 
-import fcntl
 import logging
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flap.errors import InputError
+from flap.errors import InputError, StageError
 from flap.store import mirror
 from flap.store.files import folder_digests, json_digest, read_versioned
+from flap.store.locations import shown
 
 FORMAT = 1
-STAGES = ".stages"
+STAGES, CURVES = ".stages", "curves.jsonl"
 log = logging.getLogger(__name__)
 
 
@@ -68,27 +68,48 @@ class Slot:
                 if folder_digests(result.folder) == result.files:
                     return result
         if not quiet:
-            place = mirror.shown(self.folder)
+            place = shown(self.folder)
             log.warning("%s doesn't match its manifest, so that stage runs again.", place)
         return None
 
     @contextmanager
-    def turn(self, on_wait: Callable[[], None]) -> Iterator[None]:
-        """Attempts share `scratch`, so they take turns. A dead process's turn ends with it."""
+    def turn(
+        self, on_wait: Callable[[], None], check: Callable[[], Any] | None = None
+    ) -> Iterator[None]:
+        """Attempts share `scratch`, so they take turns. `check` may raise, to end the wait."""
+        from filelock import FileLock, Timeout
+
         self.folder.mkdir(parents=True, exist_ok=True)
-        with (self.folder / "turn").open("w") as file:
+        lock = FileLock(self.folder / "turn", fallback_to_soft=False)
+        with ExitStack() as stack:
             with suppress(OSError):  # Some shared file systems have no locks.
                 try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
+                    stack.enter_context(lock.acquire(blocking=False))
+                except Timeout:
                     on_wait()
-                    fcntl.flock(file, fcntl.LOCK_EX)
+                    stack.enter_context(lock.acquire(poll_interval=0.2, cancel_check=check))
             yield
+
+    def clear_scratch(self) -> None:
+        mirror.remove(self.scratch)
 
     def new_attempt(self) -> Path:
         attempt = self.folder / f"attempt-{uuid.uuid4().hex[:12]}"
         attempt.mkdir(parents=True)
         return attempt
+
+    @contextmanager
+    def attempting(self, seconds_between_saves: float) -> Iterator[Path]:
+        """A new attempt, which goes if the stage fails. Meanwhile `CURVES` is kept in storage."""
+        attempt = self.new_attempt()
+        try:
+            mirror.pull_file(self.scratch / CURVES)
+            with mirror.pushing([self.scratch / CURVES], seconds_between_saves):
+                yield attempt
+        except Exception:
+            with suppress(InputError):  # The bucket may be what failed.
+                mirror.remove(attempt)
+            raise
 
     def commit(
         self,
@@ -107,7 +128,7 @@ class Slot:
         }
         mirror.push(attempt)
         mirror.save_json(self.folder / "manifest.json", manifest)
-        mirror.remove(self.scratch)
+        self.clear_scratch()
         return self._result(manifest, cached=False)
 
     def _result(self, manifest: dict[str, Any], cached: bool) -> Result:
@@ -122,6 +143,15 @@ class Slot:
                 for name, points in manifest["curves"].items()
             },
             cached=cached,
+        )
+
+
+def fetch_inputs(digests: Mapping[Path, str]) -> None:
+    """Bring earlier stages' files to this node."""
+    if damaged := mirror.pull_checked(digests):
+        raise StageError(
+            f"{shown(damaged[0])} doesn't match its manifest."
+            " Run the same command again, to make it anew."
         )
 
 

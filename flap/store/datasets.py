@@ -3,16 +3,14 @@
 import hashlib
 import os
 import tarfile
-import uuid
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
 from urllib.request import urlopen
 
 from flap.errors import InputError
-from flap.store.files import user_cache
+from flap.store.files import draft_of, user_cache
 
 MAX_BYTES = 2**30
 _HOST = "https://raw.githubusercontent.com"
@@ -120,7 +118,7 @@ def _check(file: Path, expected: str, fault: str, advice: str) -> None:
 
 
 def _download(url: str, file: Path, expected: str) -> None:
-    with _draft_of(file) as draft:
+    with draft_of(file) as draft:
         with urlopen(url, timeout=_SECONDS_TO_WAIT) as reply, draft.open("wb") as output:
             while block := reply.read(2**20):
                 if output.tell() + output.write(block) > MAX_BYTES:
@@ -135,19 +133,9 @@ def _unpack(archive: Path, members: tuple[str, ...]) -> None:
         for member in tar:
             file = wanted.pop(str(PurePosixPath(member.name)), None) if member.isfile() else None
             if file and (content := tar.extractfile(member)):
-                with _draft_of(file) as draft:
+                with draft_of(file) as draft:
                     draft.write_bytes(content.read())
                     if file.exists():
                         _check(file, blob_id(draft), f"{file} is another file", "Remove it.")
     if wanted:
         raise InputError(f"{archive}: has no {' or '.join(wanted)}")
-
-
-@contextmanager
-def _draft_of(file: Path) -> Iterator[Path]:
-    draft = file.with_name(f".{uuid.uuid4().hex}")
-    try:
-        yield draft
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -5,11 +5,15 @@ import json
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
 from flap.textfiles import read_text
+
+DRAFT_PREFIX = ".draft-"
 
 
 def user_cache() -> Path:
@@ -21,18 +25,23 @@ def is_full(folder: Path) -> bool:
     return folder.exists() and shutil.disk_usage(folder).free < 2**16
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """A reader sees the old file or the new one, whole."""
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A file to write in this one's place. A reader sees the old file or the new one, whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    draft = path.with_name(f"{DRAFT_PREFIX}{uuid.uuid4().hex}")
     try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str | bytes) -> None:
+    with draft_of(path) as draft, draft.open("wb") as file:
+        file.write(text.encode() if isinstance(text, str) else text)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def write_json(path: Path, content: Any) -> None:

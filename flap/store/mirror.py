@@ -1,14 +1,12 @@
 """Working copies of what is in a bucket.
 
-The rest of flap sees only paths. `s3://BUCKET/KEY` has the path `CACHE/bucket-copies/s3/BUCKET/KEY`
-on every node, and the functions here keep the two in step. For any other path they do nothing, or
-just what `pathlib` would.
+`s3://BUCKET/KEY` has the path `CACHE/bucket-copies/s3/BUCKET/KEY` on every node, and the functions
+here keep the two in step. For any other path they do nothing, or just what `pathlib` would.
 """
 
 import os
 import shutil
 import threading
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -18,40 +16,18 @@ from typing import Any
 
 from flap.errors import InputError
 from flap.store.buckets import SCHEMES, Remote, Stamp, parse_uri
-from flap.store.files import file_digest, user_cache, write_json
+from flap.store.files import DRAFT_PREFIX, draft_of, file_digest, user_cache, write_json
 
 # A path shows by itself that it is a copy, so it means the same in a worker as in the driver.
 _MARK = "bucket-copies"
-_DRAFT = ".download-"
 _TRANSFERS = 8
-_SECONDS_BETWEEN_PUSHES = 30
 
 
-def locate(location: str | Path) -> Path:
+def locate(location: str | Path, cache: Path | None = None) -> Path:
     """The absolute path of a folder, or of a URI's working copy. Nothing is downloaded."""
     if remote := parse_uri(location):
-        return user_cache().resolve() / _MARK / remote.scheme / remote.key
+        return (cache or user_cache()).resolve() / _MARK / remote.scheme / remote.key
     return Path(location).expanduser().resolve()
-
-
-def fetched(location: str | Path) -> Path:
-    """The path of a user's file or folder, which is brought up to date if it is in a bucket."""
-    if not (remote := parse_uri(location)):
-        return locate(location)
-    # Apart from the storage's copies, which the same prefix may hold while they are being written.
-    path = user_cache().resolve() / "data" / _MARK / remote.scheme / remote.key
-    if not pull(path):
-        raise InputError(f"{remote}: nothing is there")
-    return path
-
-
-def absolute(location: str | Path) -> str:
-    """A name that means the same from any folder, and for a URI on any machine."""
-    return shown(locate(location))
-
-
-def shown(path: Path) -> str:
-    return str(remote_of(path) or path)
 
 
 def remote_of(path: Path) -> Remote | None:
@@ -139,7 +115,7 @@ def remove(path: Path, *, only_here: bool = False) -> None:
 
 
 @contextmanager
-def pushing(paths: Iterable[Path]) -> Iterator[None]:
+def pushing(paths: Iterable[Path], seconds: float = 30) -> Iterator[None]:
     """Upload growing logs now and then, and at the end. A failure here ends no run."""
     copies, ended = [path for path in paths if remote_of(path)], threading.Event()
 
@@ -149,7 +125,7 @@ def pushing(paths: Iterable[Path]) -> Iterator[None]:
                 push(path)
 
     def keep_pushing() -> None:
-        while copies and not ended.wait(_SECONDS_BETWEEN_PUSHES):
+        while copies and not ended.wait(seconds):
             push_all()
 
     thread = threading.Thread(target=keep_pushing, daemon=True)
@@ -163,14 +139,9 @@ def pushing(paths: Iterable[Path]) -> Iterator[None]:
 
 
 def _download(remote: Remote, path: Path, stamp: Stamp) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{_DRAFT}{uuid.uuid4().hex}")
-    try:
+    with draft_of(path) as draft:
         remote.download(draft)
         _mark(draft, stamp)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _upload(path: Path, remote: Remote) -> None:
@@ -193,8 +164,8 @@ def _is_in_step(path: Path, stamp: Stamp | None) -> bool:
 
 
 def _local_files(folder: Path) -> list[str]:
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return [p.relative_to(folder).as_posix() for p in files if not p.name.startswith(_DRAFT)]
+    files = (p for p in folder.rglob("*") if p.is_file() and not p.name.startswith(DRAFT_PREFIX))
+    return [path.relative_to(folder).as_posix() for path in files]
 
 
 def _each(function: Callable[[Any], Any], items: list[Any]) -> list[Any]:

@@ -13,6 +13,8 @@ from flap.errors import InputError
 from flap.store import mirror
 from flap.store.cache import STAGES
 from flap.store.files import file_digest, read_json, read_versioned
+from flap.store.folders import SharedFolder
+from flap.store.locations import shown
 
 FORMAT = 1
 MANIFEST, JOB, METRICS, REPORT = "manifest.json", "job.yaml", "metrics.json", "report.html"
@@ -34,7 +36,7 @@ class Run:
     @property
     def location(self) -> str:
         """The folder, or its URI."""
-        return mirror.shown(self.folder)
+        return shown(self.folder)
 
     @property
     def metrics(self) -> dict[str, dict[str, Any]]:
@@ -53,8 +55,7 @@ class Run:
         path, files = self.folder / name, self.manifest.get("files")
         mirror.pull(path)
         if not isinstance(files, dict) or file_digest(path) != files.get(name):
-            place = mirror.shown(path)
-            raise InputError(f"{place}: differs from the run's manifest. Run its job again.")
+            raise InputError(f"{shown(path)}: differs from the run's manifest. Run its job again.")
         return path
 
 
@@ -119,16 +120,11 @@ def run_folder(storage: Path, name: str) -> Path:
     """Where a run goes. It may replace an earlier run of that name, and nothing else."""
     if not re.fullmatch(r"\w[\w .+=,@()-]{0,99}", name):
         raise InputError(f"{name!r} can't name a run. Use --name, with letters, digits, - and _.")
-    folder = storage / name
     if mirror.is_file(storage):
-        raise InputError(f"{mirror.shown(storage)}: storage is a folder, and this is a file")
-    names = set(mirror.children(folder))
-    if mirror.pull_file(folder / MANIFEST):
-        read_versioned(folder / MANIFEST, FORMAT)
-    elif mirror.is_file(folder) or (_DRAFT not in names and names.intersection(_RESULTS)):
-        place = mirror.shown(folder)
-        raise InputError(f"{place} is in the way, and is not a run. Choose another --name.")
-    return folder
+        raise InputError(f"{shown(storage)}: storage is a folder, and this is a file")
+    folder = SharedFolder(storage / name)
+    folder.holds("run", MANIFEST, FORMAT, () if _DRAFT in folder.names() else _RESULTS)
+    return folder.path
 
 
 def logs_kept(folder: Path) -> AbstractContextManager[None]:
@@ -185,6 +181,12 @@ def model_folder(run: str | Path) -> Path:
         _refuse_unfinished(run, folder)
     mirror.pull(folder)
     return folder
+
+
+def metrics_beside(run: str | Path) -> dict[str, dict[str, Any]]:
+    """The scores that go with `model_folder(run)`. A model that has left its run has none."""
+    path = mirror.locate(run) / METRICS
+    return read_json(path) if path.is_file() else {}
 
 
 def _refuse_unfinished(run: str | Path, folder: Path) -> None:

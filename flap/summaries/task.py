@@ -5,7 +5,7 @@ from flap.games.reading import read_games, write_games
 from flap.pipelines.counts import COUNTS, Comparison, stored_counts, summing
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.registry.records import Task
-from flap.store import mirror
+from flap.store.locations import fetched
 from flap.summaries.contradictions import CONTRADICTED
 from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, METRICS, OF_PRETRAINING, SELECTOR_HEADINGS
@@ -33,7 +33,7 @@ def _score_names(job: SummaryJob, experiment: Experiment) -> list[str]:
 def _validation_basis(job: SummaryJob) -> list[object]:
     simulated = not job.data.path and job.data.simulate
     # One file is split by seed. An archive isn't, but only its content would show that.
-    dealt = job.data.path and mirror.fetched(job.data.path).is_file() and (job.seed,)
+    dealt = job.data.path and fetched(job.data.path).is_file() and (job.seed,)
     data = [job.data.path, job.data.summaries, job.data.limit]
     return [*data, dealt, simulated and (simulated.valid, job.seed)]
 

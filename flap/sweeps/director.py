@@ -4,12 +4,32 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from flap.config.settings import Job
 from flap.pipelines.progress import Progress, duration
-from flap.runtime.tuning import Halving, Message
+from flap.runtime.tuning import Message
 from flap.sweeps.records import SweepFolder, Trial
-from flap.sweeps.spaces import Space, as_overrides
+from flap.sweeps.spaces import Asha, Space, as_overrides
 from flap.sweeps.study import choose_point
+
+
+class EarlyStopping:
+    """ASHA's verdicts. Time is the percentage of a stage done, as trials differ in their steps."""
+
+    def __init__(self, first_percent: int, reduction: int) -> None:
+        rungs = Asha(first_percent=first_percent, reduction=reduction).rungs
+        self._values: dict[int, dict[int, float]] = {rung: {} for rung in rungs}
+        self._share_stopped = 1 - 1 / reduction
+
+    def is_weak(self, number: int, percent: float, value: float) -> bool:
+        """A trial is judged once at its highest rung, against those that got there before it."""
+        reached = [values for rung, values in self._values.items() if rung <= percent]
+        if not reached or number in reached[-1]:
+            return False
+        earlier = list(reached[-1].values())
+        reached[-1][number] = value
+        return bool(earlier and value < np.quantile(earlier, self._share_stopped))
 
 
 class Director:
@@ -22,7 +42,7 @@ class Director:
         self._started: dict[int, float] = {}
         self._bars: dict[int, str] = {}
         self._first_start: float | None = None
-        self._halving = space.asha and Halving(space.asha.first_percent, space.asha.reduction)
+        self._asha = space.asha and EarlyStopping(space.asha.first_percent, space.asha.reduction)
         self._weak: set[int] = set()
         for trial in self._trials.values():
             for percent, value in trial.reports if trial.state != "failed" else ():
@@ -72,7 +92,7 @@ class Director:
         return time.monotonic() - self._first_start >= 60 * self._space.minutes
 
     def _judge(self, number: int, percent: float, value: float) -> None:
-        if self._halving and self._halving.is_weak(number, percent, value):
+        if self._asha and self._asha.is_weak(number, percent, value):
             self._weak.add(number)
 
     def _end(self, number: int, outcome: Message) -> None:

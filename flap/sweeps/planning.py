@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from flap.config.jobs import suggest
 from flap.config.settings import Job
-from flap.errors import InputError
 from flap.pipelines.graph import cached_results
 from flap.pipelines.public_data import with_public_data
-from flap.store import mirror, runs
+from flap.pipelines.running import check_force
+from flap.store import runs
 from flap.store.files import file_digest, json_digest
+from flap.store.locations import absolute
 from flap.sweeps.objectives import signal_of
 from flap.sweeps.records import SweepFolder, Trial, sweep_folder
 from flap.sweeps.space_files import find_space, load_space
@@ -49,14 +49,14 @@ def prepare(
     name: str | None,
     force: Collection[str],
 ) -> Prepared:
-    space, job = load_space(source, overrides, mirror.absolute(data) if data else None)
+    space, job = load_space(source, overrides, absolute(data) if data else None)
     job = with_public_data(job)
     found = survey(space, job, source)
     signal = signal_of(job)
     if len(space.metric) > 1 or signal is None or signal.stage not in found.own:
         space = space.model_copy(update={"asha": None})
     in_trials = [*(node.name for node in found.shared.nodes), *found.own]
-    _check_force(force, [*in_trials, *found.final])
+    check_force(force, [*in_trials, *found.final], "sweep")
 
     root, name = runs.storage_folder(storage), name or find_space(source).stem
     folder = sweep_folder(root, name, _identity(space, job, found), space)
@@ -88,11 +88,3 @@ def _identity(space: Space, job: Job, found: Survey) -> str:
     search = space.model_dump(mode="json", include={"metric", "asha", "search"})
     data = {name: file_digest(path) for name, path in found.experiment.data.items()}
     return json_digest([settings, search, list(space.search), data, found.recipes])[:20]
-
-
-def _check_force(force: Collection[str], stages: Sequence[str]) -> None:
-    if unknown := next((stage for stage in force if stage not in stages), None):
-        raise InputError(
-            f"--force {unknown}: no such stage.{suggest(unknown, stages)}"
-            f" This sweep has {', '.join(stages)}."
-        )

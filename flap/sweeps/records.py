@@ -6,7 +6,6 @@ changed space, job or data set starts afresh, and the earlier records are still 
 
 import csv
 import io
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +14,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from flap.errors import InputError
-from flap.store import mirror, runs
-from flap.store.files import read_versioned, write_atomically
+from flap.store import runs
+from flap.store.files import read_versioned
+from flap.store.folders import SharedFolder
+from flap.store.locations import shown
 from flap.sweeps.spaces import Space, value_text
 
 FORMAT = 1
@@ -45,48 +46,38 @@ class Trial(BaseModel):
 
 
 @dataclass(frozen=True)
-class SweepFolder:
-    path: Path
+class SweepFolder(SharedFolder):
     search: str
     space: Space
 
     def trials(self) -> list[Trial]:
-        records = self.path / _RECORDS / self.search
-        mirror.pull(records)
-        found = map(self._read, records.glob("[0-9]*.json"))
-        return sorted(found, key=lambda trial: trial.number)
+        files = SharedFolder(self.path / _RECORDS / self.search).fetch().glob("[0-9]*.json")
+        return sorted(map(self._read, files), key=lambda trial: trial.number)
 
     def has_other_searches(self) -> bool:
-        return bool(set(mirror.children(self.path / _RECORDS)) - {self.search})
+        return bool(SharedFolder(self.path / _RECORDS).names() - {self.search})
 
     def save(self, trial: Trial) -> None:
-        path = self.path / _RECORDS / self.search / f"{trial.number:05}.json"
-        mirror.save_json(path, {"format": FORMAT, **trial.model_dump(mode="json")})
+        content = {"format": FORMAT, **trial.model_dump(mode="json")}
+        self.write_json(f"{_RECORDS}/{self.search}/{trial.number:05}.json", content)
 
     def forget_trials(self) -> None:
-        mirror.remove(self.path / _RECORDS / self.search)
+        self.remove(f"{_RECORDS}/{self.search}")
 
     def begin(self, description: Mapping[str, Any]) -> None:
         """Claim the folder. An earlier winner goes, so that none outlives its search."""
         self.describe({**description, "best": None})
-        for name in _RESULTS:
-            mirror.remove(self.path / name)
+        self.remove(*_RESULTS)
 
     def describe(self, description: Mapping[str, Any]) -> None:
-        content = {"format": FORMAT, "search": self.search, **description}
-        mirror.save_json(self.path / DESCRIPTION, content)
-
-    def write(self, name: str, text: str) -> None:
-        write_atomically(self.path / name, text)
-        mirror.push(self.path / name)
+        self.write_json(DESCRIPTION, {"format": FORMAT, "search": self.search, **description})
 
     def write_table(self, trials: Sequence[Trial]) -> None:
         self.write(TABLE, _as_csv(trials, list(self.space.search), self.space.metric))
 
     def write_figures(self, drawn: Path) -> None:
         for name in FIGURES:
-            shutil.copyfile(drawn / name, self.path / name)
-            mirror.push(self.path / name)
+            self.write(name, (drawn / name).read_bytes())
 
     def _read(self, path: Path) -> Trial:
         try:
@@ -104,21 +95,17 @@ class SweepFolder:
             }
             faults = [field for field, is_sound in sound.items() if not is_sound]
         if faults:
-            place = mirror.shown(path)
+            place = shown(path)
             raise InputError(f"{place}, {faults[0]}: damaged. Delete it to run that trial again.")
         return trial
 
 
 def sweep_folder(storage: Path, name: str, search: str, space: Space) -> SweepFolder:
     """Where a sweep goes. It may replace the results of an earlier sweep, and nothing else."""
-    path = storage / name
-    if name == Path(name).name and mirror.pull_file(path / DESCRIPTION):
-        read_versioned(path / DESCRIPTION, FORMAT)
-        return SweepFolder(path, search, space)
-    if mirror.is_file(path) or {*_RESULTS, _RECORDS, runs.JOB} & set(mirror.children(path)):
-        place = mirror.shown(path)
-        raise InputError(f"{place} is in the way, and is not a sweep. Choose another --name.")
-    return SweepFolder(runs.run_folder(storage, name), search, space)
+    folder, results = SweepFolder(storage / name, search, space), {*_RESULTS, _RECORDS, runs.JOB}
+    if name != Path(name).name or not folder.holds("sweep", DESCRIPTION, FORMAT, results):
+        runs.run_folder(storage, name)  # A new sweep needs a name that a run could take.
+    return folder
 
 
 def _as_csv(trials: Sequence[Trial], keys: Sequence[str], metrics: Sequence[str]) -> str:

@@ -13,15 +13,14 @@ from flap.errors import InputError, StageError
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import outline
-from flap.pipelines.preflight import check_cluster
 from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data
 from flap.pipelines.running import run
 from flap.pipelines.tracking import Tracker
-from flap.runtime.cluster import connect
-from flap.runtime.placement import place, share_cluster
-from flap.store import mirror, runs
+from flap.runtime.placement import share_cluster
+from flap.store import runs
 from flap.store.datasets import fetch
+from flap.store.locations import shown
 from flap.sweeps.planning import Prepared, SweepPlan, prepare, winner_name
 from flap.sweeps.records import BEST, Trial
 from flap.sweeps.report import write_sweep_report
@@ -166,27 +165,22 @@ def _search(
 ) -> None:
     plan, found, folder = prepared.plan, prepared.survey, prepared.folder
     space, resources = plan.space, plan.job.resources
+    executor = Executor(folder.path.parent, folder.path, resources, progress, address, force)
     with ExitStack() as stack:
-        with progress.waiting("starting Ray"):
-            machines = stack.enter_context(connect(address, folder.path / runs.LOG))
+        executor.connect(stack, found.experiment.graph, found.experiment.graph.nodes)
         # These import Ray, which reads its settings from the environment that `connect` gives it.
         from flap.runtime.tuning import run_trials
         from flap.sweeps.director import Director
         from flap.sweeps.trial import Setup, run_trial
 
-        for node in found.experiment.graph.nodes:  # Refuse now what can never be scheduled.
-            place(node.recipe.needs, resources, machines)
-        check_cluster(found.experiment.graph, folder.path.parent, resources, progress)
         most = min(space.concurrency or len(plan.due), len(plan.due))
-        at_once, share = share_cluster(set(found.own.values()), resources, machines, most)
+        at_once, share = share_cluster(set(found.own.values()), resources, executor.machines, most)
         if prepared.afresh:
             folder.forget_trials()
         if folder.has_other_searches() and not folder.trials():
             progress.say("sweep", "the space, the job or the data has changed: it starts afresh")
         folder.begin(description)
 
-        storage = folder.path.parent
-        executor = Executor(storage, folder.path, resources, progress, address, force, machines)
         results, digests = executor.run(found.shared), outline(found.shared)
         progress.say(
             "sweep", f"{len(plan.due)} of {space.trial_count} trials to run, {at_once} at a time"
@@ -201,7 +195,7 @@ def _search(
             force=list(force),
             folder=folder.path,
             resources=share,
-            machines=machines,
+            machines=executor.machines,
         )
         director = Director(space, plan.job, folder, plan.due, progress)
         run_trials(partial(run_trial, setup), director, at_once)
@@ -215,6 +209,6 @@ def _winner(trials: Sequence[Trial], plan: SweepPlan) -> Trial:
     errors = [f" Trial {trial.number}: {trial.error}" for trial in trials if trial.error]
     raise StageError(
         f"no trial finished.{''.join(errors[:1])}\n"
-        f"The details are in {mirror.shown(plan.folder / runs.LOG)}."
+        f"The details are in {shown(plan.folder / runs.LOG)}."
         " The same command tries the failed trials again."
     )

@@ -112,16 +112,9 @@ def _validation_scores(
 ) -> dict[str, float]:
     experiment, storage = experiment_of(job), setup.folder.parent
     graph = trial_graph(experiment)
-    signal = signal_of(job) if setup.rungs else None
-    relay = Relay(line.send, signal, setup.rungs)
+    relay = Relay(line.send, signal_of(job) if setup.rungs else None, setup.rungs)
     executor = Executor(
-        storage,
-        setup.folder,
-        setup.resources,
-        relay,
-        force=setup.force,
-        machines=setup.machines,
-        stoppable=signal.stage if signal else None,
+        storage, setup.folder, setup.resources, relay, force=setup.force, machines=setup.machines
     )
     # One stage at a time, so that the trial never needs more than its share of the cluster.
     for node, digest in zip(graph.nodes, outline(graph).values(), strict=True):
@@ -131,7 +124,11 @@ def _validation_scores(
         node_arguments(node, results)  # A model's revision is only known once it is here.
         slot = node_slot(node, results, storage)
         # Two trials may have a stage in common. The second waits, and finds it in the cache.
-        results[node.name] = result = executor.run_one(node, slot, results)
+        try:
+            results[node.name] = result = executor.run_one(node, slot, results)
+        except StoppedEarlyError:
+            slot.clear_scratch()
+            raise
         if result.cached:
             relay.replay(node.name, result)
     scores = {

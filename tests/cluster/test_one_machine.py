@@ -76,11 +76,6 @@ def test_ctrl_c_and_a_kill_leave_no_process_and_the_same_command_goes_on(tmp_pat
     assert re.search("selector +cached", printed) and "Going on from the checkpoint" in printed
 
 
-def test_threads_that_call_ray_as_it_closes_dont_end_the_process(tmp_path):
-    program = Path(__file__).with_name("busy_threads.py")
-    assert "still here" in start(tmp_path, sys.executable, program).end()
-
-
 def test_two_runs_at_once_share_a_stage_and_a_corrupt_one_is_made_again(tmp_path):
     both = [start(tmp_path, *FLAP, *SELECTOR, "--name", name) for name in "ab"]
     assert sum(bool(re.search("selector +done", run.end())) for run in both) == 1

@@ -44,7 +44,8 @@ def saved_step(cluster, storage):
     steps = [0]
     for marker in cluster.files(f".cache/**/{storage}/.stages/finetune/*/scratch/checkpoint.json"):
         with suppress(OSError):
-            steps.append(json.loads(marker.read_text())["position"]["step"])
+            checkpoint, _best = json.loads(marker.read_text())["files"]
+            steps.append(int(checkpoint.removeprefix("checkpoint-")))
     return max(steps)
 
 
@@ -151,10 +152,10 @@ def test_a_headline_job_goes_on_after_losing_a_worker_and_keeps_its_token_to_its
         "generation.max_new_tokens=12",
     ]
     job = submit(cluster, *run, HF_TOKEN=token)
-    wait_for(lambda: cluster.files(".cache/**/scratch/checkpoint-*/seal.json"), unless=job.running)
+    wait_for(lambda: cluster.files(".cache/**/sft/*/scratch/checkpoint.json"), unless=job.running)
     kill_one(cluster, job, WORKER)
     printed = job.end()
-    assert "Resuming from checkpoint-" in printed
+    assert "Going on from the checkpoint" in printed
     assert len(summaries(cluster, f"{S3}/news/numhg-headline-cpu")) == 5
     listed = cluster.user("ray", "job", "list", "--address", DASHBOARD).end()
     stored = (path.read_bytes() for path in cluster.folder.rglob("*") if path.is_file())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from flap.config.settings import Resources
 from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.prompts import headline_examples
@@ -32,7 +33,7 @@ def crash_at(last):
     return report
 
 
-def sft(articles, model, folder, report=lambda *_: None, dropout=0.0, **changes):
+def sft(articles, model, folder, report=lambda *_: None, dropout=0.0, seconds=600, **changes):
     from flap.models.causal.finetune import train_sft
 
     return train_sft(
@@ -44,6 +45,7 @@ def sft(articles, model, folder, report=lambda *_: None, dropout=0.0, **changes)
         scratch=folder / "scratch",
         output=folder / "out",
         report=report,
+        resources=Resources(checkpoint_seconds=seconds),
     )
 
 
@@ -99,10 +101,10 @@ def test_the_first_loss_is_the_base_models_on_the_completions(tiny_mistral, tune
 def test_resumed_sft_equals_an_uninterrupted_one(harbour_news, tiny_mistral, tmp_path):
     whole = sft(harbour_news, tiny_mistral, tmp_path / "a", dropout=0.2)
     with pytest.raises(CrashError):
-        sft(harbour_news, tiny_mistral, tmp_path / "b", crash_at(5), dropout=0.2)
+        sft(harbour_news, tiny_mistral, tmp_path / "b", crash_at(5), dropout=0.2, seconds=0)
     steps = []
     resumed = sft(harbour_news, tiny_mistral, tmp_path / "b", lambda *r: steps.append(r[:2]), 0.2)
-    assert steps == [(5, 7), (6, 7), (7, 7)]
+    assert steps == [(6, 7), (7, 7)]  # `checkpoint_every` alone would have saved step 4.
     assert resumed == whole
     assert_same_weights(tmp_path / "a/out", tmp_path / "b/out")
 
@@ -122,7 +124,7 @@ def test_a_damaged_checkpoint_restarts(harbour_news, tiny_mistral, tmp_path, cap
     steps = []
     sft(harbour_news, tiny_mistral, tmp_path, lambda step, *_: steps.append(step))
     assert steps == [1, 2, 3, 4, 5, 6, 7]
-    assert "Restarting the stage: checkpoint-2 can't be used" in caplog.text
+    assert "starts again, as its checkpoint's files are damaged" in caplog.text
 
 
 def test_dpo_keeps_the_sft_adapter_as_its_reference(harbour_news, tuned, tmp_path):
@@ -145,6 +147,16 @@ def test_training_sends_no_telemetry(harbour_news, tiny_mistral, tmp_path, monke
     monkeypatch.setattr("trl.trainer.base_trainer.send_telemetry", lambda **o: sent.append(o))
     sft(harbour_news, tiny_mistral, tmp_path, epochs=0.2)
     assert sent == []
+
+
+def test_trl_still_has_the_methods_that_we_replace():
+    from trl import DPOTrainer, SFTTrainer
+
+    from flap.models.causal.trainers import _Planned
+
+    replaced = {name for name, value in vars(_Planned).items() if callable(value)}
+    assert replaced >= {"_prepare_dataset", "_send_telemetry"}
+    assert replaced <= set(dir(SFTTrainer)) & set(dir(DPOTrainer))
 
 
 def test_bad_input_is_refused(harbour_news, tiny_mistral, tmp_path):

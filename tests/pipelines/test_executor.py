@@ -8,8 +8,10 @@ from flap.config.settings import Resources
 from flap.errors import StageError
 from flap.pipelines.curves import CurveLog
 from flap.pipelines.executor import Executor
-from flap.pipelines.graph import Graph, cached_results, recipe
+from flap.pipelines.graph import Graph, cached_results, node_slot, recipe
 from flap.pipelines.progress import Progress
+from flap.runtime.placement import Machine
+from flap.runtime.stage import StoppedEarlyError
 
 
 @recipe(version=1)
@@ -91,6 +93,39 @@ def test_a_failure_keeps_the_finished_stages_and_logs_its_traceback(run, source,
         run(graph)
     assert list(cached_results(graph, tmp_path, ())) == ["shout"]
     assert "Traceback" in (tmp_path / "run/ray.log").read_text()
+
+
+def test_a_failure_stops_and_joins_the_other_stages_and_keeps_their_scratch(tmp_path):
+    started = threading.Event()
+
+    @recipe(needs="cpus")
+    def endless(stage):
+        stage.scratch.mkdir()
+        started.set()
+        while True:
+            stage.report(0, 1, {})
+            time.sleep(0.05)
+
+    @recipe()
+    def broken(stage):
+        started.wait()
+        raise ValueError("no good")
+
+    graph = Graph()
+    graph.add("endless", endless)
+    graph.add("broken", broken)
+    executor = Executor(tmp_path, tmp_path, Resources(), Progress(True), machines=[Machine(2)])
+    with pytest.raises(StageError, match="broken failed: no good"):
+        executor.run(graph)
+    assert {path.name for path in tmp_path.glob(".stages/endless/*/*")} - {"turn"} == {"scratch"}
+
+
+def test_a_stage_that_waits_for_another_run_can_be_stopped(tmp_path, source):
+    graph = graph_of(source)
+    executor = Executor(tmp_path, tmp_path, Resources(), Progress(True))
+    executor.stopping.set()
+    with node_slot(graph.nodes[0], {}, tmp_path).turn(print), pytest.raises(StoppedEarlyError):
+        executor.run(graph)
 
 
 def test_a_lack_of_memory_is_named(run):

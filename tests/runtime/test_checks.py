@@ -5,17 +5,18 @@ import pytest
 
 from flap.errors import InputError
 from flap.runtime import checks
-from flap.runtime.exercises import EXERCISES
+from flap.runtime.library_checks import LIBRARY_CHECKS
+from flap.store.folders import SharedFolder
 from flap.store.pretrained import Pretrained
 
 NODE = checks._Node("id", "node", cpus=1, gpus=0)
 
 
 def examine(tmp_path, driver=None, **wants):
-    (tmp_path / "probe").mkdir()
-    (tmp_path / "probe/driver").touch()
+    probe = SharedFolder(tmp_path / "probe")
+    probe.write("driver", "")
     driver = checks._comparable_versions() | (driver or {})
-    found = checks._examine(NODE, checks.Wants(tmp_path, **wants), tmp_path / "probe", driver)
+    found = checks._examine(NODE, checks.Wants(tmp_path, **wants), probe, driver)
     return [each for each in found if each.state != "ok"]
 
 
@@ -33,12 +34,12 @@ def test_too_little_disk_is_only_a_warning(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_each_library_does_its_exercise(device, request):
+def test_each_library_passes_its_check(device, request):
     if device == "cuda":
         request.getfixturevalue("cuda")
     script = (
-        "from flap.runtime.exercises import EXERCISES\n"
-        f"for each in EXERCISES.values(): print('did:', each({device!r}))"
+        "from flap.runtime.library_checks import LIBRARY_CHECKS\n"
+        f"for each in LIBRARY_CHECKS.values(): print('did:', each({device!r}))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.count("did:") == len(EXERCISES), done.stderr
+    assert done.stdout.count("did:") == len(LIBRARY_CHECKS), done.stderr

@@ -1,6 +1,7 @@
 """Real Ray Train and DeepSpeed. Workers start slowly, so each group runs several trainings."""
 
 import os
+import threading
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,7 @@ from flap.config.settings import Resources
 from flap.errors import InputError, StageError
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Placement
-from flap.runtime.stage import Stage
+from flap.runtime.stage import Stage, StoppedEarlyError
 from flap.store.files import read_json, write_json
 from flap.summaries.generator.targets import training_targets
 from flap.summaries.job import TrainSettings
@@ -38,6 +39,14 @@ def new_stage(folder, workers, notices):
     resources = Resources(micro_batch_tokens=400)
     places = folder / "out", folder / "scratch"
     return Stage(*places, resources, Placement(workers, 1), lambda *_: None, print, notices.append)
+
+
+def stopped_by(file, stage):
+    def raise_if_stopped():
+        if file.exists():
+            raise StoppedEarlyError
+
+    return replace(stage, raise_if_stopped=raise_if_stopped)
 
 
 @pytest.fixture(scope="module")
@@ -77,13 +86,17 @@ def trained(cluster, league, tiny_base, tmp_path_factory):
         train(worker, "two")
         train(worker, "moved", checkpoint_seconds=0)
         train(worker, "zero-3", zero_stage=3)
+        if worker.rank == 0:
+            (folder / "stop").touch()
+        threading.Event().wait()  # Only the stop can end them.
 
     def on_one(worker):
         train(worker, "one")
         train(worker, "moved")
         train(worker, "diverged", SETTINGS.model_copy(update={"learning_rate": 1e30}))
 
-    train_on_workers(on_two, new_stage(folder, 2, notices))
+    with pytest.raises(StoppedEarlyError):
+        train_on_workers(on_two, stopped_by(folder / "stop", new_stage(folder, 2, notices)))
     with pytest.raises(StageError, match="Lower the learning rate"):
         train_on_workers(on_one, new_stage(folder, 1, notices))
     return folder, notices
@@ -125,8 +138,25 @@ def test_a_killed_worker_goes_on_from_the_checkpoint_to_the_same_model(trained):
 
 def test_a_checkpoint_of_other_workers_restarts_the_stage_with_a_notice(trained):
     folder, notices = trained
-    assert "other workers" in notices[-1]
+    assert "worker count and ZeRO stage changed" in notices[-1]
     assert losses(folder / "moved") == losses(folder / "one")
+
+
+def test_stopped_and_failed_trainings_hold_no_cores(trained):
+    import ray
+
+    assert {group["state"] for group in ray.util.placement_group_table().values()} == {"REMOVED"}
+
+
+def test_a_batch_that_never_ends_can_be_stopped(cluster, tmp_path):
+    from flap.runtime.sharding import map_batches
+
+    def hang(_batch):
+        (tmp_path / "stop").touch()
+        threading.Event().wait()
+
+    with pytest.raises(StoppedEarlyError):
+        map_batches(lambda *_: hang, [1], stopped_by(tmp_path / "stop", new_stage(tmp_path, 1, [])))
 
 
 def test_batches_come_back_once_each_and_in_order_though_a_worker_dies(cluster, tmp_path):

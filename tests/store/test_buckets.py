@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -11,8 +12,10 @@ from hypothesis import strategies as st
 from flap.errors import InputError
 from flap.store import mirror, runs
 from flap.store.buckets import parse_uri
-from flap.store.cache import find_slot
+from flap.store.cache import CURVES, find_slot
 from flap.store.files import folder_digests
+from flap.store.folders import SharedFolder, temporary_folder
+from flap.store.locations import absolute, shown
 from tests.s3_server import BUCKET, s3_server
 
 slow = pytest.mark.slow
@@ -61,7 +64,7 @@ def commit(storage):
 )
 def test_a_copys_path_leads_back_to_its_uri(scheme, parts):
     uri = f"{scheme}://{'/'.join(parts)}"
-    assert mirror.shown(mirror.locate(uri)) == mirror.absolute(f"{uri}/") == uri
+    assert shown(mirror.locate(uri)) == absolute(f"{uri}/") == uri
 
 
 @pytest.mark.parametrize(
@@ -112,6 +115,48 @@ def test_another_machine_finds_a_stage_only_whole_and_undamaged(on):
     assert find_slot(on("c"), "stage", 1, {}).load() is None
     wanted = {made.folder / name: digest for name, digest in made.files.items()}
     assert mirror.pull_checked(wanted) == list(wanted)
+
+
+@slow
+def test_a_failed_attempt_leaves_only_its_curves_for_the_next_machine(on):
+    slot = find_slot(on("a"), "stage", 1, {})
+    with pytest.raises(ZeroDivisionError), slot.attempting(30) as attempt:
+        write(slot.scratch / CURVES, "so far")
+        SharedFolder(attempt).write("half", "x")
+        raise ZeroDivisionError
+    slot = find_slot(on("b"), "stage", 1, {})
+    assert SharedFolder(slot.folder).names() == {"scratch"}
+    with slot.attempting(30):
+        assert (slot.scratch / CURVES).read_text() == "so far"
+
+
+@slow
+def test_a_temporary_folder_is_on_every_machine_until_it_closes(on):
+    with temporary_folder(on("a"), "shards") as folder:
+        folder.write("empty", b"")
+        elsewhere = SharedFolder(on("b") / folder.path.name)
+        assert (elsewhere.fetch() / "empty").read_bytes() == b""
+    assert elsewhere.names() == set()
+
+
+@slow
+def test_a_checkpoint_goes_on_on_another_machine(on):
+    from flap.store.checkpoints import find_checkpoint, seal
+
+    for step in 1, 2:
+        write(on("a") / f"checkpoint-{step}/state", str(step))
+        seal(on("a") / f"checkpoint-{step}", {})
+    assert (find_checkpoint(on("b"), {}) / "state").read_text() == "2"
+    assert "checkpoint-1" not in SharedFolder(on("b")).names()
+
+
+@slow
+def test_a_full_disk_is_not_blamed_on_the_bucket(on, uri):
+    if not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    SharedFolder(on("a")).write("file", "x")
+    with pytest.raises(OSError, match="No space left"):
+        parse_uri(f"{uri}/file").download(Path("/dev/full"))
 
 
 @slow

@@ -16,7 +16,7 @@ from flap.pipelines.progress import Progress
 from flap.runtime.stage import StoppedEarlyError
 from flap.store.files import write_json
 from flap.store.runs import Run
-from flap.sweeps.director import Director
+from flap.sweeps.director import Director, EarlyStopping
 from flap.sweeps.objectives import Signal
 from flap.sweeps.planning import prepare
 from flap.sweeps.records import Trial
@@ -113,6 +113,16 @@ def test_what_a_trial_tells_asha_as_it_trains_or_from_the_cache(signal, expected
     cached = SimpleNamespace(curves={"x": curve})
     Relay(lambda message: replayed.append(message) or True, signal, [25, 50]).replay("fit", cached)
     assert [message["report"] for message in replayed] == expected
+
+
+def test_a_trial_is_judged_once_a_rung_against_those_before_it():
+    asha = EarlyStopping(first_percent=10, reduction=3)  # The rungs are 10, 30 and 90.
+    assert not asha.is_weak(1, 9, 99)
+    # To be in the best third takes: anything, 0, 4, then 4.33.
+    verdicts = [asha.is_weak(n, 10, value) for n, value in enumerate([0, 6, 3.5, 4.5], 1)]
+    assert verdicts == [False, False, True, False]
+    assert not asha.is_weak(4, 29, -9)
+    assert not asha.is_weak(2, 30, 1) and asha.is_weak(5, 89, 0) and not asha.is_weak(5, 90, 0)
 
 
 def test_a_stage_is_not_stopped_at_its_last_step():

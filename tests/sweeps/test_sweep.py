@@ -153,7 +153,6 @@ def test_the_scores_that_a_space_may_name_are_those_of_a_trial(bart, qlora):
 
 def test_a_finished_sweep_runs_nothing_again(bart, storage, monkeypatch):
     done, _, _ = bart
-    monkeypatch.setattr("flap.sweeps.sweep.connect", None)
     monkeypatch.setattr("flap.pipelines.executor.connect", None)
     assert flap.sweep("bart", BART, storage=storage, quiet=True) == done
     assert all(flap.plan(done.folder / "best.yaml", storage=storage).cached.values())

@@ -14,7 +14,7 @@ from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Part
 from flap.pipelines.readers import add_reading
 from flap.pipelines.registry.lookup import family_named, predict_with, train_family
-from flap.store import mirror
+from flap.store.locations import fetched
 from flap.store.pretrained import Pretrained
 
 _NO_DATA = (
@@ -57,7 +57,7 @@ def headlines(job: HeadlineJob) -> Experiment:
 
 
 def _add_articles(job: HeadlineJob, experiment: Experiment) -> None:
-    path = mirror.fetched(job.data.path) if job.data.path else None
+    path = fetched(job.data.path) if job.data.path else None
     converted = add_reading(job, experiment, path, "train")
     files: dict[str, Any] = {split: [part] for split, part in converted.items()}
     if path and not converted:

@@ -1,9 +1,10 @@
 """QLoRA fine-tuning, then DPO. Every worker makes the same call, with all the rows.
 
 The first worker writes `output`. A call that finds a checkpoint in `scratch` continues from it.
+One is saved every `resources.checkpoint_seconds`, and also every `checkpoint_every` steps.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,8 @@ from peft import LoraConfig, get_peft_model
 from transformers import set_seed
 from trl import DPOConfig, SFTConfig
 
+from flap.config.settings import Resources
 from flap.errors import InputError
-from flap.models.causal import checkpoints
 from flap.models.causal.batch_plan import BatchPlan, plan_batches
 from flap.models.causal.language_model import (
     FORMAT_VERSION,
@@ -22,6 +23,7 @@ from flap.models.causal.language_model import (
     AdapterInfo,
     adapter_tokenizer,
     attach_adapter,
+    compute_dtype,
     load_base,
     read_adapter_info,
     save_adapter,
@@ -44,10 +46,12 @@ from flap.models.settings import (
     Subtask,
 )
 from flap.models.tokenizing import NO_LABEL, Tokenized, tokenize_examples, tokenize_pairs
+from flap.store import checkpoints
 from flap.store.exchange import wait_for_workers, worker_count, worker_rank
 from flap.store.files import file_digest, write_json
 
 SUMMARY_FILE = "training.json"
+_DEFAULT_RESOURCES = Resources()
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,8 @@ def train_sft(
     output: Path,
     report: OnStep,
     seed: int = 0,
+    resources: Resources = _DEFAULT_RESOURCES,
+    notify: Callable[[str], None] = checkpoints.logger.warning,
 ) -> TrainingSummary:
     if not examples:
         raise InputError("there are no rows to fine-tune on")
@@ -96,7 +102,7 @@ def train_sft(
     )
     stage = lora.model_dump() | _stage(settings, data, seed)
     info = AdapterInfo(task=task, model=model, stages={"sft": stage})
-    return _train(trainer, data, info, scratch, output, report)
+    return _train(trainer, data, info, output, report, resources, notify)
 
 
 def train_dpo(
@@ -108,6 +114,8 @@ def train_dpo(
     output: Path,
     report: OnStep,
     seed: int = 0,
+    resources: Resources = _DEFAULT_RESOURCES,
+    notify: Callable[[str], None] = checkpoints.logger.warning,
 ) -> TrainingSummary:
     """The reference is the SFT adapter."""
     info = read_adapter_info(sft_adapter)
@@ -128,7 +136,7 @@ def train_dpo(
     )
     reference = file_digest(sft_adapter / WEIGHTS_FILE)
     info.stages["dpo"] = _stage(settings, data, seed) | {"reference_sha256": reference}
-    return _train(trainer, data, info, scratch, output, report)
+    return _train(trainer, data, info, output, report, resources, notify)
 
 
 def _stage(settings: SftSettings, data: Tokenized, seed: int) -> dict[str, Any]:
@@ -142,15 +150,23 @@ def _dataset(data: Tokenized, filler: dict[str, Any], plan: BatchPlan) -> Datase
 
 
 def _train(
-    trainer: Any, data: Tokenized, info: AdapterInfo, scratch: Path, output: Path, report: OnStep
+    trainer: Any,
+    data: Tokenized,
+    info: AdapterInfo,
+    output: Path,
+    report: OnStep,
+    resources: Resources,
+    notify: Callable[[str], None],
 ) -> TrainingSummary:
-    run = checkpoints.identify_run([info.model_dump(), trainer.plan.micro_batch_size], data.rows)
-    checkpoint = checkpoints.find_checkpoint(scratch, run)
-    trainer.add_callback(StepCallback(trainer.plan, trainer.args.seed, run, report))
+    plan, seconds = trainer.plan, resources.checkpoint_seconds
+    run = checkpoints.identify_run([info.model_dump(), plan.micro_batch_size], data.rows)
+    run["precision"] = str(compute_dtype())
+    checkpoint = checkpoints.find_checkpoint(Path(trainer.args.output_dir), run, notify)
+    trainer.add_callback(StepCallback(plan, trainer.args.seed, run, report, seconds))
     trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
 
     logs = (log for log in trainer.state.log_history if "loss" in log)
-    history = [{"step": log["step"]} | step_metrics(log, trainer.plan, log["step"]) for log in logs]
+    history = [{"step": log["step"]} | step_metrics(log, plan, log["step"]) for log in logs]
     summary = TrainingSummary(len(data.rows), data.cut_articles, history)
     if worker_rank() == 0:
         save_adapter(trainer.model, trainer.processing_class, info, output)

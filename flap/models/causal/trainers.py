@@ -1,4 +1,7 @@
-"""TRL's trainers, fitted to rows that are already tokenised and ordered by a BatchPlan."""
+"""TRL's trainers, fitted to rows that are already tokenised and ordered by a BatchPlan.
+
+Every use of a private part of TRL is here, and has a test that fails if the part moves.
+"""
 
 import functools
 import math
@@ -12,10 +15,10 @@ from trl import DPOTrainer, SFTTrainer
 
 from flap.errors import StageError
 from flap.models.causal.batch_plan import BatchPlan
-from flap.models.causal.checkpoints import seal
 from flap.models.causal.language_model import compute_dtype, device
 from flap.models.settings import SftSettings
 from flap.models.tokenizing import NO_LABEL
+from flap.store.checkpoints import CheckpointTimer, seal
 from flap.store.exchange import worker_rank
 
 OnStep = Callable[[int, int, dict[str, float]], None]
@@ -67,11 +70,17 @@ def step_metrics(log: dict[str, float], plan: BatchPlan, step: int) -> dict[str,
 class StepCallback(TrainerCallback):
     """Seeds each step, seals each checkpoint, and reports a step once its checkpoint is safe."""
 
-    def __init__(self, plan: BatchPlan, seed: int, run: dict[str, Any], report: OnStep) -> None:
+    def __init__(
+        self, plan: BatchPlan, seed: int, run: dict[str, Any], report: OnStep, seconds: float
+    ) -> None:
         self.plan, self.seed, self.run, self.report = plan, seed, run, report
+        self.timer = CheckpointTimer(seconds)
 
     def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         set_seed(hash((self.seed, state.global_step, worker_rank())) % 2**32)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        control.should_save |= self.timer.is_due()
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
         if "loss" not in logs:
@@ -85,6 +94,7 @@ class StepCallback(TrainerCallback):
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         seal(Path(args.output_dir) / f"checkpoint-{state.global_step}", self.run)
+        self.timer.restart()
         self._report(state)
 
     def _report(self, state: Any) -> None:

@@ -11,7 +11,7 @@ from flap.pipelines.graph import Graph, Part, recipe
 from flap.pipelines.paper_content import with_content
 from flap.pipelines.variants import Variant, varied
 from flap.runtime.stage import Stage
-from flap.store import mirror
+from flap.store.locations import fetched
 from flap.summaries.commands import texts_of
 from flap.summaries.paper import tables as flap_tables
 from flap.summaries.paper.job import FlapPaperJob
@@ -76,7 +76,7 @@ def flap_paper(job: FlapPaperJob) -> Experiment:
             title: _texts(systems[name][0], "test")
             for title, name in {"FLAP": "flap", "BART": "bart", "BART-pipe": "pipe"}.items()
         } | {name: others[name][0] for name in job.released}
-        files |= {f"released/{name}": mirror.fetched(file) for name, file in job.released.items()}
+        files |= {f"released/{name}": fetched(file) for name, file in job.released.items()}
         if job.rw_fg.path:
             content["rw_fg"] = _add_rw_fg(graph, job, files)
 
@@ -112,11 +112,9 @@ def _texts(variant: Variant, split: str) -> Part:
 def _add_rw_fg(graph: Graph, job: FlapPaperJob, files: dict[str, Path]) -> dict[str, list[Part]]:
     """Table 1's systems again. RW-FG comes without tuples, so its labels are our extractor's."""
     assert job.rw_fg.path
-    own_files = find_splits(mirror.fetched(job.rw_fg.path))
+    own_files = find_splits(fetched(job.rw_fg.path))
     files |= {f"rw-fg/{split}": path for split, path in own_files.items()}
-    files |= {
-        f"rw-fg/released/{name}": mirror.fetched(file) for name, file in job.rw_fg.released.items()
-    }
+    files |= {f"rw-fg/released/{name}": fetched(file) for name, file in job.rw_fg.released.items()}
     job = varied(job, {"data.path": job.rw_fg.path, "data.summaries": None, "labels": "extracted"})
     games = Variant(graph, "rw-fg", summaries(job)) / "games"
     others = _add_others(graph, "rw-fg.", games, own_files, job.rw_fg.released, job.data.limit)
@@ -139,7 +137,7 @@ def _add_others(
     test = games / "test.json"
     written = {"Template": graph.add(f"{prefix}template", template, games=test)}
     for number, (name, file) in enumerate(outputs.items(), 1):
-        inputs = {"games": files.get("test", test), "texts": mirror.fetched(file), "limit": limit}
+        inputs = {"games": files.get("test", test), "texts": fetched(file), "limit": limit}
         written[name] = graph.add(f"{prefix}released-{number}", released, **inputs)
     tuples = games / "tuples/test.json" if "tuples/test" in files else None
     others = {}

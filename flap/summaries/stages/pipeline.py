@@ -12,7 +12,7 @@ from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Part
 from flap.pipelines.readers import add_reading
 from flap.pipelines.registry.lookup import family_named, predict_with, train_family
-from flap.store import mirror
+from flap.store.locations import fetched, try_fetch
 from flap.summaries.job import SummaryJob
 from flap.summaries.pages.report import summaries_report
 from flap.summaries.stages import data, scoring, selector
@@ -61,7 +61,7 @@ def summaries(job: SummaryJob) -> Experiment:
 
 def _add_games(job: SummaryJob, experiment: Experiment) -> dict[str, Part]:
     """Gives the official extractor's tuples, for the splits that have them."""
-    path = mirror.fetched(job.data.path) if job.data.path is not None else None
+    path = fetched(job.data.path) if job.data.path is not None else None
     converted = add_reading(job, experiment, path, WHOLE)
     files, summary_files, tuple_files = _data_files(job, path, dict(experiment.data))
     experiment.data.update(files)
@@ -118,11 +118,11 @@ def _data_files(
         return {}, {}, {}
     files = known or ({WHOLE: path} if is_one_file else find_splits(path))
     if job.data.summaries:
-        texts = {WHOLE: mirror.fetched(job.data.summaries)}
+        texts = {WHOLE: fetched(job.data.summaries)}
         if not texts[WHOLE].is_file():
             raise InputError(f"data.summaries: {texts[WHOLE]} is not a file")
     else:
-        beside = {part: summaries_beside(file, mirror.pull_file) for part, file in files.items()}
+        beside = {part: summaries_beside(file, try_fetch) for part, file in files.items()}
         texts = {part: file for part, file in beside.items() if file}
     tuples = {split: path / "tuples" / f"{split}.txt" for split in SPLITS}
     absent = [str(file) for file in tuples.values() if not file.is_file()]

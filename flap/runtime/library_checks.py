@@ -114,7 +114,7 @@ def _expect(is_right: bool, what: str) -> None:
         raise RuntimeError(f"{what} gave a wrong result")
 
 
-EXERCISES: dict[str, Callable[[str], str]] = {
+LIBRARY_CHECKS: dict[str, Callable[[str], str]] = {
     "torch": _torch,
     "deepspeed": _deepspeed,
     "bitsandbytes": _bitsandbytes,
