@@ -60,7 +60,7 @@ def examine_cluster(wants: Wants) -> list[Finding]:
         probe.write_json("driver", {})
         if len(nodes) == 1 and not wants.libraries:
             return _examine(nodes[0], wants, probe, driver)
-        options = {"runtime_env": _ALL_GPUS} if wants.libraries else {}
+        options: Any = {"runtime_env": _ALL_GPUS} if wants.libraries else {}
         task: Any = ray.remote(max_calls=1, max_retries=0, **options)(_examine)
         answers = [task.options(**on_node(n.id)).remote(n, wants, probe, driver) for n in nodes]
         return [each for pair in zip(nodes, answers, strict=True) for each in _heard(*pair, probe)]
