@@ -10,6 +10,7 @@ from typing import Any
 # Paths are inside `flap`. A package that is gone maps to "". A name is listed under the present
 # path of the module that had it, as `module:name`, and maps to `module` or to `module:new_name`.
 MOVES = {
+    "cli.summaries:check": "cli.checking",
     "config.headline_job": "headlines.job",
     "config.headlines": "models.settings",
     "config.jobs:SCHEMAS": "pipelines.manual",
@@ -28,7 +29,7 @@ MOVES = {
     "facts.hits": "facts.check.words.matching",
     "facts.judges": "facts.check.words.subjects",
     "facts.judging": "facts.check.number_verdicts",
-    "facts.lone_names": "facts.check.lone_names",
+    "facts.lone_names": "facts.extract.lone_names",
     "facts.mentions": "facts.extract.mentions",
     "facts.name_claims": "facts.check.words.name_claims",
     "facts.name_cues": "facts.check.words.name_cues",
@@ -50,15 +51,24 @@ MOVES = {
     "facts.team_claims": "facts.check.words.team_claims",
     "facts.team_cues": "facts.check.words.team_cues",
     "facts.wrong_words": "facts.check.wrong_words",
+    "files.text:SEPARATORS": "files.delimited",
+    "files.text:csv_rows": "files.delimited",
+    "games.sheets.rows:MAX_TITLE_ROWS": "files.delimited",
+    "games.sheets.rows:find_separator": "files.delimited",
     "headlines.batch_plan": "models.causal.batch_plan",
     "headlines.checkpoints": "models.causal.checkpoints",
-    "headlines.completions:Completed": "models.prompts",
+    "headlines.completions": "headlines.prompting.completions",
     "headlines.finetune": "models.causal.finetune",
     "headlines.generation": "models.causal.generation",
     "headlines.language_model": "models.causal.language_model",
+    "headlines.mistakes": "headlines.prompting.mistakes",
+    "headlines.predicting": "headlines.prompting.predicting",
     "headlines.pretrained": "models.pretrained",
-    "headlines.prompts:Pair": "models.prompts",
-    "headlines.records:Record": "headlines.records:SourceRow",
+    "headlines.prompting.completions:Completed": "models.prompts",
+    "headlines.prompting.prompts:Pair": "models.prompts",
+    "headlines.prompts": "headlines.prompting.prompts",
+    "headlines.rationales": "headlines.prompting.rationales",
+    "headlines.records:Record": "files.rows:SourceRow",
     "headlines.teacher": "models.endpoint",
     "headlines.tokenizing": "models.tokenizing",
     "headlines.trainers": "models.causal.trainers",
@@ -133,6 +143,7 @@ MOVES = {
     "summaries.paper.published:FILL_BY_STAGE": "headlines.paper.published",
     "summaries.paper.published:HEADLINES": "headlines.paper.published",
     "summaries.paper.published:NP_PROBLEM": "headlines.paper.published",
+    "textfiles": "files.text",
 }
 _LOST_NAMES = {old.partition(":")[0] for old in MOVES if ":" in old}
 

@@ -12,7 +12,7 @@ from flap.cli.printing import AsJson, print_json, print_scores
 from flap.errors import InputError
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
-Articles = Annotated[Path, Argument(metavar="ARTICLES", help="Articles in CSV, JSON or text.")]
+Articles = Annotated[Path, Argument(metavar="ARTICLES", help="Articles in a table, JSON or text.")]
 Overrides = Annotated[
     list[str] | None,
     Argument(metavar="[KEY=VALUE]...", help="Such as generation.candidates=4."),
@@ -24,7 +24,7 @@ def headline(
     run: RunFolder, articles: Articles, overrides: Overrides = None, as_json: AsJson = False
 ) -> None:
     """Print one headline a line, and flag numbers that the article doesn't give."""
-    from flap.headlines.predicting import prediction_json
+    from flap.headlines.prompting.predicting import prediction_json
 
     for number, row in enumerate(flap.headline(run, articles, overrides or ()), 1):
         if as_json:
@@ -40,7 +40,7 @@ def fill(
     run: RunFolder, articles: Articles, overrides: Overrides = None, as_json: AsJson = False
 ) -> None:
     """Print the number for each headline's blank, one a line."""
-    from flap.headlines.predicting import prediction_json
+    from flap.headlines.prompting.predicting import prediction_json
 
     for number, row in enumerate(flap.fill(run, articles, overrides or ()), 1):
         if as_json:
@@ -99,7 +99,7 @@ def export(
 
 def score_headlines(
     references: Annotated[
-        Path, Argument(metavar="REFERENCES", help="One headline a line, or CSV or JSON articles.")
+        Path, Argument(metavar="REFERENCES", help="One headline a line, or a file of articles.")
     ],
     predictions: Predictions,
     numbers: Annotated[

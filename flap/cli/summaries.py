@@ -1,26 +1,26 @@
 """Commands on games and their summaries."""
 
 import os
-import sys
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import flap
 from flap.cli.printing import AsJson, print_json, print_scores
 from flap.errors import InputError
 
 if TYPE_CHECKING:
-    from flap.facts.claims import Claim
+    pass
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
-Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as JSON, JSON Lines or CSV.")]
+Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as a table or JSON.")]
 Overrides = Annotated[
     list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as decode.threshold=0.2.")
+]
+Season = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Other games, for form and fixtures. Repeat it, or give a folder."),
 ]
 
 
@@ -37,9 +37,9 @@ def select(run: RunFolder, games: Games, as_json: AsJson = False) -> None:
             print(f"  {record.entity:<26} {record.attribute:<15} {record.value:>4} {chance:>5.0%}")
 
 
-def plan(run: RunFolder, games: Games, overrides: Overrides = None) -> None:
+def plan(run: RunFolder, games: Games, overrides: Overrides = None, season: Season = None) -> None:
     """Print each game's plan, to edit and give to `summarize --plans`."""
-    print(*flap.plan_summaries(run, games, overrides or ()), sep="\n", end="")
+    print(*flap.plan_summaries(run, games, overrides or (), season=season or ()), sep="\n", end="")
 
 
 def summarize(
@@ -53,76 +53,22 @@ def summarize(
     plans: Annotated[
         Path | None, Option(metavar="FILE", help="Write these plans, as `flap plan` prints them.")
     ] = None,
+    season: Season = None,
 ) -> None:
     """Print one summary a line."""
-    for summary in flap.summarize(run, games, overrides or (), verified=verified, plans=plans):
+    options = {"verified": verified, "plans": plans, "season": season or ()}
+    for summary in flap.summarize(run, games, overrides or (), **options):
         if as_json:
             print_json({"summary": summary})
         else:
             print(summary)
 
 
-def check(
-    games: Games,
-    texts: Annotated[
-        Path | None,
-        Argument(metavar="[TEXTS]", help="One text a line. Default: the games' own summaries."),
-    ] = None,
-    as_json: AsJson = False,
-    fix: Annotated[
-        bool,
-        Option("--fix", help="Print the texts, with contradictions corrected or removed."),
-    ] = False,
-    strict: Annotated[
-        bool, Option("--strict", help="Exit with 1 if the given texts have a contradiction.")
-    ] = False,
-    html: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Also write a page with each text beside its box score."),
-    ] = None,
-) -> None:
-    """Check what texts claim against their games."""
-    from flap.summaries.commands import texts_of
-
-    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--html would overwrite {html}. Give it a page's name, as check.html.")
-    read = flap.read_games(games)
-    lines = texts_of(read, texts)
-    found = flap.check(read, lines)
-    fixed = flap.fix(read, lines) if fix else None
-    if html:
-        from flap.summaries.pages.check_page import write_check_page
-
-        write_check_page(html, read, lines, found, processes=os.cpu_count() or 1)
-    if as_json:
-        for index, claims in enumerate(found):
-            extra = {"fixed": fixed[index]} if fixed else {}
-            print_json({"claims": [asdict(claim) for claim in claims], **extra})
-    else:
-        # With --fix, the texts are the result, and the findings are a remark.
-        print(*_findings(lines, found), sep="\n", file=sys.stderr if fix else sys.stdout)
-        for text in fixed or ():
-            print(" ".join(text.splitlines()))
-    if strict and any(claim.verdict == "contradicted" for claims in found for claim in claims):
-        raise Exit(1)
-
-
-def _findings(texts: Sequence[str], found: Sequence[Sequence["Claim"]]) -> Iterator[str]:
-    from flap.facts.explaining import describe
-
-    for number, (text, claims) in enumerate(zip(texts, found, strict=True), 1):
-        for claim in claims:
-            if claim.verdict == "contradicted":
-                place = f"text {number}, character {claim.start + 1}"
-                yield f'{place}, "{text[claim.start : claim.end]}": {describe(claim)}'
-    verdicts = Counter(claim.verdict for claims in found for claim in claims)
-    counts = (f"{verdicts[each]} {each}" for each in ("supported", "contradicted", "unverifiable"))
-    yield f"Claims in {len(found)} text{'' if len(found) == 1 else 's'}: {', '.join(counts)}"
-
-
 def score(
     games: Games,
-    texts: Annotated[list[Path], Argument(metavar="TEXTS...", help="One summary a line.")],
+    texts: Annotated[
+        list[Path], Argument(metavar="TEXTS...", help="Files or folders of summaries.")
+    ],
     tuples: Annotated[
         Path | None,
         Option(metavar="FILE", help="The official extractor's output for TEXTS, in place of ours."),
@@ -133,15 +79,21 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Print RG, CS, CO, BLEU and the contradicted claims a summary."""
+    from flap.games.reading import read_games_and_ids
+    from flap.games.text_files import read_texts
+
     if tuples and len(texts) > 1:
         raise InputError("--tuples belongs to one file of texts, so score the files one by one")
-    read = flap.read_games(games)
+    read, ids = read_games_and_ids(games)
     options = {
         "tuples": tuples,
         "reference_tuples": reference_tuples,
         "processes": os.cpu_count() or 1,
     }
-    rows = [(str(path), flap.score_summaries(read, path, **options)) for path in texts]
+    rows = [
+        (str(path), flap.score_summaries(read, read_texts(path, read, ids).texts, **options))
+        for path in texts
+    ]
     if as_json:
         for path, scores in rows:
             print_json({"file": path, **scores})

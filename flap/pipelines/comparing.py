@@ -11,6 +11,7 @@ import numpy as np
 from flap.config.jobs import dotted
 from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
+from flap.files.text import read_text
 from flap.pipelines.counts import Comparison, Counts
 from flap.pipelines.measuring import MEASURED, Measured, read_measured
 from flap.pipelines.registry.lookup import shipped_tasks
@@ -21,7 +22,6 @@ from flap.report.page import write_report
 from flap.report.statistics import Resampled
 from flap.store import runs
 from flap.store.files import json_digest
-from flap.textfiles import read_text
 
 _MOST_DIFFERENCES = 12
 _AGAINST = "the first row under each heading"

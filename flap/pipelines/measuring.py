@@ -10,6 +10,7 @@ import numpy as np
 
 from flap.config.settings import Job
 from flap.errors import InputError
+from flap.files.text import read_lines
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Part, Recipe
 from flap.pipelines.registry.lookup import metrics_of, own_settings, task_of
@@ -20,7 +21,6 @@ from flap.report.statistics import Floats, Resampled, estimate
 from flap.runtime.stage import Stage
 from flap.store.cache import Result
 from flap.store.files import file_digest, json_digest, read_versioned, write_json
-from flap.textfiles import read_lines
 
 FORMAT = 1
 MEASURED = "metric.json"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
-from flap.textfiles import read_text
+from flap.files.text import read_text
 
 DRAFT_PREFIX = ".draft-"
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -9,15 +10,21 @@ from typing import Any
 
 from flap.arguments import DataFrame, File, Overrides, Rows, override_list
 from flap.errors import InputError
-from flap.facts.claims import Claim, extract_claims
+from flap.facts.aliases import Aliases, read_aliases
+from flap.facts.claims import Claim
 from flap.facts.fixing import fix_text
+from flap.files.markup import PlainText, plain_text
+from flap.files.rewriting import rewritten
+from flap.files.text import read_text
 from flap.games.game import Game, Record
 from flap.games.inspection import names_someone
-from flap.games.reading import games_from_rows, read_games
+from flap.games.reading import games_from_rows, read_games, read_games_and_ids
+from flap.games.text_files import one_a_line, read_texts
 from flap.store.runs import model_folder
-from flap.textfiles import read_lines, read_text
+from flap.summaries.seasons import claims_in, in_season, not_found, season_files
 
 Games = File | Sequence[Game] | Rows
+Files = File | Sequence[File]
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +52,7 @@ def summarize(
     quiet: bool = False,
     verified: bool = False,
     plans: File | Sequence[str] | None = None,
+    season: Files = (),
 ) -> list[str]:
     """Write a summary of each game, in this process.
 
@@ -56,6 +64,7 @@ def summarize(
         verified: Pass each summary through `fix`.
         plans: A list or a file of what `plan_summaries` gives. A game that it leaves out gets the
             planner's own.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
 
     Returns:
         One summary a game.
@@ -64,7 +73,7 @@ def summarize(
     from flap.summaries import summarizer
     from flap.summaries.plans.plan_text import parse_plans
 
-    model, read = _model(run), _games(games)
+    model, read = _model(run), with_their_season(_games(games), season)
     given = None
     if isinstance(plans, str | PathLike):
         given = parse_plans(read_text(Path(plans)), read, str(plans))
@@ -76,13 +85,16 @@ def summarize(
     return fix(read, texts) if verified else texts
 
 
-def plan_summaries(run: File, games: Games, overrides: Overrides = ()) -> list[str]:
+def plan_summaries(
+    run: File, games: Games, overrides: Overrides = (), *, season: Files = ()
+) -> list[str]:
     """Plan a summary of each game, with a run whose job had `target=plan`.
 
     Args:
         run: A finished run's folder or URI, or its `model/`.
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
         overrides: `decode.*` settings, such as `{"decode.plan.stories": 2}`.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
 
     Returns:
         Each game's plan, as text to edit and give to `summarize`.
@@ -90,28 +102,37 @@ def plan_summaries(run: File, games: Games, overrides: Overrides = ()) -> list[s
     from flap.summaries import summarizer
     from flap.summaries.plans.plan_text import plan_text
 
-    model, read = _model(run), _games(games)
+    model, read = _model(run), with_their_season(_games(games), season)
     plans = summarizer.plan_summaries(model, read, _dotted(overrides))
     return list(map(plan_text, range(1, len(read) + 1), read, plans))
 
 
-def check(games: Games, texts: File | Sequence[str] | None = None) -> list[list[Claim]]:
+def check(
+    games: Games,
+    texts: File | Sequence[str] | None = None,
+    *,
+    season: Files = (),
+    aliases: File | Aliases | None = None,
+) -> list[list[Claim]]:
     """Find what each text claims, and judge it by its game's table.
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
-        texts: A file with one text a line, or a list, in the games' order. Default: the games' own
-            summaries.
+        texts: A list in the games' order, or a file or folder of texts as in docs/data.md. They may
+            be Markdown or HTML. Default: the games' own summaries.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
+        aliases: A file or a dict of nicknames, each with the name that the table has.
 
     Returns:
         For each text, its claims in order, each with a `verdict` and the value `expected`.
+        A contradiction that isn't `sure` is only doubtful.
     """
-    read = _games(games)
-    lines = texts_of(read, texts)
+    read, plains = _plain_texts(games, texts)
+    read, names = with_their_season(read, season), _aliases(aliases)
     strangers = [
         number
-        for number, (game, text) in enumerate(zip(read, lines, strict=True), 1)
-        if text.strip() and not names_someone(game, text)
+        for number, (game, plain) in enumerate(zip(read, plains, strict=True), 1)
+        if plain.text.strip() and not names and not names_someone(game, plain.text)
     ]
     if strangers:
         log.warning(
@@ -120,22 +141,36 @@ def check(games: Games, texts: File | Sequence[str] | None = None) -> list[list[
             len(strangers),
             strangers[0],
         )
-    return list(map(extract_claims, read, lines))
+    return [
+        [_in_source(claim, plain) for claim in claims_in(game, plain.text, names)]
+        for game, plain in zip(read, plains, strict=True)
+    ]
 
 
-def fix(games: Games, texts: File | Sequence[str] | None = None) -> list[str]:
-    """Correct what the table contradicts, or remove its sentence.
+def fix(
+    games: Games,
+    texts: File | Sequence[str] | None = None,
+    *,
+    season: Files = (),
+    aliases: File | Aliases | None = None,
+) -> list[str]:
+    """Correct what is surely contradicted, or remove its sentence.
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
-        texts: A file with one text a line, or a list, in the games' order. Default: the games' own
-            summaries.
+        texts: A list in the games' order, or a file or folder of texts as in docs/data.md. They may
+            be Markdown or HTML. Default: the games' own summaries.
+        season: Files of games, or folders of them, that hold the games' past and fixtures.
+        aliases: A file or a dict of nicknames, each with the name that the table has.
 
     Returns:
-        The corrected texts.
+        The corrected texts, with their paragraphs and markup.
     """
-    read = _games(games)
-    return list(map(fix_text, read, texts_of(read, texts)))
+    read, plains = _plain_texts(games, texts)
+    names = _aliases(aliases)
+    fixed = partial(fix_text, aliases=names, claims_in=partial(claims_in, aliases=names))
+    pairs = zip(with_their_season(read, season), plains, strict=True)
+    return [rewritten(plain, fixed(game, plain.text)) for game, plain in pairs]
 
 
 def score_summaries(
@@ -150,7 +185,7 @@ def score_summaries(
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
-        texts: A file with one text a line, or a list, in the games' order.
+        texts: A list in the games' order, or a file or folder of texts as in docs/data.md.
         tuples: The official extractor's output for `texts`, in place of ours.
         reference_tuples: The same, for the games' own summaries.
         processes: How many processes share the games.
@@ -162,8 +197,10 @@ def score_summaries(
     from flap.summaries import contradictions, scores
     from flap.summaries.tuples import read_tuples
 
-    read = _games(games)
-    lines = texts_of(read, texts)
+    given, plains = _plain_texts(games, texts)
+    lines = [plain.text for plain in plains]
+    # Both sides lose their markup, so that a summary still equals itself.
+    read = [replace(g, summary=g.summary and plain_text(g.summary).text) for g in given]
     found = scores.score_summaries(
         read,
         lines,
@@ -180,22 +217,46 @@ def score_summaries(
 
 
 def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Sequence[str]:
+    """Each game's text. One from a file is on one line, without the markup of its paragraphs."""
     if texts is None:
         for number, game in enumerate(games, 1):
             if game.summary is None:
                 raise InputError(f"game {number} has no summary. Give a file of texts, one a line.")
         return [game.summary or "" for game in games]
-    source = "texts"
     if isinstance(texts, str | PathLike):
-        source, texts = str(texts), read_lines(Path(texts))
-    texts = list(texts)
-    # Editors leave empty lines at the end. Those before it stand for empty texts.
-    if len(texts) < len(games) or any(text.strip() for text in texts[len(games) :]):
-        raise InputError(
-            f"{source}: {len(texts)} lines for {len(games)} games. Each needs one line,"
-            " so join a text's paragraphs."
-        )
-    return texts[: len(games)]
+        read = read_texts(Path(texts), games).texts
+        return [plain_text(each).text.replace("\n", " ") if "\n" in each else each for each in read]
+    return one_a_line(list(texts), len(games), "texts").texts
+
+
+def with_their_season(games: Sequence[Game], season: Files) -> Sequence[Game]:
+    paths = [Path(season)] if isinstance(season, str | PathLike) else list(map(Path, season))
+    placed = in_season(games, season_files(paths))
+    if paths and (notice := not_found(placed)):
+        log.warning(notice)
+    return placed
+
+
+def _aliases(aliases: File | Aliases | None) -> Aliases | None:
+    return read_aliases(Path(aliases)) if isinstance(aliases, str | PathLike) else aliases
+
+
+def _plain_texts(
+    games: Games, texts: File | Sequence[str] | None
+) -> tuple[Sequence[Game], list[PlainText]]:
+    if isinstance(games, str | PathLike):
+        read: Sequence[Game]
+        read, ids = read_games_and_ids(Path(games))
+    else:
+        read, ids = _games(games), ()
+    if isinstance(texts, str | PathLike):
+        texts = read_texts(Path(texts), read, ids).texts
+    return read, list(map(plain_text, texts_of(read, texts)))
+
+
+def _in_source(claim: Claim, plain: PlainText) -> Claim:
+    start, end = plain.span(claim.start, claim.end)
+    return replace(claim, start=start, end=end)
 
 
 def _dotted(overrides: Overrides) -> list[str]:

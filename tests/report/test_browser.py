@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from datetime import date
 
 import pytest
 
@@ -288,7 +289,10 @@ OTHER_GAMES = (HOSTILE, *(f"Game {number}: 20 points" for number in range(40)))
 @pytest.fixture(scope="module")
 def season_page(league, tmp_path_factory):
     """Three texts with claims found beforehand. The last game's reference has a wrong day."""
-    games = [replace(game, summary="On Friday.") for game in league["test"][:3]]
+    games = [replace(game, summary="A fine game.") for game in league["test"][:3]]
+    games[2] = replace(
+        games[2], day=date(2022, 1, 3), summary=f"The {games[2].teams[0].name} won on Friday."
+    )
     star = games[0].players[0].name
     text = "He had 31 on Friday.\n\nHe averages 25."
     points = Claim(7, 9, star, "PLAYER-PTS", 31, "contradicted", 30)
@@ -296,10 +300,9 @@ def season_page(league, tmp_path_factory):
     day = Claim(13, 19, None, "GAME-DAY", "Friday", "supported", "Friday")
     average = Claim(34, 36, star, "PLAYER-PTS_LATELY", 25, "contradicted", 20, evidence=OTHER_GAMES)
     unknown = Claim(34, 36, star, "SEASON-NEW", 25, "unverifiable", None)
-    wrong_day = replace(day, start=3, end=9, verdict="contradicted")
     claims = [[doubt, day, average], [points, day], [unknown]]
     path = tmp_path_factory.mktemp("browser") / "season.html"
-    write_check_page(path, games, [text] * 3, claims, reference_claims=[[], [], [wrong_day]])
+    write_check_page(path, games, [text] * 3, claims)
     return path
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from flap.files.text import read_lines
 from flap.headlines.article import OPERATORS
 from flap.headlines.job import HeadlineJob
 from flap.headlines.metrics import METRICS
@@ -16,7 +17,6 @@ from flap.report.comparison import SPLIT_TITLES
 from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
 from flap.store.cache import Result
 from flap.store.files import read_json
-from flap.textfiles import read_lines
 
 HEADINGS = headings(METRICS)
 

@@ -9,9 +9,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from flap.headlines import predicting
-from flap.headlines.mistakes import fill_mistakes, headline_mistakes
-from flap.headlines.prompts import build_prompts
+from flap.headlines.prompting import predicting
+from flap.headlines.prompting.mistakes import fill_mistakes, headline_mistakes
+from flap.headlines.prompting.prompts import build_prompts
 from flap.headlines.reading import read_articles
 from flap.headlines.settings import BartBaselineSettings
 from flap.headlines.stages.data import read_examples

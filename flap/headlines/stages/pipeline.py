@@ -6,7 +6,6 @@ from typing import Any
 
 from flap.headlines.job import HeadlineJob
 from flap.headlines.pages.report import headlines_report
-from flap.headlines.scores import BERTSCORE_MODEL, MOVERSCORE_MODEL
 from flap.headlines.splits import SPLIT_NAMES, data_files
 from flap.headlines.stages import data, inference, models, ranker, scoring
 from flap.headlines.stages.families import marked_candidates, rank, train_ranker
@@ -15,7 +14,6 @@ from flap.pipelines.graph import Part
 from flap.pipelines.readers import add_reading
 from flap.pipelines.registry.lookup import family_named, predict_with, train_family
 from flap.store.locations import fetched
-from flap.store.pretrained import Pretrained
 
 _NO_DATA = (
     "this job needs articles. Give --data a folder with NumHG's or SemEval's files, or one file of"
@@ -88,7 +86,6 @@ def _add_scoring(
             given["candidates"] = rank(job, experiment, train_ranker(job, experiment), split)
     else:
         given["candidates" if predicted.path == ranker.CANDIDATES else "texts"] = predicted
-    encoders = {BERTSCORE_MODEL: job.scores.bertscore, MOVERSCORE_MODEL: job.scores.moverscore}
     return experiment.graph.add(
         f"score-{system}-{split}",
         scoring.score,
@@ -96,6 +93,6 @@ def _add_scoring(
         subtask=job.subtask,
         articles=experiment.examples[split],
         settings=job.scores,
-        encoders=[Pretrained(name) for name, wanted in encoders.items() if wanted],
+        encoders=job.scores.encoders,
         **given,
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from flap.facts.claims import Claim, extract_claims
+from flap.facts.claims import Claim
 from flap.facts.explaining import cells_behind, describe
 from flap.games.game import (
     EXTRA_TEAM_ATTRIBUTES,
@@ -16,6 +16,7 @@ from flap.games.game import (
     Team,
 )
 from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span, Verdict
+from flap.summaries.seasons import claims_in
 
 Selection = Mapping[tuple[str, str], float]
 """The score, from 0 to 100, of each entity and attribute that the selector chose."""
@@ -78,9 +79,9 @@ def game_example(
 def marked_text(
     name: str, game: Game, text: str, claims: Sequence[Claim] | None = None
 ) -> MarkedText:
-    """Without `claims`, the text is checked here, against its game alone."""
+    """Without `claims`, the text is checked here."""
     layout = _layout(game)
-    found = extract_claims(game, text) if claims is None else claims
+    found = claims_in(game, text) if claims is None else claims
     return MarkedText(name, text, [_span(game, claim, layout) for claim in found])
 
 
@@ -95,7 +96,7 @@ def _span(game: Game, claim: Claim, layout: Layout) -> Span:
         claim.start,
         claim.end,
         shown_verdict(claim),
-        describe(claim),
+        describe(replace(claim, note="")),  # The page shows the note apart.
         _places(game, claim, layout) if of_this_game else [],
         lights_subtitle=of_this_game and claim.attribute == "GAME-DAY",
         kind=kind,

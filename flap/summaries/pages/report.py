@@ -1,8 +1,10 @@
 """The content of a summaries run's report."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from flap.files.text import read_lines
 from flap.games.reading import read_games
 from flap.pipelines.graph import Part
 from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
@@ -12,7 +14,7 @@ from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, SELECTOR_HEADINGS
 from flap.summaries.pages.examples import game_example, marked_text
 from flap.summaries.pages.pretraining_table import pretraining_table
-from flap.textfiles import read_lines
+from flap.summaries.seasons import in_season
 
 OWN_EXTRACTOR = (
     "RG, CS and CO come from flap's own extractor. They compare with one another, and not with"
@@ -27,7 +29,10 @@ _DECODED = Part("decode-test", "summaries.txt")
 
 
 def summaries_report(
-    job: SummaryJob, results: Mapping[str, Result], texts: Part = _DECODED
+    job: SummaryJob,
+    results: Mapping[str, Result],
+    texts: Part = _DECODED,
+    season: Sequence[Path] = (),
 ) -> Report:
     notes, tables = [], []
     if "score-test" in results:
@@ -55,15 +60,16 @@ def summaries_report(
         notes=notes,
         score_tables=tables,
         curves=_curves(job, results),
-        browser=_browser(results, texts),
+        browser=_browser(results, texts, season),
     )
 
 
 def _summary_scores(split: str, results: Mapping[str, Result]) -> ScoreTable:
     """Shows every score that any system has. Stages that were cached long ago have fewer."""
     systems = read_json(results[f"score-{split}"].folder / "table.json")
-    if unchecked := results.get(f"unchecked-{split}"):
-        systems |= read_json(unchecked.folder / "table.json")
+    for stage in {f"{kind}-{split}" for kind in ("unchecked", "seasonless", "season")} & {*results}:
+        for name, row in read_json(results[stage].folder / "table.json").items():
+            systems[name] = {key: systems.get(name, {}).get(key, {}) | row[key] for key in row}
     present = [key for system in systems.values() for key in system["intervals"]]
     keys = list(dict.fromkeys([*HEADINGS, *present]))
     rows = []
@@ -102,8 +108,8 @@ def _curves(job: SummaryJob, results: Mapping[str, Result]) -> list[Curve]:
     return curves
 
 
-def _browser(results: Mapping[str, Result], decoded: Part) -> Browser:
-    games = read_games(results["games"].folder / "test.json")
+def _browser(results: Mapping[str, Result], decoded: Part, season: Sequence[Path]) -> Browser:
+    games = in_season(read_games(results["games"].folder / "test.json"), season)
     selections = read_lines(results["select-test"].folder / "records.jsonl")
     texts = read_lines(decoded.locate(results)) if decoded.stage in results else None
     examples = []

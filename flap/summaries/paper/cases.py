@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from flap.files.text import read_lines
 from flap.games.game import Game, Record
 from flap.report.content import Example, MarkedText
 from flap.summaries.pages.examples import box_score, marked_text
 from flap.summaries.scores import stated_records
-from flap.textfiles import read_lines
 
 
 def case_study(games: Sequence[Game], texts: Mapping[str, Path]) -> list[Example]:

@@ -14,7 +14,8 @@ DESCRIPTION = "writer.json"
 
 # To the model, each reference is an ordinary name of one piece, which BART knows how to copy.
 _NAMES = ("Hawks", "Bulls", "Atlanta", "Chicago", "Johnson", "Williams", "Davis", "Smith")
-_STAND_INS = dict(zip(REFERENCES, (*_NAMES, "Friday", "Arena"), strict=True))
+_NEXT_GAMES = ("Kings", "Heat", "Sacramento", "Miami", "Monday", "Saturday")
+_STAND_INS = dict(zip(REFERENCES, (*_NAMES, "Friday", "Arena", *_NEXT_GAMES), strict=True))
 _REFERENCE_OF = {name: reference for reference, name in _STAND_INS.items()}
 
 
@@ -31,9 +32,14 @@ def decode(tokenizer: Tokenizer, ids: Sequence[int]) -> list[str]:
     return [_REFERENCE_OF.get(word, word) for word in tokenizer.decode(list(ids)).split()]
 
 
-def save_tokenizer(tokenizer: Tokenizer, folder: Path) -> None:
-    write_json(folder / DESCRIPTION, {"format": FORMAT})
+def save_tokenizer(tokenizer: Tokenizer, folder: Path, season: bool = False) -> None:
+    write_json(folder / DESCRIPTION, {"format": FORMAT, "season": season})
     tokenizer.save(str(folder / "tokenizer.json"))
+
+
+def knows_seasons(folder: Path) -> bool:
+    """Whether the writer has learnt sentences on other games."""
+    return bool(read_versioned(folder / DESCRIPTION, FORMAT).get("season"))
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:

@@ -11,6 +11,7 @@ from flap.summaries.job import TrainSettings
 from flap.summaries.plans.examples import Example
 from flap.summaries.plans.folder import encode, load_tokenizer, save_tokenizer, with_stand_ins
 from flap.summaries.plans.search import transformers_search
+from flap.summaries.plans.season.sentences import KINDS
 from flap.summaries.scores import bleu
 
 
@@ -26,6 +27,7 @@ class WriterTraining:
     ) -> None:
         self._tokenizer = tokenizer = load_tokenizer(start)
         self._train = [(encode(tokenizer, e.prompt), encode(tokenizer, e.sentence)) for e in train]
+        self._has_season = any(KINDS.intersection(example.kinds) for example in train)
         self._valid, self._search = valid, settings.validation
         self.model = TableToText(load_bart(start, settings), settings.label_smoothing)
         self.sizes = [max(len(source), len(target)) for source, target in self._train]
@@ -50,4 +52,4 @@ class WriterTraining:
 
     def save(self, model: TableToText, folder: Path) -> None:
         model.bart.save_pretrained(folder)
-        save_tokenizer(self._tokenizer, folder)
+        save_tokenizer(self._tokenizer, folder, self._has_season)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from flap.errors import InputError
+from flap.files.text import read_text
 from flap.summaries.selector.record_features import DATE_FEATURES, FEATURE_NAMES
 from flap.summaries.selector.table_features import LABEL_COUNT
-from flap.textfiles import read_text
 
 FORMAT_VERSION = 2
 """Version 2 adds the date to a `record` selector. Any other selector is written as version 1."""

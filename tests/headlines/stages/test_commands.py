@@ -68,7 +68,7 @@ def test_the_wrong_kind_of_run_is_refused(cli, ranked, news, tmp_path):
 def test_the_exported_model_writes_what_the_run_does(cli, written, tmp_path):
     from transformers import pipeline
 
-    from flap.headlines.prompts import headline_prompt
+    from flap.headlines.prompting.prompts import headline_prompt
 
     cli("export", written.folder, tmp_path, "--merge")
     assert "| accuracy on 5 test rows |" in (tmp_path / "README.md").read_text()
