@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -140,7 +141,8 @@ def _arguments(
                 " that every node shares, or a name on Hugging Face."
             )
     for keys, name in _names(job, task.file_keys):
-        value: Any = _reachable(parcel, name)
+        reachable = partial(_reachable, parcel)
+        value: Any = list(map(reachable, name)) if isinstance(name, list) else reachable(name)
         for key in reversed(keys[1:]):
             value = {key: value}
         added.append(f"{keys[0]}={json.dumps(value, ensure_ascii=False)}")
@@ -164,12 +166,12 @@ def _sent(parcel: _Parcel, name: str, file: Path) -> str:
     return parcel.add(file) if Path(name).is_file() else name
 
 
-def _names(job: Job, keys: Sequence[str]) -> Iterator[tuple[tuple[str, ...], str]]:
+def _names(job: Job, keys: Sequence[str]) -> Iterator[tuple[tuple[str, ...], Any]]:
     for key in (tuple(each.split(".")) for each in keys):
         value: Any = job
         for part in key:
             value = getattr(value, part, None)
-        if isinstance(value, str):
+        if value and isinstance(value, str | list):
             yield key, value
         elif isinstance(value, dict):
             yield from (((*key, name), each) for name, each in value.items())

@@ -35,6 +35,16 @@ def test_the_job_finds_its_files_on_the_cluster(tmp_path, monkeypatch):
         assert (tmp_path / "cluster/flap" / name).is_file()
 
 
+def test_a_seasons_files_go_with_the_job(tmp_path):
+    (tmp_path / "log.csv").touch()
+    parcel = submitting._code()
+    source, *overrides = submitting._arguments(
+        parcel, "run", "rotowire-plan", ["data.season=[log.csv, my data]"], None
+    )
+    sent = load_job(source, overrides).data.season
+    assert [parcel.files[name].name for name in sent] == ["log.csv", "my data"]
+
+
 def test_summaries_go_with_their_file_of_games(tmp_path):
     for name in "games.csv", "games.summaries.txt":
         (tmp_path / name).touch()

@@ -26,8 +26,7 @@ from flap.models.prompts import Prompt
 from flap.models.settings import Subtask
 from flap.models.tokenizing import describe_cuts
 from flap.pipelines.progress import Progress
-from flap.store import mirror
-from flap.store.runs import METRICS, Run
+from flap.store.runs import metrics_beside
 
 if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate
@@ -109,9 +108,8 @@ def export(run: File, destination: File, *, merge: bool = False) -> None:
 
     # The exported model has no calculator or ranker beside it, so the card gives its own accuracy.
     shown = {}
-    if (mirror.locate(run) / METRICS).is_file():
-        for split, found in Run(mirror.locate(run)).metrics.items():
-            shown[f"accuracy on {found['rows']:,} {split} rows"] = found[f"{kept.system}_accuracy"]
+    for split, found in metrics_beside(run).items():
+        shown[f"accuracy on {found['rows']:,} {split} rows"] = found[f"{kept.system}_accuracy"]
     export_model(folder / ADAPTER, Path(destination).expanduser(), merge, shown)
 
 

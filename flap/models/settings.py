@@ -48,7 +48,7 @@ class SftSettings(Settings):
     activation_checkpointing: bool | None = Field(
         None, description="Recompute activations to save memory. Default: on a GPU only."
     )
-    checkpoint_every: int = Field(200, ge=1, description="Steps between mid-stage checkpoints.")
+    checkpoint_every: int = Field(200, ge=1, description="Most steps between checkpoints.")
 
 
 class DpoSettings(SftSettings):

@@ -16,7 +16,15 @@ Points = dict[str, list[tuple[int, float]]]
 
 
 class CurveLog:
-    def __init__(self, scratch: Path, run_folder: Path, stage: str, key: str) -> None:
+    def __init__(
+        self,
+        scratch: Path,
+        run_folder: Path,
+        stage: str,
+        key: str,
+        seconds_between_pushes: float = 0,
+    ) -> None:
+        """The last is unused, since the store sends `scratch`. Released programs may pass it."""
         self._file = scratch / CURVES
         self._board_folder = _board_folder(run_folder, stage, key)
         self._board: Any = None

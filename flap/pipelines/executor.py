@@ -38,6 +38,8 @@ class Executor:
     force: Collection[str] = ()
     machines: list[Machine] = field(default_factory=list)
     """Empty unless a stage needed Ray."""
+    stoppable: str | None = None
+    """Unused, since every stage can be stopped. Released programs may pass it."""
     on_points: Callable[[str, int, Mapping[str, float]], None] = lambda *_: None
     """Takes a stage's name, a step, and the new points of its curves."""
     disk_bytes: Callable[[], int] = lambda: 0
@@ -153,7 +155,7 @@ class Executor:
         ):
             stage = Stage(
                 *(out, slot.scratch, self.resources, self._place(node), report, notes.append),
-                show_status=partial(self.progress.say, node.name),
+                notice=partial(self.progress.say, node.name),
                 raise_if_stopped=self._raise_if_stopped,
                 inputs=node_files(node, results),
             )

@@ -44,16 +44,18 @@ class Stage:
     report: OnStep
     note: Callable[[str], None]
     """Tells the user something about the result, now and in the report."""
-    show_status: Callable[[str], None]
-    """Tells the user something about this attempt only."""
-    raise_if_stopped: Callable[[], None] = lambda: None
-    """For long work on the driver to call now and then, unless it calls `report`."""
+    notice: Callable[[str], None]
+    """The released name of `show_status`."""
+    stoppable: bool = False
+    """Unused, since every stage can be stopped. Released programs may pass it."""
     inputs: Mapping[Path, str] = field(default_factory=dict)
     """The files that it takes from earlier stages, and their checksums."""
+    raise_if_stopped: Callable[[], None] = lambda: None
+    """For long work on the driver to call now and then, unless it calls `report`."""
 
-    def notice(self, text: str) -> None:
-        """The first release's name for `show_status`."""
-        self.show_status(text)
+    def show_status(self, text: str) -> None:
+        """Tell the user something about this attempt only."""
+        self.notice(text)
 
 
 @dataclass(frozen=True)

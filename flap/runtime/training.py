@@ -72,7 +72,7 @@ def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
 def _trainer(
     function: Callable[[Worker], None], stage: Stage, mailbox: Mailbox, folder: str
 ) -> DataParallelTrainer:
-    posts: Any = {kind: partial(_post, mailbox, kind) for kind in ("report", "note", "show_status")}
+    posts: Any = {kind: partial(_post, mailbox, kind) for kind in ("report", "note", "notice")}
     posting = replace(stage, raise_if_stopped=lambda: None, **posts)
     announcer = controller_announcer(lambda controller: mailbox.put(("controller", controller)))
     return DataParallelTrainer(

@@ -1,7 +1,7 @@
 """Games that carry their season, so that checking, planning and writing all see the same one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from flap.errors import InputError
@@ -33,7 +33,7 @@ def in_season(games: Sequence[Game], files: Sequence[Path]) -> Sequence[Game]:
     if not files:
         return games
     season = read_season(files)
-    return [GameInSeason(**vars(game) | {"around": season.around(game)}) for game in games]
+    return [replace(GameInSeason(**vars(game)), around=season.around(game)) for game in games]
 
 
 def surroundings_of(game: Game) -> Surroundings | None:

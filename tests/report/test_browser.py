@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import date
-from datetime import date
 
 import pytest
 

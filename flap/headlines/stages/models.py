@@ -1,6 +1,5 @@
 """Stages that train the language models and predict with them. Torch loads only on workers."""
 
-import logging
 import math
 import os
 import shutil
@@ -71,6 +70,8 @@ def sft(
             output=stage.out,
             report=stage.report,
             seed=seed,
+            resources=stage.resources,
+            notify=stage.show_status,
         )
 
     _tune(train, stage)
@@ -115,6 +116,8 @@ def dpo(stage: Stage, adapter: Path, pairs: Path, settings: DpoSettings, seed: i
             output=stage.out,
             report=stage.report,
             seed=seed,
+            resources=stage.resources,
+            notify=stage.show_status,
         )
 
     _tune(train, stage)
@@ -198,25 +201,11 @@ def _tune(train: Callable[[Stage], "TrainingSummary"], stage: Stage) -> None:
 
     def work(worker: Worker) -> None:
         _keep_to(worker.device)
-        log = logging.getLogger("flap.models.causal.checkpoints")
-        log.handlers = [_Notices(worker.stage)]
-        log.setLevel(logging.INFO)
         summary = train(worker.stage)
         if summary.cut_articles:
             worker.stage.note(describe_cuts(summary.cut_articles, summary.rows))
 
     train_on_workers(work, stage)
-
-
-class _Notices(logging.Handler):
-    """A worker's log ends in a file, but the user should hear of a resume or a restart."""
-
-    def __init__(self, stage: Stage) -> None:
-        super().__init__()
-        self._stage = stage
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._stage.notice(record.getMessage())
 
 
 def _keep_to(device: str) -> None:

@@ -34,7 +34,8 @@ def schema_with(task: Task, records: Sequence[Entry]) -> type[Job]:
             raise InputError(f"plugins: {names[0]}: the task {task.name} has no model families")
         old = task.job.model_fields[task.family_key]
         fields[task.family_key] = (_widened(old.annotation, names), old)
-    schema: type[Job] = create_model(task.job.__name__, __base__=task.job, **fields)
+    make: Any = create_model  # mypy's plug-in for pydantic can't follow a base that varies.
+    schema: type[Job] = make(task.job.__name__, __base__=task.job, **fields)
     setattr(schema, RECORDS, tuple(records))
     return schema
 

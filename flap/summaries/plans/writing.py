@@ -8,10 +8,10 @@ from typing import NamedTuple
 from flap.games.game import Game
 from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.arranging import with_teams_named
-from flap.summaries.plans.drafts import Draft
+from flap.summaries.plans.candidates.drafts import Draft
+from flap.summaries.plans.candidates.faults import COST_OF_MISSED_NEWS, NEWS, cost_of_faults
+from flap.summaries.plans.candidates.repeats import phrases
 from flap.summaries.plans.facts import Part, Plan
-from flap.summaries.plans.faults import COST_OF_MISSED_NEWS, NEWS, cost_of_faults
-from flap.summaries.plans.repeats import phrases
 from flap.summaries.plans.search import Candidate, Searcher, load_searcher
 from flap.summaries.plans.season.facts import all_facts, is_of_the_season
 

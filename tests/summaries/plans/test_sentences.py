@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from flap.facts.tokens import detokenize
+from flap.summaries.plans.candidates.repeats import phrases
 from flap.summaries.plans.examples import choose_examples, examples_of
 from flap.summaries.plans.facts import Fact, facts_of
 from flap.summaries.plans.references import with_names
-from flap.summaries.plans.repeats import phrases
 from flap.summaries.plans.sentences import read_summary
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from flap.summaries.job import DecodeSettings
+from flap.summaries.plans.candidates.proofreading import has_slip
 from flap.summaries.plans.facts import Fact, facts_of
-from flap.summaries.plans.proofreading import has_slip
 from flap.summaries.plans.search import Candidate
 from flap.summaries.plans.writing import write
 

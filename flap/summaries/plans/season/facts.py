@@ -92,12 +92,12 @@ def streak_prompt(side: int, length: int) -> str:
     return f"form | {TEAMS[side]} {('won', 'lost')[side]} {_worded(length)} in a row"
 
 
-def averages_prompt(figures: Mapping[str, int | str], games: int) -> str:
+def averages_prompt(figures: Mapping[str, float | str], games: int) -> str:
     listed = " ".join(f"{_worded(value)} {AVERAGED[column]}" for column, value in figures.items())
     return f"form | {PLAYERS[0]} averages {listed} over last {_worded(games)}"
 
 
-def _worded(value: int | str) -> str:
+def _worded(value: float | str) -> str:
     return spell(value) if isinstance(value, int) and 0 <= value < 10 else str(value)
 
 

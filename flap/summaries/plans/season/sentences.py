@@ -45,19 +45,19 @@ _Read = tuple[str, str, dict[int, tuple[int, str]]]
 def season_sentences(game: Game, text: str, start: int = 0) -> Iterator[tuple[str, Example]]:
     """From the character `start` on, those that are true and wholly on other games, with whom
     each is about."""
-    own, spans = [], []
+    own, ends = [], {}
     for sentence in read_sentences(game, text):
         first, count = sentence.outline.offset, len(sentence.outline.symbols)
         span = sentence.starts[first], sentence.ends[first + count - 1]
         if span[0] >= start and _CUE.search(text, *span):
             own += claims_of(sentence)
-            spans.append(span)
-    if not spans:
+            ends[span[0]] = span[1]
+    if not ends:
         return
     claims = with_season(game, text, own, surroundings_of(game))
     for sentence in read_sentences(game, text):
-        span = next((s for s in spans if s[0] == sentence.starts[sentence.outline.offset]), None)
-        its = [claim for claim in claims if span and span[0] <= claim.start < span[1]]
+        first = sentence.starts[sentence.outline.offset]
+        its = [claim for claim in claims if first <= claim.start < ends.get(first, 0)]
         if its and (example := _example(game, clause_of(sentence, its))):
             yield its[0].entity or "", example
 

@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 
-from flap.summaries.plans.drafts import Draft
+from flap.summaries.plans.candidates.drafts import Draft
+from flap.summaries.plans.candidates.proofreading import has_slip
 from flap.summaries.plans.facts import GAME, Fact, Part
-from flap.summaries.plans.proofreading import has_slip
 from flap.summaries.plans.references import ARENA, DAY, OF_NEXT_GAMES, PLAYERS, SOMEONE, players_of
 from flap.summaries.plans.season.facts import is_of_the_season
 from flap.summaries.plans.season.sentences import season_sentences

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from flap.facts.tokens import detokenize, split_words
 from flap.games.game import Game
+from flap.summaries.plans.candidates.repeats import phrases
 from flap.summaries.plans.facts import Facts, Part, Plan, arena_of
 from flap.summaries.plans.prompts import prompt
 from flap.summaries.plans.references import ARENA, PLAYERS, TEAMS, players_of, with_names
-from flap.summaries.plans.repeats import phrases
 from flap.summaries.plans.season.facts import is_of_the_season, season_prompt
 
 

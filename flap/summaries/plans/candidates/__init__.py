@@ -1,0 +1,1 @@
+"""Choosing among the writer's candidates for a sentence."""
