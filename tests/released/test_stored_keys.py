@@ -1,6 +1,7 @@
 """The first release's keys. If one changes, its users' finished stages or trials run again."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from flap.pipelines.catalog import experiment_of
 from flap.pipelines.graph import Node, node_slot, recipe
 from flap.pipelines.jobs import load_job
 from flap.store.cache import Result
-from flap.sweeps.planning import prepare
+from flap.summaries.scores import SCORER_VERSION
+from flap.sweeps.planning import _identity, prepare
 
 STAGES = {
     "quickstart.yaml": {
@@ -82,4 +84,12 @@ def test_renaming_a_stages_function_keeps_its_place():
 @pytest.mark.parametrize("command", SEARCHES)
 def test_a_sweep_finds_its_recorded_trials(command, tmp_path):
     space, *overrides = command.split()
-    assert prepare(space, overrides, None, tmp_path, None, ()).folder.search == SEARCHES[command]
+    prepared = prepare(space, overrides, None, tmp_path, None, ())
+    found = prepared.folder.search
+    if overrides:  # The scorer of summaries was corrected. Only its version may outdate them.
+        assert found != SEARCHES[command]
+        recipes = [each.replace(f", {SCORER_VERSION})", ", 1)") for each in prepared.survey.recipes]
+        found = _identity(
+            prepared.plan.space, prepared.plan.job, replace(prepared.survey, recipes=recipes)
+        )
+    assert found == SEARCHES[command]

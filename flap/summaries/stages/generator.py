@@ -10,7 +10,6 @@ from flap.pipelines.graph import recipe
 from flap.runtime.stage import Stage, Worker
 from flap.store.files import read_json, write_json
 from flap.summaries.job import PretrainSettings, Target, TrainSettings
-from flap.summaries.scores import SCORER_VERSION
 from flap.summaries.stages.data import TARGETS, read_records
 
 if TYPE_CHECKING:
@@ -81,7 +80,8 @@ def score_pretraining(stage: Stage, pretrained: Path, games: dict[str, Path], co
     )
 
 
-@recipe(name="finetune", version=(1, SCORER_VERSION), needs="accelerators")
+# Its labels are in its key, so only a change to BLEU raises the second version.
+@recipe(name="finetune", version=(1, 1), needs="accelerators")
 def finetune(
     stage: Stage,
     model: Path,
