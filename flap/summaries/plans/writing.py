@@ -11,7 +11,7 @@ from flap.summaries.plans.arranging import with_teams_named
 from flap.summaries.plans.candidates.drafts import Draft
 from flap.summaries.plans.candidates.faults import COST_OF_MISSED_NEWS, NEWS, cost_of_faults
 from flap.summaries.plans.candidates.repeats import phrases
-from flap.summaries.plans.facts import Part, Plan
+from flap.summaries.plans.facts import ATTEMPTS, Fact, Part, Plan
 from flap.summaries.plans.search import Candidate, Searcher, load_searcher
 from flap.summaries.plans.season.facts import all_facts, is_of_the_season
 
@@ -106,10 +106,14 @@ def _part(draft: Draft, number: int) -> Part:
 
 
 def _plainer(draft: Draft, part: Part) -> Part:
-    """Without its asides. The winner is first, as most training sentences have it, then a feat."""
+    """Without its asides, in the commonest order: the winner or a feat first, and shots last."""
     plain = [fact for fact in part if draft.true[fact] is not None or fact.label in NEWS]
-    winner = draft.game.teams[0].name
-    return sorted(plain or part, key=lambda f: (f.entity != winner, f.label != "triple-double"))
+    winner, shots = draft.game.teams[0].name, {*ATTEMPTS, *ATTEMPTS.values()}
+
+    def place(fact: Fact) -> tuple[bool, ...]:
+        return fact.entity != winner, fact.label != "triple-double", fact.label in shots
+
+    return sorted(plain or part, key=place)
 
 
 def _choose(

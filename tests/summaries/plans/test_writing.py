@@ -108,6 +108,12 @@ LINE = [Fact("Lars Ashby", label) for label in ("points", "rebounds")]
             "<P1> had a 22 - point , 9 - of - 17 night .",
         ),
         (LINE, "<P1> hit one three - pointer .", "<P1> hit one three - pointers ."),
+        (LINE, "<P1> scored just 22 points .", "<P1> shot just 22 points ."),
+        (
+            LINE,
+            "<P1> had 22 points on 9 - of - 17 shooting .",
+            "<P1> had 22 points , 9 - of - 17 shooting and four rebounds .",
+        ),
         (LINE, "<P1> had four rebounds .", "<P1> had four rebound ."),
         (LINE, "<P1> had 22 points .", "<P1> was the player of the game with 22 points ."),
     ],

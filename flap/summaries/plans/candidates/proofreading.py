@@ -16,6 +16,9 @@ _SLIPS = re.compile(
     r"|, (?:an? )?(?:double|triple) - double|points , \S+ \w+ on \d|, in \d+ minutes and"
     # Shots are told once, and "including" brings in no other statistic.
     r"|FT.*free|free.*FT|3Pt.*(?:range|arc|deep)|including .*(?:rebounds|boards|assists|steals)"
+    # Shots are no item of a list, and a list doesn't go on after them. Nobody shoots points.
+    r"|s , \d+ - (?:of|for) - \d+ |and \S+ \w+ on \d+ - \w+ - \d+ shooting (?:and|, (?!in|to))"
+    r"|\bshot (?:just |only )?\S+ points"
     # Brackets hold a record or shots, and nothing else.
     r"|\((?! \d+ - \d+(?: (?:FG|3Pt|3PT|FT))?(?: , \d+ - \d+ (?:FG|3Pt|3PT|FT))* \))"
     r"|\b[Aa]ll \S+ (?!(?:<\S+> )?starters)|\b(?!three )(\w+) \1\b|\balso\b.*\b(?:as well|also)\b"
