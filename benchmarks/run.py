@@ -1,6 +1,6 @@
 """flap beside what a user would otherwise run: `python benchmarks/run.py NAME`.
 
-It prints one JSON line, and exits with 1 if the sides' results disagree. docs/benchmarks.md has
+It prints one JSON line, and exits with 1 if the sides' results disagree. docs/results.md has
 the method.
 """
 

@@ -1,4 +1,4 @@
-# A head and 8 GPUs that stay up, for `flap submit`. docs/kuberay.md makes the secrets.
+# A head and 8 GPUs that stay up, for `flap submit`. README.md makes the secrets.
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:

@@ -1,4 +1,4 @@
-# One run of the image's code, on a cluster that ends with it. docs/kuberay.md makes the secrets.
+# One run of the image's code, on a cluster that ends with it. README.md makes the secrets.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

@@ -323,7 +323,7 @@ VERSIONS = [
     *((name, r'rayVersion: "(.*)"', pinned("ray")) for name in MANIFESTS),
     *(
         (name, r"\bflap:(\d[\d.]*\d)", PROJECT["project"]["version"])
-        for name in [*MANIFESTS, "aws.yaml", "Dockerfile", "../docs/kuberay.md"]
+        for name in [*MANIFESTS, "aws.yaml", "Dockerfile", "README.md"]
     ),
 ]
 

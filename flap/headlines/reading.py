@@ -42,7 +42,7 @@ def read_articles(
     """Read a file's articles, and complete each one's fields from the others.
 
     Args:
-        path: A table, JSON or text file, in any format in docs/articles.md.
+        path: A table, JSON or text file, in any format in docs/data.md.
         columns: Maps `Article`'s fields to the file's columns, where their names are unusual.
         require: Fields that every row must have. A required `masked_headline` has one blank. If
             these are no more than `text` and `masked_headline`, the articles are only to be

@@ -1,4 +1,4 @@
-"""The bytes that a worker holds, and that a stage writes. docs/estimates.md explains the terms."""
+"""The bytes that a worker holds, and that a stage writes. docs/running.md says what counts."""
 
 from dataclasses import dataclass
 
