@@ -5,6 +5,7 @@ from flap.config.settings import Settings as Settings
 from flap.pipelines.experiment import Experiment as Experiment
 from flap.pipelines.graph import Part as Part
 from flap.pipelines.graph import recipe as recipe
+from flap.pipelines.readers import add_reading as add_reading
 from flap.pipelines.registry.records import Extension as Extension
 from flap.pipelines.registry.records import Family as Family
 from flap.pipelines.registry.records import Metric as Metric

@@ -52,7 +52,8 @@ def check(
     from flap.games.text_files import one_a_line, read_texts
     from flap.summaries.commands import texts_of, with_their_season
 
-    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
+    is_an_input = html and html.resolve() in (games.resolve(), texts and texts.resolve())
+    if html and html.is_file() and (is_an_input or html.suffix.lower() not in (".html", ".htm")):
         raise InputError(f"--html would overwrite {html}. Give it a page's name, as check.html.")
     if out and (not fix or out.exists()):
         raise InputError(f"--out goes with --fix, and takes a new name: {out}")

@@ -5,6 +5,7 @@ from flap.facts.check.number_claims import number_claims
 from flap.facts.check.number_verdicts import unsettled
 from flap.facts.check.quotations import is_quoted
 from flap.facts.check.sentence import Sentence, read_sentences
+from flap.facts.check.sentence_doubts import with_sentence_doubts
 from flap.facts.check.unplaced import unplaced_claims
 from flap.facts.check.words import (
     flow_claims,
@@ -86,7 +87,7 @@ def claims_of(sentence: Sentence) -> list[Claim]:
         else _with_its_team_noted(sentence, claim)
         for claim in with_records_moved(sentence, claims)
     ]
-    return sorted(claims, key=lambda claim: claim.start)
+    return sorted(with_sentence_doubts(sentence, claims), key=lambda claim: claim.start)
 
 
 def _with_its_team_noted(sentence: Sentence, claim: Claim) -> Claim:

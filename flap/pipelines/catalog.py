@@ -8,6 +8,7 @@ from flap.pipelines.experiment import Experiment
 from flap.pipelines.measuring import with_metrics
 from flap.pipelines.registry.lookup import added, task_of
 from flap.pipelines.registry.records import Extension
+from flap.report.comparison import SPLIT_TITLES
 
 _KEPT = ("model", "predictions", "tables")
 
@@ -15,12 +16,17 @@ _KEPT = ("model", "predictions", "tables")
 def experiment_of(job: Job) -> Experiment:
     task = task_of(job)
     experiment = task.experiment(job)
+    if not isinstance(experiment, Experiment):
+        raise InputError(f"the function of the task {task.name} must return its Experiment")
     experiment.graph.stamp(task.source)
+    for split, predictions in experiment.predictions.items():
+        if split not in SPLIT_TITLES or split not in experiment.examples:
+            raise InputError(f"predictions for {split}: score `valid` or `test`, with its examples")
+        experiment.outputs.setdefault(f"predictions/{split}.txt", predictions)
+        experiment.metrics.setdefault(split, [])
     for extension in added(job, Extension):
         with experiment.graph.made_by(extension.source):
             extension.add(job, experiment)
-    for split, predictions in experiment.predictions.items():
-        experiment.outputs.setdefault(f"predictions/{split}.txt", predictions)
     for path in experiment.outputs:
         if Path(path).parts[0] not in _KEPT or ".." in Path(path).parts:
             raise InputError(f"the output {path} must be in {'/ or '.join(_KEPT)}/")

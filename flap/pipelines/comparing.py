@@ -48,7 +48,8 @@ class _Run:
             and not key.startswith("resources.")
         }
         files = sorted(self.run.manifest.get("data", {}).values())
-        return settings | {"data": json_digest(files)[:8]}
+        code = self.run.manifest.get("plugins", [])
+        return settings | {"data": json_digest(files)[:8], "plugins": [each[:8] for each in code]}
 
 
 def compare(folders: Sequence[str | Path], out: str | Path | None = None) -> Report:
@@ -125,7 +126,11 @@ def _metric_table(
 
     groups = _groups(read, lambda run, split: measured.get((run.name, split)), stacked, "example")
     first = next(iter(measured.values()))
-    table = _table(f"metric-{name}", first.heading, {name: first.heading}, groups, [])
+    is_edited = len({each.source for each in measured.values()}) > 1
+    notes = [
+        "The metric's file differs between runs. They compare only if it counts alike."
+    ] * is_edited
+    table = _table(f"metric-{name}", first.heading, {name: first.heading}, groups, notes)
     return replace(table, definitions={first.heading: first.description})
 
 

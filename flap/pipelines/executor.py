@@ -185,4 +185,6 @@ def _cause(error: Exception) -> str:
             "a worker ran out of memory. Lower resources.micro_batch_tokens, the stage's"
             " micro_batch_size, resources.decode_batch or resources.workers."
         )
-    return text.rpartition("\n")[2] or type(error).__name__
+    line = text.rpartition("\n")[2]
+    # A KeyError's text is only its key.
+    return line if " " in line else f"{type(error).__name__} {line}".strip()

@@ -83,6 +83,8 @@ class Graph:
     nodes: list[Node] = field(default_factory=list)
 
     def add(self, name: str, recipe: Recipe, /, **inputs: Any) -> Part:
+        if not isinstance(recipe, Recipe):
+            raise InputError(f"the function of the stage {name} needs @recipe() above it")
         if name in self:
             raise InputError(f"two stages are called {name}")
         self.nodes.append(Node(name, recipe, inputs))
@@ -107,7 +109,9 @@ class Graph:
         for index, node in list(enumerate(self.nodes))[first:] if source else ():
             function = getattr(node.recipe.function, "func", node.recipe.function)
             if not function.__module__.startswith("flap."):
-                stamped = replace(node.recipe, version=(node.recipe.version, source), extends=None)
+                # Its name too, as functions from one factory have the same `__name__`.
+                version = (node.recipe.version, source, node.name)
+                stamped = replace(node.recipe, version=version, extends=None)
                 self.nodes[index] = replace(node, recipe=stamped)
 
 
@@ -189,6 +193,6 @@ def cached_results(graph: Graph, storage: Path, force: Collection[str]) -> dict[
 def map_inputs(value: Any, convert: Callable[[Any], Any]) -> Any:
     if isinstance(value, Mapping):
         return {key: map_inputs(item, convert) for key, item in value.items()}
-    if isinstance(value, list):
-        return [map_inputs(item, convert) for item in value]
+    if type(value) in (list, tuple):
+        return type(value)(map_inputs(item, convert) for item in value)
     return convert(value)

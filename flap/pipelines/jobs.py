@@ -27,9 +27,13 @@ def load_job(
     tasks = {each.name: each for each in records if isinstance(each, Task)}
     if taken := tasks.keys() & SHIPPED.keys():
         raise InputError(f"plugins: there is already a Task called {min(taken)}")
-    if name not in SHIPPED and name not in tasks:
-        known = ", ".join([*SHIPPED, *tasks])
-        raise InputError(f"{name_or_path}: task: {name!r} is not one of {known}")
+    known = [*SHIPPED, *tasks]
+    if name not in known:
+        hint = ". `plugins=` replaces the job's list, so name its own too." * bool(plugins)
+        raise InputError(f"{name_or_path}: task: {name!r} is not one of {', '.join(known)}{hint}")
+    for each in records:
+        if each.task and each.task not in [*known, *installed()]:
+            raise InputError(f"plugins: {each.name}: there is no task {each.task!r}")
     task = tasks.get(name) or shipped_task(name)
     if not plugins:
         return validated(task.job, settings, problems, name_or_path)

@@ -34,7 +34,9 @@ class Measured:
     heading: str
     description: str
     basis: str
-    """Stands for the examples, and the metric's code and settings."""
+    """Stands for the examples, and the metric's version and settings."""
+    source: str
+    """The digest of its plug-in's code, which may hold much else."""
     resampled: Resampled
 
 
@@ -42,8 +44,11 @@ def with_metrics(job: Job, experiment: Experiment) -> Experiment:
     task, measured = task_of(job), {}
     for split, predictions in experiment.predictions.items():
         for metric in (each for each in metrics_of(job) if each.count):
-            version = (metric.version, metric.source, task.source)
-            function = partial(_measure, metric, task.read_examples, version)
+            version, source = (
+                (metric.version, metric.source, task.source),
+                metric.source or task.source,
+            )
+            function = partial(_measure, replace(metric, source=source), task.read_examples)
             part = measured[split, metric.name] = experiment.graph.add(
                 f"{metric.name}-{split}",
                 Recipe(function, version, "driver", name=f"metric-{metric.name}"),
@@ -51,7 +56,7 @@ def with_metrics(job: Job, experiment: Experiment) -> Experiment:
                 predictions=predictions,
                 settings=list(own_settings(job, metric)),
             )
-            experiment.metrics.setdefault(split, []).append(part / "scores.json")
+            experiment.metrics[split].append(part / "scores.json")
             experiment.outputs[f"predictions/{split}.{metric.name}.{MEASURED}"] = part / MEASURED
     if not measured:
         return experiment
@@ -63,13 +68,13 @@ def read_measured(path: Path) -> Measured:
     name = stored["name"]
     values, samples = (np.array([stored[key]], np.float64) for key in ("value", "samples"))
     resampled = Resampled({name: values}, {name: samples}, stored["examples"])
-    return Measured(name, stored["heading"], stored["description"], stored["basis"], resampled)
+    about = {key: stored[key] for key in ("name", "heading", "description", "basis", "source")}
+    return Measured(**about, resampled=resampled)
 
 
 def _measure(
     metric: Metric,
     read_examples: Callable[[Path], Sequence[Any]],
-    version: object,
     stage: Stage,
     examples: Path,
     predictions: Path,
@@ -88,7 +93,10 @@ def _measure(
         "name": metric.name,
         "heading": metric.heading or metric.name,
         "description": metric.description,
-        "basis": json_digest([file_digest(examples), version, [s.for_key() for s in settings]]),
+        "basis": json_digest(
+            [file_digest(examples), metric.version, [s.for_key() for s in settings]]
+        ),
+        "source": metric.source,
         "examples": len(lines),
         "value": _plain(value),
         "samples": list(map(_plain, samples)),

@@ -21,6 +21,8 @@ from flap.pipelines.graph import cached_results
 from flap.pipelines.jobs import load_job
 from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data, with_public_data
+from flap.pipelines.registry.lookup import added
+from flap.pipelines.registry.records import Entry
 from flap.pipelines.tracking import Tracker
 from flap.report.content import StageTime
 from flap.report.page import write_report
@@ -190,6 +192,7 @@ def _write_run(
         "fingerprint": fingerprint,
         "versions": versions(),
         "code": code_digest(),
+        "plugins": sorted({each.source for each in added(job, Entry)}),
         "data": {name: file_digest(path) for name, path in experiment.data.items()},
         "seed": job.seed,
         "hardware": {

@@ -13,6 +13,7 @@ from flap.errors import InputError
 from flap.facts.aliases import Aliases, read_aliases
 from flap.facts.claims import Claim
 from flap.facts.fixing import fix_text
+from flap.facts.names import name_key
 from flap.files.markup import PlainText, plain_text
 from flap.files.rewriting import rewritten
 from flap.files.text import read_text
@@ -25,6 +26,8 @@ from flap.summaries.seasons import claims_in, in_season, not_found, season_files
 
 Games = File | Sequence[Game] | Rows
 Files = File | Sequence[File]
+
+_LONGEST_FILE_NAME = 255
 
 log = logging.getLogger(__name__)
 
@@ -129,6 +132,9 @@ def check(
     """
     read, plains = _plain_texts(games, texts)
     read, names = with_their_season(read, season), _aliases(aliases)
+    known = {name_key(n) for g in read for n in _names_in(g)} if names else set()
+    if unknown := [name for name in (names or {}).values() if name_key(name) not in known]:
+        log.warning("Aliases for names that no game has: %d, first %s.", len(unknown), unknown[0])
     strangers = [
         number
         for number, (game, plain) in enumerate(zip(read, plains, strict=True), 1)
@@ -237,6 +243,13 @@ def with_their_season(games: Sequence[Game], season: Files) -> Sequence[Game]:
     return placed
 
 
+def _names_in(game: Game) -> list[str]:
+    return [
+        *(p.name for p in game.players),
+        *(n for t in game.teams for n in (t.name, t.full_name)),
+    ]
+
+
 def _aliases(aliases: File | Aliases | None) -> Aliases | None:
     return read_aliases(Path(aliases)) if isinstance(aliases, str | PathLike) else aliases
 
@@ -249,6 +262,8 @@ def _plain_texts(
         read, ids = read_games_and_ids(Path(games))
     else:
         read, ids = _games(games), ()
+    if isinstance(texts, str) and len(max(texts.split("/"), key=len)) > _LONGEST_FILE_NAME:
+        raise InputError("texts: a string names a file. Give a text in a list, as [text].")
     if isinstance(texts, str | PathLike):
         texts = read_texts(Path(texts), read, ids).texts
     return read, list(map(plain_text, texts_of(read, texts)))

@@ -70,6 +70,38 @@ def test_editing_a_plugin_reruns_its_stages_alone():
     assert "Million" in (run.folder / "predictions/test.loud.txt").read_text()
 
 
+def test_two_versions_of_a_task_are_paired_and_not_averaged_as_seeds():
+    before = rounding()
+    edit("examples/rounding/rounding.py", "range(1,", "range(3,")
+    [table] = flap.compare([before.folder, rounding("seed=2", name="b").folder]).score_tables
+    assert [row.name for row in table.rows] == ["a", "b"] * 2
+    assert table.rows[1].values[0].p_value and "file differs" in " ".join(table.notes)
+
+
+FACTORY = """
+from flap.plugins import Extension, recipe
+
+def scorer(name):
+    @recipe()
+    def score(stage, texts):
+        (stage.out / "s.json").write_text('{"%s": %d}' % (name, len(texts)))
+    return score
+
+def add(job, e):
+    for name in "one", "two":
+        stage = e.graph.add(name, scorer(name), texts=tuple(e.predictions.values()))
+        e.metrics["test"].append(stage / "s.json")
+
+SCORES = Extension("scores", add)
+"""
+
+
+def test_stages_from_one_factory_keep_their_own_scores():
+    Path("two.py").write_text(FACTORY)
+    scores = rounding("plugins=[examples/rounding/rounding.py, two.py]").metrics["test"]
+    assert (scores["one"], scores["two"]) == (2, 2)
+
+
 def test_a_reader_and_a_family_serve_one_of_our_tasks():
     stories = [f"Port Sells {n} Boats\nPort Sells {n} Boats on day {n + 500}." for n in range(60)]
     Path("news.wire").write_text("\n\n".join(stories))
@@ -111,6 +143,10 @@ def test_a_reader_of_a_folder_is_planned_before_the_games():
         ("T = Task('summaries', Job, print)", "already a Task"),
         ("M = Metric('m', lambda row, text: text)", "must give numbers"),
         ("M = Metric('m', lambda row, text: (1, 2))", "needs `aggregate`"),
+        ("import length", "imports length from its folder"),
+        ("M = Metric('m', task='roundng')", "no task 'roundng'"),
+        ("M = Metric('m', settings=Settings())", "subclass of Settings"),
+        ("E = Extension('e', lambda job, e: e.graph.add('s', print))", "needs @recipe"),
         ("E = Extension('e', lambda job, e: e.outputs.update({'../a': 0}))", "must be in model/"),
     ],
 )

@@ -20,7 +20,9 @@ from flap.facts.measures import opponent, player_named, team_named, team_of
 from flap.facts.verdicts import Claim
 
 _SHOT_WORDS = {
-    "FG3": re.compile(r" (?:three\w*|3pt|arc|deep|downtown|long range|distance|perimeter) "),
+    "FG3": re.compile(
+        r" (?:three\w*|triples?|treys?|3pt|3s|arc|deep|downtown|long range|distance|perimeter) "
+    ),
     "FT": re.compile(r" (?:free throws?|ft|stripe|(?<!point )line) "),
     "FG": re.compile(r" (?:field|floor|fg) "),
 }
@@ -49,7 +51,7 @@ def _reread(sentence: Sentence, said: Sequence[Said]) -> Iterator[Claim]:
     for (actor, _), line in groupby(said, lambda each: _speaker(sentence, each)):
         claims = []
         for _, chain in groupby(line, lambda each: _nearest(sentence, each.reading)):
-            claims += _kindest(sentence, actor, list(chain))
+            claims += _best_owners(sentence, actor, list(chain))
         yield from misnamed(sentence, actor, claims) or wrong_shot(sentence, claims)
 
 
@@ -69,12 +71,12 @@ def _nearest(sentence: Sentence, reading: Reading) -> tuple[int, int]:
     return before, sentence.clause(reading.start, reading.end)[0]
 
 
-def _kindest(sentence: Sentence, actor: Actor | None, chain: Sequence[Said]) -> list[Claim]:
+def _best_owners(sentence: Sentence, actor: Actor | None, chain: Sequence[Said]) -> list[Claim]:
     def as_those_of(entity: str | None) -> list[Claim]:
         return [
             claim
             for reading, said in groupby(chain, lambda each: each.reading)
-            for claim in _kindest_statistic(
+            for claim in _best_owners_statistic(
                 sentence, reading, [moved(game, each.claim, entity) for each in said]
             )
         ]
@@ -128,7 +130,9 @@ def _possible_owners(sentence: Sentence, actor: Actor | None, chain: Sequence[Sa
     return list(filter(None, found))
 
 
-def _kindest_statistic(sentence: Sentence, reading: Reading, claims: list[Claim]) -> list[Claim]:
+def _best_owners_statistic(
+    sentence: Sentence, reading: Reading, claims: list[Claim]
+) -> list[Claim]:
     """A shot or a period that the sentence names elsewhere, where none stands beside the number."""
     if not count(claims, "contradicted"):
         return claims

@@ -1,5 +1,6 @@
 """Loading records: from one of our modules, an installed package, or a user's file."""
 
+import ast
 import re
 import sys
 import traceback
@@ -66,16 +67,33 @@ def code_of(plugin: str) -> Path:
 
 @cache
 def _from_file(path: str, digest: str) -> tuple[Entry, ...]:
+    with _blaming(path):
+        code = ast.parse(Path(path).read_bytes(), path)
+    _refuse_neighbours(code, Path(path))
     module = ModuleType(f"plugin_{digest[:12]}")
     module.__file__ = path
     sys.modules[module.__name__] = module  # Dataclasses and pydantic look their module up.
     try:
         with _blaming(path):
-            exec(compile(Path(path).read_bytes(), path, "exec"), vars(module))
+            exec(compile(code, path, "exec"), vars(module))
     finally:
         # Ray then sends its functions by value, so workers needn't have the file.
         del sys.modules[module.__name__]
     return _records(module, path, digest)
+
+
+def _refuse_neighbours(code: ast.Module, path: Path) -> None:
+    """A file beside it would be in no key, and would not go with a submitted job."""
+    names = []
+    for node in ast.walk(code):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names += [getattr(node, "module", None) or each.name for each in node.names]
+    for name in {each.partition(".")[0] for each in names} - {"flap", path.stem}:
+        if path.with_name(f"{name}.py").is_file() or (path.parent / name / "__init__.py").is_file():
+            raise InputError(
+                f"plugins: {path} imports {name} from its folder, whose changes flap wouldn't see."
+                " Keep to one file, or install a package: see docs/extending.md."
+            )
 
 
 def _records(module: ModuleType, plugin: str, digest: str) -> tuple[Entry, ...]:

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import Field, ValidationError, create_model
 
-from flap.config.settings import Job
+from flap.config.settings import Job, Settings
 from flap.errors import InputError
 from flap.pipelines.registry.records import Entry, Family, Task
 
@@ -23,6 +23,8 @@ def schema_with(task: Task, records: Sequence[Entry]) -> type[Job]:
     for each in (*task.metrics, *task.families, *records):
         if each.settings is None:
             continue
+        if not (isinstance(each.settings, type) and issubclass(each.settings, Settings)):
+            raise InputError(f"plugins: {each.name}: `settings` is a subclass of Settings")
         if each.name in fields or each.name in task.job.model_fields:
             raise InputError(f"plugins: the job already has a key {each.name}. Rename the record.")
         try:

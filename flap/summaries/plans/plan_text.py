@@ -107,6 +107,8 @@ def _fact(entity: str, written: str, true: Facts) -> Fact:
     fact = own.get(name_key(match[2])) or own.get(f"{name_key(match[2])}s")
     if fact is None:
         labels = ", ".join(fact.label for fact in own.values())
+        if is_of_the_season([Fact(entity, match[2].lower())]):
+            labels += ". That fact needs --season, with no game missing"
         raise InputError(
             f'the table doesn\'t back "{match[2]:.60}" for {entity}. It has: {labels}.'
         )

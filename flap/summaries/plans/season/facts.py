@@ -22,7 +22,7 @@ STREAKS = ("wins in a row", "losses in a row")
 RECENT_GAMES = 5
 AVERAGED = {"PTS": "points", "REB": "rebounds", "AST": "assists"}
 _AVERAGES = {f"average {name}": column for column, name in AVERAGED.items()}
-_KINDS = ({NEXT_GAME}, set(STREAKS), set(_AVERAGES))
+_LABELS_BY_KIND = ({NEXT_GAME}, set(STREAKS), set(_AVERAGES))
 
 _WEEK = 7  # A weekday names no later game than this.
 _LEAST_STREAK, _LEAST_AVERAGE = 3, 5
@@ -33,12 +33,14 @@ def all_facts(game: Game) -> dict[Fact, int | None]:
 
 
 def is_of_the_season(part: Part) -> bool:
-    return any(fact.label in kind for fact in part for kind in _KINDS)
+    return any(fact.label in kind for fact in part for kind in _LABELS_BY_KIND)
 
 
 def can_be_one_sentence(part: Part) -> bool:
     labels, entities = {fact.label for fact in part}, {fact.entity for fact in part}
-    return any(labels <= kind for kind in _KINDS) and (labels == {NEXT_GAME} or len(entities) == 1)
+    return any(labels <= kind for kind in _LABELS_BY_KIND) and (
+        labels == {NEXT_GAME} or len(entities) == 1
+    )
 
 
 def next_fixture(game: Game, team: str) -> Fixture | None:
