@@ -87,7 +87,11 @@ class SummarySearch(Search):
 
 
 class TrainSettings(TableTraining):
-    added: ClassVar[set[str]] = TableTraining.added | {"backed_only"}
+    added: ClassVar[set[str]] = TableTraining.added | {
+        "backed_only",
+        "words_per_record",
+        "whole_summaries",
+    }
 
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
     indication: bool = Field(True, description="Feature indication: F is part of the input.")
@@ -106,6 +110,12 @@ class TrainSettings(TableTraining):
     )
     backed_only: bool = Field(
         False, description="`text`: learn only the sentences whose statistics the table backs."
+    )
+    words_per_record: int | None = Field(
+        None, ge=1, description="With `backed_only`: leave out the sentences that are wordier."
+    )
+    whole_summaries: bool = Field(
+        False, description="With `growth`: a small table has the whole summary, not a passage."
     )
     validation_games: int | None = Field(
         None, ge=1, description="Games decoded at each validation. Default: all of `valid`."
@@ -239,6 +249,7 @@ class SummaryJob(Job):
             "model.row_names": (self.model.row_names, False),
             "model.primed": (self.model.primed, False),
             "train.freeze_feed_forward": (self.train.freeze_feed_forward, False),
+            "train.freeze_encoder_layers": (self.train.freeze_encoder_layers, 0),
             "train.backed_only": (self.train.backed_only, False),
             "train.drill": (self.train.drill, 0),
             "train.growth": (self.train.growth, 0),

@@ -75,6 +75,11 @@ def load_for_training(folder: Path, settings: TableTraining) -> TableToText:
         for layer in (*bart.get_encoder().layers, *bart.get_decoder().layers):
             layer.fc1.requires_grad_(False)
             layer.fc2.requires_grad_(False)
+    if settings.freeze_encoder_layers:
+        bart.get_encoder().layers[: settings.freeze_encoder_layers].requires_grad_(False)
+        for stack in bart.get_encoder(), bart.get_decoder():
+            for module in stack.embed_tokens, stack.embed_positions, stack.layernorm_embedding:
+                module.requires_grad_(False)
     return TableToText(bart, settings.label_smoothing)
 
 

@@ -45,7 +45,7 @@ class ModelSettings(Settings):
 class TableTraining(Optimization):
     """What helps a model learn to read a table, in pretraining and in fine-tuning."""
 
-    added: ClassVar[set[str]] = {"drill", "growth", "freeze_feed_forward"}
+    added: ClassVar[set[str]] = {"drill", "growth", "freeze_feed_forward", "freeze_encoder_layers"}
 
     drill: int = Field(0, ge=0, le=1000, description="Cells to read back from each table too.")
     growth: float = Field(
@@ -53,4 +53,7 @@ class TableTraining(Optimization):
     )
     freeze_feed_forward: bool = Field(
         False, description="Leave the feed-forward layers as they are, which saves time."
+    )
+    freeze_encoder_layers: int = Field(
+        0, ge=0, description="Leave the first of these as they are, and with them all embeddings."
     )

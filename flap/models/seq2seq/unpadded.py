@@ -125,8 +125,11 @@ def unpadded_logits(
     """One row for each of the target's real tokens. `previous` defaults to the shifted labels."""
     encoder, decoder, config = bart.get_encoder(), bart.get_decoder(), bart.config
     embedded = mixed(encoder.embed_tokens(streams.transpose(1, 2)[source.real]))
-    # A question in cells has only its positions to show their order, so no table may move them.
-    positions = source.positions_within if has_row_names(streams.shape[1]) else source.positions
+    positions = source.positions
+    if has_row_names(streams.shape[1]):
+        # Only their positions tell a question's cells from the table's, so they take the last.
+        from_the_end = config.max_position_embeddings - 1 - source.positions_within
+        positions = positions.where(source.parts[source.real] == COMMON, from_the_end)
     table, sight = _enter(encoder, embedded, positions, source), _Sight(source, source)
     for layer in encoder.layers:
         seen = sight.attend(layer.self_attn, table, table)

@@ -17,8 +17,9 @@ from flap.models.seq2seq.tokenizer import new_tokenizer, read_tokenizer
 from flap.models.seq2seq.trimming import keep_layers, keep_pieces
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.folder import Codec, save_codec
+from flap.summaries.generator.lanes import prime_pretrained
 from flap.summaries.generator.priming import prime
-from flap.summaries.generator.starts import grow_embeddings, set_keys_apart
+from flap.summaries.generator.starts import grow_embeddings
 from flap.summaries.generator.table import extra_keys_of, table_rows
 from flap.summaries.generator.vocabulary import add_table_tokens
 from flap.summaries.job import Target
@@ -47,7 +48,8 @@ def save_pretrained_base(
     add_table_tokens(tokenizer, target, extra_keys_of(games, target))
     grow_embeddings(bart, plain, tokenizer)
     if primed:
-        set_keys_apart(bart, tokenizer)
+        with seeded(0):
+            prime_pretrained(bart, tokenizer, games)
     bart.save_pretrained(folder)
     positions = bart.config.max_position_embeddings
     save_codec(Codec(tokenizer, target, positions, False, row_names=row_names), folder)

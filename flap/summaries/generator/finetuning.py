@@ -133,7 +133,7 @@ class Finetuning:
         for game, labels, text in train:
             kept = every = read_sentences(game, text)
             if self._settings.backed_only:
-                kept = backed_sentences(game, every)
+                kept = backed_sentences(game, every, self._settings.words_per_record)
             if kept:
                 gold = self._settings.records == "gold"
                 labels = still_stated(labels, every, kept) if gold else labels
@@ -158,7 +158,7 @@ class Finetuning:
 
     def _passage(self, index: int, rng: Random) -> _Example:
         every, (_, labels, _) = self._sentences[index], self._train[index]
-        some = some_sentences(every, self._grown, rng)
+        some = every if self._settings.whole_summaries else some_sentences(every, self._grown, rng)
         rows = some_cells(self._tables[index].rows, self._grown, rng, records_of(some))
         table = self._codec.encoder.of_rows(rows)
         return table, still_stated(labels, every, some), [each.text for each in some]

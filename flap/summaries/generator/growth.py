@@ -30,14 +30,18 @@ def some_cells(
     played = [row.name for row in rows if row.player and row.player.played]
     count = grown_count(_FEWEST_ROWS, sum(bool(row.player) for row in rows), grown)
     names = {*rng.sample(played, min(count, len(played))), *(each.entity for each in needed)}
-    columns = {each.attribute for each in needed}
+    columns = {"NAME"}
     for attributes in PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES:
         present = [key for key in attributes if any(key in row.stats for row in rows)]
         columns.update(rng.sample(present, grown_count(_FEWEST_COLUMNS, len(present), grown)))
     # A text draws on the cities and positions. Questions and the drill don't.
     columns |= {field.key for row in rows for field in row.fields if needed and not field.record}
+    # A text tells the winner from the loser by position, so the teams' rows keep their length.
+    columns.update(TEAM_ATTRIBUTES if needed else ())
     return [
-        _in_columns(row, {"NAME", *columns}) for row in rows if row.name in names or not row.player
+        _in_columns(row, columns | {each.attribute for each in needed if each.entity == row.name})
+        for row in rows
+        if row.name in names or not row.player
     ]
 
 

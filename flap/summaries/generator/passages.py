@@ -1,5 +1,6 @@
 """A summary's sentences with the cells that each states, so that a model can learn from some."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from itertools import accumulate
@@ -35,10 +36,17 @@ def read_sentences(game: Game, texts: Sequence[str]) -> list[Sentence]:
     ]
 
 
-def backed_sentences(game: Game, sentences: Sequence[Sentence]) -> list[Sentence]:
+def backed_sentences(
+    game: Game, sentences: Sequence[Sentence], words_per_record: int | None = None
+) -> list[Sentence]:
     """What is left is read again, since a "he" may have lost the sentence that named him."""
-    while not all(each.backed for each in sentences):
-        sentences = read_sentences(game, [each.text for each in sentences if each.backed])
+
+    def is_kept(each: Sentence) -> bool:
+        most = (words_per_record or math.inf) * len(each.records)
+        return each.backed and len(each.text.split()) <= most
+
+    while not all(map(is_kept, sentences)):
+        sentences = read_sentences(game, [each.text for each in sentences if is_kept(each)])
     return list(sentences)
 
 

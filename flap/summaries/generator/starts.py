@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 
-from flap.models.seq2seq.tokenizer import pieces, token_id
-from flap.summaries.generator.vocabulary import INPUT_TOKENS, ROW, SELECTED, UNSELECTED
+from flap.models.seq2seq.tokenizer import pieces
+from flap.summaries.generator.vocabulary import ROW, SELECTED, UNSELECTED
 
 _COLUMN_WORDS = {
     "MIN": "minutes",
@@ -22,7 +22,7 @@ _COLUMN_WORDS = {
     "LOSSES": "losses",
     **{key: key.lower() for key in ("NAME", "CITY", "ARENA", "HOME", "POSITION")},
 }
-_NOISE, _LOUD_NOISE = 0.012, 0.045
+_NOISE = 0.012
 
 
 @torch.no_grad()
@@ -50,13 +50,3 @@ def grow_embeddings(bart: Any, old: Tokenizer, new: Tokenizer) -> None:
             table[index] = table[pieces(old, word)].mean(dim=0) / 3
         else:
             table[index].normal_(0, _NOISE, generator=noise)
-
-
-@torch.no_grad()
-def set_keys_apart(bart: Any, tokenizer: Tokenizer) -> None:
-    """Make the keys and the selected flag distinct, for a training too short to part them."""
-    table, noise = bart.get_input_embeddings().weight, torch.Generator().manual_seed(1)
-    for token in INPUT_TOKENS:
-        if token not in (ROW, UNSELECTED):
-            apart = torch.randn(table.shape[1], generator=noise)
-            table[token_id(tokenizer, token)] += _LOUD_NOISE * apart

@@ -17,13 +17,11 @@ def key_token(attribute: str) -> str:
     return f"[{attribute}]"
 
 
-INPUT_TOKENS = (
-    *(ROW, SELECTED, UNSELECTED, QUERY),
-    *map(key_token, ("NAME", "CITY", "HOME", "POSITION", *PLAYER_ATTRIBUTES, *TEAM_ATTRIBUTES)),
-    *map(key_token, QUESTION_TYPES),
-)
+_KEYS = ("NAME", "CITY", "HOME", "POSITION", *PLAYER_ATTRIBUTES, *TEAM_ATTRIBUTES)
+INPUT_TOKENS = (ROW, SELECTED, UNSELECTED, QUERY, *map(key_token, (*_KEYS, *QUESTION_TYPES)))
 EXTRA_KEYS = ("ARENA", *EXTRA_TEAM_ATTRIBUTES)
 """A model has a token for one of these only if its training games had it."""
+KEY_TOKENS = tuple(map(key_token, (*_KEYS, *EXTRA_KEYS)))
 NEVER_WRITTEN = (BOS, PAD, UNK, "<mask>", *INPUT_TOKENS, *map(key_token, EXTRA_KEYS))
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from flap.summaries.generator.writing import Request
 
 
-@recipe(name="pretrained_base", version=2)
+@recipe(name="pretrained_base", version=3)
 def pretrained_base(
     stage: Stage,
     source: Path,
