@@ -31,10 +31,11 @@ pretrain:
   freeze_encoder_layers: 1
 train:
   epochs: 2
-  max_steps: 1000
+  max_steps: 750
   validate_every: 2
   backed_only: true
   words_per_record: 8
+  digits: true
   whole_summaries: true
   drill: 4
   growth: 1

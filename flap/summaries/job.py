@@ -89,6 +89,7 @@ class SummarySearch(Search):
 class TrainSettings(TableTraining):
     added: ClassVar[set[str]] = TableTraining.added | {
         "backed_only",
+        "digits",
         "words_per_record",
         "whole_summaries",
     }
@@ -114,6 +115,7 @@ class TrainSettings(TableTraining):
     words_per_record: int | None = Field(
         None, ge=1, description="With `backed_only`: leave out the sentences that are wordier."
     )
+    digits: bool = Field(False, description="`text`: learn to write statistics in digits.")
     whole_summaries: bool = Field(
         False, description="With `growth`: a small table has the whole summary, not a passage."
     )
@@ -251,6 +253,9 @@ class SummaryJob(Job):
             "train.freeze_feed_forward": (self.train.freeze_feed_forward, False),
             "train.freeze_encoder_layers": (self.train.freeze_encoder_layers, 0),
             "train.backed_only": (self.train.backed_only, False),
+            "train.digits": (self.train.digits, False),
+            "train.words_per_record": (self.train.words_per_record or "null", "null"),
+            "train.whole_summaries": (self.train.whole_summaries, False),
             "train.drill": (self.train.drill, 0),
             "train.growth": (self.train.growth, 0),
             "train.indication": (self.train.indication, True),

@@ -55,5 +55,5 @@ class TableTraining(Optimization):
         False, description="Leave the feed-forward layers as they are, which saves time."
     )
     freeze_encoder_layers: int = Field(
-        0, ge=0, description="Leave the first of these as they are, and with them all embeddings."
+        0, ge=0, description="Leave this many as they are, and with them all embeddings."
     )

@@ -20,6 +20,7 @@ from flap.summaries.generator.parts import part_tensors, without_parts, written
 from flap.summaries.generator.passages import (
     Sentence,
     backed_sentences,
+    in_digits,
     read_sentences,
     records_of,
     some_sentences,
@@ -61,8 +62,9 @@ class Finetuning:
             records_only=settings.input == "records",
         )
         self._settings, self._seed, self._decode_batch = settings, seed, decode_batch
+        digits = settings.digits and codec.target == "text"
         self._train = [
-            (game, labels, text)
+            (game, labels, in_digits(game, text) if digits else text)
             for (game, labels), text in zip(train, targets, strict=True)
             if text
         ]

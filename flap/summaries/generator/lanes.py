@@ -229,7 +229,8 @@ def _wire(
 ) -> None:
     """The head attends where its lane is like their lane in `match`, and where `seek` is marked.
 
-    It brings back their lane into its lane in `copy`, or spreads it over a wider one. Each entry ends with its weight.
+    It brings back their lane into its lane in `copy`, or spreads it over a wider one.
+    Each entry ends with its weight.
     """
     query, key, value = attention.q_proj, attention.k_proj, attention.v_proj
     row = start = head * attention.head_dim

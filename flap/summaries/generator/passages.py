@@ -11,6 +11,9 @@ from flap.facts.extract.statements import stated_claims
 from flap.games.game import Game, Record
 from flap.summaries.generator.growth import grown_count
 
+_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_SPELLED = {"a": 1, "an": 1} | {word: value for value, word in enumerate(_WORDS.split())}
+
 
 class Sentence(NamedTuple):
     text: str
@@ -34,6 +37,20 @@ def read_sentences(game: Game, texts: Sequence[str]) -> list[Sentence]:
         Sentence(text, own, bool(own) and number not in doubted)
         for number, (text, own) in enumerate(zip(texts, records, strict=True))
     ]
+
+
+def in_digits(game: Game, texts: Sequence[str]) -> list[str]:
+    """With "7 rebounds" for "seven rebounds", so that a model copies every number the same way."""
+    text = "".join(f"{each}\n" for each in texts)
+    spans = {
+        (claim.start, claim.end): claim.value
+        for claim in stated_claims(game, " ".join(texts))
+        if claim.verdict == "supported" and isinstance(claim.value, int)
+    }
+    for (start, end), value in sorted(spans.items(), reverse=True):
+        if _SPELLED.get(text[start:end].lower()) == value:
+            text = f"{text[:start]}{value}{text[end:]}"
+    return text.split("\n")[:-1]
 
 
 def backed_sentences(
