@@ -1,6 +1,7 @@
-# flap-paper's tables for a laptop, with a small model trained from nothing. Needs --data.
+# flap-paper's tables for a laptop, with a small `cells` model trained from nothing. Needs --data.
+# The table fills in its numbers, so its RG precision is high by construction.
 task: flap-paper
-target: text
+target: cells
 selector: &record
   {kind: record, rounds: 45, depth: 7, learning_rate: 0.1, min_child_weight: 50, threshold: null}
 model:
@@ -9,12 +10,12 @@ model:
   heads: 2
   encoder_layers: 2
   decoder_layers: 2
-  vocabulary: 2000
+  vocabulary: 1000
   primed: true
   row_names: true
 pretrain:
-  epochs: 8
-  validate_every: 8
+  epochs: 2
+  validate_every: 2
   questions_per_table: 100
   questions_per_encoding: 100
   brief_questions: true
@@ -22,34 +23,31 @@ pretrain:
   drill: 4
   growth: 1
   batch_tokens: 600
-  learning_rate: 2.5e-3
-  warmup_steps: 50
+  learning_rate: 3.0e-3
+  warmup_steps: 30
   schedule: linear
   weight_decay: 0.01
   clip_norm: 1.0
   dropout: 0.0
   attention_dropout: 0.0
 train:
-  epochs: 10
-  backed_only: true
-  drill: 24
-  growth: 0.8
-  batch_tokens: 600
-  learning_rate: 2.5e-3
-  warmup_steps: 50
+  epochs: 3
+  validate_every: 3
+  borrow: 0.8
+  batch_tokens: 1100
+  learning_rate: 3.0e-3
+  warmup_steps: 30
   schedule: linear
-  weight_decay: 0.01
   clip_norm: 1.0
   dropout: 0.0
   attention_dropout: 0.0
-  validate_every: 10
-  validation: {min_length: 0, max_length: 300, block_ngrams: 12}
+  validation_games: 8
+  validation: {min_length: 0, max_length: 300}
 decode:
   beams: 1
   min_length: 0
-  max_length: 500
-  block_ngrams: 12
-  min_lengths: [0, 100, 200, 250, 300, 330, 400, 500]
+  max_length: 400
+  min_lengths: [0, 100, 200, 250, 300, 330, 400]
 selectors:
   svm: {cost: 0.001}
   forest: {trees: 100}

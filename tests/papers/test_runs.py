@@ -22,6 +22,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 TREES = "{kind: table, rounds: 2, depth: 2, learning_rate: 1, min_child_weight: 0, threshold: 0.5}"
 TINY_FLAP = [
+    "target=text",  # As in the paper.
+    "train.borrow=0",
     "model={width: 16, decoder_layers: 1, vocabulary: 600}",
     *(f"{key}={TREES}" for key in ("selector", "selectors.table")),
     "selectors={forest: {trees: 2}, record: {rounds: 3, min_child_weight: 1}}",

@@ -11,7 +11,7 @@ from flap.errors import InputError
 from flap.models.seq2seq.settings import Trim
 from flap.models.seq2seq.tokenizer import new_tokenizer, pieces, read_tokenizer
 from flap.summaries.generator.folder import load_codec, save_codec
-from flap.summaries.generator.passages import backed_sentences, read_sentences
+from flap.summaries.generator.passages import backed_sentences, in_digits, read_sentences
 from flap.summaries.generator.targets import training_targets
 from flap.summaries.job import PretrainSettings, TrainSettings
 from flap.summaries.questions import QUESTION_TYPES, sample_question
@@ -149,6 +149,85 @@ def test_backed_sentences_are_true_of_the_table_as_they_stand(league):
     read = read_sentences(game, texts)
     assert [each.backed for each in read] == [True, False, False, True]
     assert [each.text for each in backed_sentences(game, read)] == [true]
+
+
+def test_only_true_statistics_are_put_in_digits(league):
+    game = league["train"][0]
+    player = next(each for each in game.players if each.stats.get("PLAYER-AST") == 2)
+    texts = [f"{player.name} had two assists .", "He has two dogs .", "He had three assists ."]
+    assert in_digits(game, texts) == [f"{player.name} had 2 assists .", *texts[1:]]
+
+
+def test_wordy_sentences_can_be_left_out(league):
+    game = league["train"][0]
+    player = game.roster(game.home)[0]
+    terse = f"{player.name} had {player.stats['PLAYER-PTS']} points ."
+    wordy = f"On a long and cold night in front of a loud crowd , {terse}"
+    read = read_sentences(game, [wordy, terse])
+    assert [each.text for each in backed_sentences(game, read)] == [wordy, terse]
+    assert [each.text for each in backed_sentences(game, read, 8)] == [terse]
+
+
+@pytest.mark.slow
+def test_a_small_table_can_have_the_whole_summary(league, tiny_base):
+    from flap.summaries.generator.finetuning import Finetuning
+
+    games = league["train"][:1]
+    labelled = [(game, stated_records(game, game.summary)) for game in games]
+    texts = training_targets(games, "text").sentences
+
+    def first_batch(**settings):
+        settings = TrainSettings(batch_tokens=1, **settings)
+        task = Finetuning(tiny_base("text"), labelled, texts, [], settings, 1, 1)
+        task.pace(0)
+        return task.batch([0], 0)
+
+    whole, small = first_batch(), first_batch(growth=1, whole_summaries=True)
+    assert small["labels"].equal(whole["labels"])
+    assert small["mask"].sum() < whole["mask"].sum()
+    assert first_batch(growth=1)["labels"].numel() < whole["labels"].numel()
+
+
+@pytest.mark.slow
+def test_frozen_encoder_layers_take_the_embeddings_with_them(plain_bart):
+    from flap.models.seq2seq.model import load_for_training
+
+    bart = load_for_training(plain_bart, TrainSettings(freeze_encoder_layers=1)).bart
+    for name, weights in bart.named_parameters():
+        assert weights.requires_grad == ("encoder.layers.1" in name or "decoder.layers" in name)
+
+
+@pytest.mark.slow
+def test_a_primed_bart_looks_cells_up_before_any_training(plain_bart, league, tmp_path):
+    from flap.models.seq2seq.model import load_bart, new_bart
+    from flap.models.seq2seq.settings import ModelSettings
+    from flap.models.seq2seq.unpadded import Layout, unpadded_logits
+    from flap.summaries.generator.base import save_pretrained_base, seeded
+    from flap.summaries.generator.drill import drill_lines
+    from flap.summaries.generator.parts import part_tensors
+
+    def share_read_back(primed, shown):
+        folder = tmp_path / f"primed-{primed}"
+        save_pretrained_base(plain_bart, "text", folder, league["train"], True, primed=primed)
+        encoder = load_codec(folder).encoder
+        lines = drill_lines(encoder, encoder.table(league["test"][0]), 120, 2, Random(0))
+        batch = part_tensors([(encoder.streams(encoder.table(shown), []), lines)], 1)
+        source, target = Layout(batch["source_parts"]), Layout(batch["target_parts"])
+        labels = batch["labels"]
+        logits = unpadded_logits(
+            load_bart(folder), batch["streams"], source, labels, target, batch["previous"]
+        )
+        return (logits.argmax(dim=1) == labels[0])[labels[0] >= 0].float().mean()
+
+    own, other = league["test"][:2]
+    with pytest.raises(InputError, match="needs 5 heads"):
+        share_read_back(True, own)
+    size = ModelSettings(width=320, heads=5, encoder_layers=2, decoder_layers=2)
+    with seeded(0):
+        new_bart(size, read_tokenizer(plain_bart).get_vocab_size()).save_pretrained(plain_bart)
+    print(share_read_back(True, own), share_read_back(True, other), share_read_back(False, own))
+    assert share_read_back(True, own) > 0.6
+    assert max(share_read_back(True, other), share_read_back(False, own)) < 0.3
 
 
 @pytest.mark.slow
