@@ -92,7 +92,12 @@ class SummarySearch(Search):
 
 
 class TrainSettings(TableTraining):
-    added: ClassVar[set[str]] = TableTraining.added | {"backed_only"}
+    added: ClassVar[set[str]] = TableTraining.added | {
+        "backed_only",
+        "digits",
+        "words_per_record",
+        "whole_summaries",
+    }
 
     epochs: int = Field(100, ge=1, le=100_000, description="Passes over the games.")
     indication: bool = Field(True, description="Feature indication: F is part of the input.")
@@ -111,6 +116,13 @@ class TrainSettings(TableTraining):
     )
     backed_only: bool = Field(
         False, description="`text`: learn only the sentences whose statistics the table backs."
+    )
+    words_per_record: int | None = Field(
+        None, ge=1, description="With `backed_only`: leave out the sentences that are wordier."
+    )
+    digits: bool = Field(False, description="`text`: learn to write statistics in digits.")
+    whole_summaries: bool = Field(
+        False, description="With `growth`: a small table has the whole summary, not a passage."
     )
     validation_games: int | None = Field(
         None, ge=1, description="Games decoded at each validation. Default: all of `valid`."
@@ -247,7 +259,11 @@ class SummaryJob(Job):
             "model.row_names": (self.model.row_names, False),
             "model.primed": (self.model.primed, False),
             "train.freeze_feed_forward": (self.train.freeze_feed_forward, False),
+            "train.freeze_encoder_layers": (self.train.freeze_encoder_layers, 0),
             "train.backed_only": (self.train.backed_only, False),
+            "train.digits": (self.train.digits, False),
+            "train.words_per_record": (self.train.words_per_record or "null", "null"),
+            "train.whole_summaries": (self.train.whole_summaries, False),
             "train.drill": (self.train.drill, 0),
             "train.growth": (self.train.growth, 0),
             "train.indication": (self.train.indication, True),

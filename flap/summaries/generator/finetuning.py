@@ -20,6 +20,7 @@ from flap.summaries.generator.parts import part_tensors, without_parts, written
 from flap.summaries.generator.passages import (
     Sentence,
     backed_sentences,
+    in_digits,
     read_sentences,
     records_of,
     some_sentences,
@@ -61,8 +62,9 @@ class Finetuning:
             records_only=settings.input == "records",
         )
         self._settings, self._seed, self._decode_batch = settings, seed, decode_batch
+        digits = settings.digits and codec.target == "text"
         self._train = [
-            (game, labels, text)
+            (game, labels, in_digits(game, text) if digits else text)
             for (game, labels), text in zip(train, targets, strict=True)
             if text
         ]
@@ -133,7 +135,7 @@ class Finetuning:
         for game, labels, text in train:
             kept = every = read_sentences(game, text)
             if self._settings.backed_only:
-                kept = backed_sentences(game, every)
+                kept = backed_sentences(game, every, self._settings.words_per_record)
             if kept:
                 gold = self._settings.records == "gold"
                 labels = still_stated(labels, every, kept) if gold else labels
@@ -158,7 +160,7 @@ class Finetuning:
 
     def _passage(self, index: int, rng: Random) -> _Example:
         every, (_, labels, _) = self._sentences[index], self._train[index]
-        some = some_sentences(every, self._grown, rng)
+        some = every if self._settings.whole_summaries else some_sentences(every, self._grown, rng)
         rows = some_cells(self._tables[index].rows, self._grown, rng, records_of(some))
         table = self._codec.encoder.of_rows(rows)
         return table, still_stated(labels, every, some), [each.text for each in some]

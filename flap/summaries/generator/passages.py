@@ -1,5 +1,6 @@
 """A summary's sentences with the cells that each states, so that a model can learn from some."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from itertools import accumulate
@@ -9,6 +10,9 @@ from typing import NamedTuple
 from flap.facts.extract.statements import stated_claims
 from flap.games.game import Game, Record
 from flap.summaries.generator.growth import grown_count
+
+_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_SPELLED = {"a": 1, "an": 1} | {word: value for value, word in enumerate(_WORDS.split())}
 
 
 class Sentence(NamedTuple):
@@ -35,10 +39,31 @@ def read_sentences(game: Game, texts: Sequence[str]) -> list[Sentence]:
     ]
 
 
-def backed_sentences(game: Game, sentences: Sequence[Sentence]) -> list[Sentence]:
+def in_digits(game: Game, texts: Sequence[str]) -> list[str]:
+    """With "7 rebounds" for "seven rebounds", so that a model copies every number the same way."""
+    text = "".join(f"{each}\n" for each in texts)
+    spans = {
+        (claim.start, claim.end): claim.value
+        for claim in stated_claims(game, " ".join(texts))
+        if claim.verdict == "supported" and isinstance(claim.value, int)
+    }
+    for (start, end), value in sorted(spans.items(), reverse=True):
+        if _SPELLED.get(text[start:end].lower()) == value:
+            text = f"{text[:start]}{value}{text[end:]}"
+    return text.split("\n")[:-1]
+
+
+def backed_sentences(
+    game: Game, sentences: Sequence[Sentence], words_per_record: int | None = None
+) -> list[Sentence]:
     """What is left is read again, since a "he" may have lost the sentence that named him."""
-    while not all(each.backed for each in sentences):
-        sentences = read_sentences(game, [each.text for each in sentences if each.backed])
+
+    def is_kept(each: Sentence) -> bool:
+        most = (words_per_record or math.inf) * len(each.records)
+        return each.backed and len(each.text.split()) <= most
+
+    while not all(map(is_kept, sentences)):
+        sentences = read_sentences(game, [each.text for each in sentences if is_kept(each)])
     return list(sentences)
 
 
