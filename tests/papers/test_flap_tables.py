@@ -45,7 +45,7 @@ def report(league, tmp_path_factory):
     def both(folders):
         return {"valid": folders, "test": folders}
 
-    job, saved = load_job("flap-paper-cpu"), []
+    job, saved = load_job("flap-paper-cpu", ["target=text", "train.borrow=0"]), []
     flap.write_games(root / "train.json", league["train"][:2])
     flap.write_games(root / "test.json", league["train"][:GAMES])
     (root / "texts.txt").write_text("\n" * GAMES)
