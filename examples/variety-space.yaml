@@ -1,5 +1,5 @@
-# Does banning repeated phrases make the summaries more varied?
+# Does a model that must write more repeat itself?
 job: variety.yaml
 metric: variety
 search:
-  decode.block_ngrams: {grid: [0, 3]}
+  decode.min_length: {grid: [75, 10]}

@@ -47,10 +47,8 @@ def folder(tmp_path, monkeypatch):
 def test_a_fix_keeps_the_files_layout(cli, folder, name, layout):
     (folder / name).write_text(content := layout.format(*WRONG))
     assert cli("check", "box.csv", name, "--fix").out == corrected(content)
-    assert [[claim.expected for claim in own] for own in flap.check("box.csv", name)] == [
-        [31],
-        [20],
-    ]
+    found = flap.check("box.csv", name)
+    assert [[claim.expected for claim in own if claim.entity] for own in found] == [[31], [20]]
 
 
 def test_markup_hides_no_claim_and_offsets_are_the_files(cli, folder):

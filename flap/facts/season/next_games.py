@@ -10,7 +10,7 @@ from flap.facts.season.judging import Judge, Reading, inferred, like
 from flap.facts.season.lines import Line, Span
 from flap.facts.season.team_names import in_form, is_city_of
 from flap.facts.season.wording import WEEKDAYS, pattern
-from flap.facts.verdicts import Claim
+from flap.facts.verdicts import Claim, doubted
 from flap.games.surroundings import Fixture
 
 _WEEK = 7
@@ -221,7 +221,10 @@ def _claims(judge: Judge, said: _Said, fixture: Fixture | None) -> Iterator[Clai
         written = line.written(span)
         is_true, words = _truth(judge, said, part, span, fixture) if fixture else (None, None)
         expected = like(written, words) if words else None
-        yield judge.claim(span, f"NEXT_{part}", written, is_true, expected)
+        claim = judge.claim(span, f"NEXT_{part}", written, is_true, expected)
+        # A team can "remain home" and be the visitor, so this is no ground to cut a sentence.
+        is_loose = part == "VENUE" and claim.sure and not expected
+        yield doubted(claim, "These words are often used loosely." * is_loose)
 
 
 def _truth(

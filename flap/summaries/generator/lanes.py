@@ -72,7 +72,7 @@ def prime_pretrained(bart: Any, tokenizer: Tokenizer, games: Sequence[Game]) -> 
     # BART leans on a few unusual dimensions, so the lanes take the most ordinary ones.
     oddness = sum((n.weight / n.weight.median() - 1).abs() + n.bias.abs() for n in norms)
     taken, rest = torch.as_tensor(oddness).argsort().tensor_split([sum(_SIZES)])
-    lanes, table = _Lanes(*taken.split(_SIZES), rest), bart.get_input_embeddings().weight
+    lanes, table = _Lanes._make([*taken.split(_SIZES), rest]), bart.get_input_embeddings().weight
     for token in INPUT_TOKENS:  # They have too few steps to move apart.
         if token not in (ROW, UNSELECTED):
             table[token_id(tokenizer, token)] += 0.045 * torch.randn(table.shape[1])
@@ -112,8 +112,8 @@ def _write_codes(
     spread = 0.02 * waves[:, _MONOTONE] @ torch.randn(len(_MONOTONE), len(lanes.rest))
     table[torch.tensor(list(numbers))[:, None], lanes.rest] += spread - spread[:20].mean(dim=0)
     said = Counter(each for game in games for each in pieces(tokenizer, game.summary or ""))
-    names = {row.name for game in games for row in (*game.players, *game.teams)}
-    names |= {team.city for game in games for team in game.teams}
+    names = {player.name for game in games for player in game.players}
+    names |= {name for game in games for team in game.teams for name in (team.name, team.city)}
     rare = {each for each in range(token_id(tokenizer, ROW)) if said[each] < _COMMON_WORD}
     words = rare.union(*(pieces(tokenizer, name) for name in names))
     words -= {*numbers, *tokenizer.get_added_tokens_decoder()}
@@ -163,7 +163,7 @@ def _set_gains(bart: Any, norms: Sequence[nn.LayerNorm], lanes: _Lanes) -> None:
         last: (3, [lanes.name, lanes.before]),
     }
 
-    def measure(norm: nn.Module, inputs: tuple[Tensor]) -> None:
+    def measure(norm: Any, inputs: tuple[Tensor]) -> None:
         wanted, shut = ends.get(norm, (1, []))
         norm.weight[taken], norm.bias[taken] = wanted * inputs[0].std(dim=-1).median(), 0
         for lane in shut:
@@ -215,6 +215,7 @@ def _wire_heads(encoder: Any, decoder: Any, lanes: _Lanes) -> None:
     _wire(last, 2, [*undecided, (key, key, 0)], [(asked, 4), (selected, 1)], [(name, value, 3)])
     _wire(last, 3, spelling, [(asked, -4), (is_number, -3)], [(value, value, 2), (key, rest, 0.04)])
     # Another name than the latest, from a row that has a selected cell.
+    wanted: list[tuple[Tensor, float]]
     wanted = [(selected, 2), (is_number, -2), (early, 0.5), (is_player, 0), (is_team, 0)]
     other = [(name, name, -0.2), (key, key, 0)]
     _wire(last, 4, other, wanted, [(value, value, 1.5), (name, value, 1.5)])

@@ -91,6 +91,13 @@ def test_only_true_sentences_and_clauses_are_learnt_from(tonight):
     }
 
 
+def test_a_team_does_not_travel_to_its_own_city(tonight):
+    summary = "The Herons won. The Herons will travel to Caldmere to play the Otters on Sunday."
+    neighbours = replace(tonight, home=replace(tonight.home, city="Caldmere"))
+    games = ([replace(game, summary=summary)] for game in (tonight, neighbours))
+    assert [len(choose_season_examples(each, [], None, 0)) for each in games] == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("part", "wrong", "right", "text"),
     [

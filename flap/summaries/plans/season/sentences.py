@@ -104,6 +104,8 @@ def _next_games(game: Game, clause: Clause) -> _Read | None:
         if topic == "DAY":
             spans[start] = stop, NEXT_DAYS[side]
         elif topic == "CITY":
+            if not fixture.home and _same_city(game.teams[side].city, fixture.opponent_city):
+                return None  # It doesn't travel to where it is.
             spans[start] = stop, (CITIES if fixture.home else FOE_CITIES)[side]
         elif topic == "OPPONENT":
             is_city = start == 0 or clause.words[start - 1].lower() != "the"
@@ -113,6 +115,10 @@ def _next_games(game: Game, clause: Clause) -> _Read | None:
     if not all(topics >= {"DAY", "OPPONENT"} for topics in told.values()):
         return None
     return "next", next_games_prompt(game, list(told)), spans
+
+
+def _same_city(one: str, other: str) -> bool:
+    return one.replace("LA", "Los Angeles") == other.replace("LA", "Los Angeles")
 
 
 def _streak(game: Game, clause: Clause) -> _Read | None:
