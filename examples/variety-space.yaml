@@ -1,5 +1,5 @@
-# Does a model that must write more repeat itself?
+# Do longer summaries repeat themselves more?
 job: variety.yaml
 metric: variety
 search:
-  decode.min_length: {grid: [75, 10]}
+  decode.max_length: {grid: [120, 40]}

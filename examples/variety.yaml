@@ -17,5 +17,5 @@ train:
   attention_dropout: 0.0
   validate_every: 12
   validation: {min_length: 0, max_length: 80}
-decode: {beams: 1, min_length: 75, max_length: 120, block_ngrams: 0}
+decode: {beams: 1, min_length: 0, max_length: 120, block_ngrams: 0}
 resources: {workers: 1}

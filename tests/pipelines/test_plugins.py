@@ -186,8 +186,9 @@ def test_the_example_metric_is_run_swept_and_compared():
     run = flap.run("examples/variety.yaml", quiet=True)
     assert "three-word phrases" in run.report.read_text()
     sweep = flap.sweep("examples/variety-space.yaml", quiet=True)
-    assert sweep.best.values == {"decode.min_length": 10}
-    assert sweep.best.scores["variety"] > run.metrics["valid"]["variety"]
+    long, short = (trial.scores["variety"] for trial in sweep.trials)
+    assert long == run.metrics["valid"]["variety"] != short
+    assert sweep.best.scores["variety"] == max(long, short)
     tables = flap.compare([run.folder, sweep.run.folder]).score_tables
     [row, *_] = next(table.rows for table in tables if table.columns == ["Variety"])
     assert row.values[0].value == run.metrics["test"]["variety"]

@@ -298,7 +298,7 @@ def season_page(league, tmp_path_factory):
     doubt = replace(points, sure=False, note=HOSTILE)
     day = Claim(13, 19, None, "GAME-DAY", "Friday", "supported", "Friday")
     average = Claim(34, 36, star, "PLAYER-PTS_LATELY", 25, "contradicted", 20, evidence=OTHER_GAMES)
-    unknown = Claim(34, 36, star, "SEASON-NEW", 25, "unverifiable", None)
+    unknown = Claim(34, 36, star, "SEASON-NEXT_DAY", 25, "unverifiable", None)
     claims = [[doubt, day, average], [points, day], [unknown]]
     path = tmp_path_factory.mktemp("browser") / "season.html"
     write_check_page(path, games, [text] * 3, claims)

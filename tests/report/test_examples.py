@@ -70,7 +70,7 @@ def test_every_cell_is_found_where_columns_are_missing_or_extra(league):
         ("TEAM-PTS_MARGIN", "teams' numbers"),
         ("GAME-MARGIN", "result and course of the game"),
         ("TEAM-STREAK", "other games"),
-        ("SEASON-DAY", "other games"),
+        ("SEASON-NEXT_DAY", "other games"),
         ("NUMBER", "other claims"),
     ],
 )

@@ -215,10 +215,9 @@ def _wire_heads(encoder: Any, decoder: Any, lanes: _Lanes) -> None:
     _wire(last, 2, [*undecided, (key, key, 0)], [(asked, 4), (selected, 1)], [(name, value, 3)])
     _wire(last, 3, spelling, [(asked, -4), (is_number, -3)], [(value, value, 2), (key, rest, 0.04)])
     # Another name than the latest, from a row that has a selected cell.
-    wanted: list[tuple[Tensor, float]]
-    wanted = [(selected, 2), (is_number, -2), (early, 0.5), (is_player, 0), (is_team, 0)]
+    sought = [(selected, 2.0), (is_number, -2), (early, 0.5), (is_player, 0), (is_team, 0)]
     other = [(name, name, -0.2), (key, key, 0)]
-    _wire(last, 4, other, wanted, [(value, value, 1.5), (name, value, 1.5)])
+    _wire(last, 4, other, sought, [(value, value, 1.5), (name, value, 1.5)])
 
 
 def _wire(
