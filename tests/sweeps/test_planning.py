@@ -79,7 +79,7 @@ def test_several_objectives_go_without_asha(prepared):
     ],
 )
 def test_a_fault_is_refused_before_ray_starts(space, overrides, message, tmp_path, monkeypatch):
-    monkeypatch.setattr("flap.sweeps.sweep.connect", None)
+    monkeypatch.setattr("flap.pipelines.executor.connect", None)
     with pytest.raises(InputError) as refusal:
         flap.sweep(space, overrides, storage=tmp_path)
     assert message in str(refusal.value) and not list(tmp_path.iterdir())
