@@ -7,23 +7,23 @@ from typing import Any
 
 from flap.config.settings import Job
 from flap.errors import InputError
+from flap.games.splits import SPLITS
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Part, Recipe
 from flap.pipelines.registry.lookup import added, own_settings, task_of
 from flap.pipelines.registry.records import Reader
 from flap.runtime.stage import Stage
 
-_SPLITS = ("train", "valid", "test")
-
 
 def add_reading(job: Job, experiment: Experiment, path: Path | None, whole: str) -> dict[str, Part]:
     """By split, or under `whole` for one file. It is empty if no plug-in reads this data."""
-    for reader in added(job, Reader) if path else ():
-        assert path
+    if path is None:
+        return {}
+    for reader in added(job, Reader):
         if path.is_file():
             files = {whole: path} if path.name.lower().endswith(reader.suffix.lower()) else {}
         else:
-            files = {split: path / f"{split}{reader.suffix}" for split in _SPLITS}
+            files = {split: path / f"{split}{reader.suffix}" for split in SPLITS}
         if not any(file.is_file() for file in files.values()):
             continue
         if absent := [file.name for file in files.values() if not file.is_file()]:

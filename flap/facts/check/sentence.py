@@ -98,6 +98,12 @@ class Sentence:
         true = WEEKDAYS[self.game.day.weekday()] if self.game.day else None
         return true if f" {true} " in self.line or not self.stated_day else self.stated_day
 
+    @property
+    def span(self) -> tuple[int, int]:
+        """Where it stands in the text."""
+        first = self.outline.offset
+        return self.starts[first], self.ends[first + len(self.outline.symbols) - 1]
+
     def offsets(self, start: int, end: int) -> tuple[int, int]:
         """Where the words from one place to another stand in the text."""
         if end == start + 1 and (number := self.outline.numbers.get(start)):

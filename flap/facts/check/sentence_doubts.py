@@ -34,9 +34,7 @@ def _doubt(sentence: Sentence, claims: Sequence[Claim]) -> str:
     verdicts = {(claim.attribute, claim.verdict) for claim in claims}
     if ("TEAM-PTS", "supported") in verdicts:  # Tonight's score says which game is meant.
         return ""
-    day, first = sentence.game.day, sentence.outline.offset
-    last = first + len(sentence.outline.symbols) - 1
-    words = f" {sentence.text[sentence.starts[first] : sentence.ends[last]].lower()}"
+    day, words = sentence.game.day, f" {sentence.text[slice(*sentence.span)].lower()}"
     months = {MONTHS[month] for month in _MONTH.findall(words)} - {day.month if day else None}
     is_dated = months or _EARLIER.search(sentence.line) or ("GAME-DAY", "contradicted") in verdicts
     return ANOTHER_GAME if is_dated else ""

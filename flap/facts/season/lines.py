@@ -16,9 +16,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from flap.facts.check.sentence import Sentence, read_sentences
+from flap.facts.extract.scope import WEEKDAYS
 from flap.facts.numbers import TENS, is_number, names_a_three, read_number
 from flap.facts.season.team_names import TeamName, team_name_at, team_names
-from flap.facts.season.wording import ORDINAL_VALUES, WEEKDAYS, ordinal, pattern
+from flap.facts.season.wording import ORDINAL_VALUES, ordinal, pattern
 from flap.facts.verdicts import Claim
 from flap.games.game import Game
 from flap.games.surroundings import Surroundings
@@ -163,11 +164,7 @@ def read_lines(
     names = team_names(around.league + own)
     players: list[str] = []
     for sentence in read_sentences(game, text):
-        first = sentence.outline.offset
-        start, end = (
-            sentence.starts[first],
-            sentence.ends[first + len(sentence.outline.symbols) - 1],
-        )
+        start, end = sentence.span
         if _MAY_CONCERN_THE_SEASON.search(text[start:end].lower()):
             its_claims = [claim for claim in claims if start <= claim.start < end]
             words = _without_hyphens(list(_words(sentence, names)))

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from flap.facts.check.words.doubts import LOOSE
+from flap.facts.extract.scope import WEEKDAYS
 from flap.facts.season.evidence import of_fixtures
 from flap.facts.season.future import Outlook, outlooks
 from flap.facts.season.judging import Judge, Reading, inferred, like
 from flap.facts.season.lines import Line, Span
 from flap.facts.season.team_names import in_form, is_city_of
-from flap.facts.season.wording import WEEKDAYS, pattern
+from flap.facts.season.wording import pattern
 from flap.facts.verdicts import Claim, doubted
 from flap.games.surroundings import Fixture
 
@@ -224,7 +226,7 @@ def _claims(judge: Judge, said: _Said, fixture: Fixture | None) -> Iterator[Clai
         claim = judge.claim(span, f"NEXT_{part}", written, is_true, expected)
         # A team can "remain home" and be the visitor, so this is no ground to cut a sentence.
         is_loose = part == "VENUE" and claim.sure and not expected
-        yield doubted(claim, "These words are often used loosely." * is_loose)
+        yield doubted(claim, LOOSE if is_loose else "")
 
 
 def _truth(

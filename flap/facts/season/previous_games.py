@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from flap.facts.extract.scope import WEEKDAYS
 from flap.facts.names import name_key
 from flap.facts.season.evidence import of_results
 from flap.facts.season.future import future_from
 from flap.facts.season.judging import Judge, Reading, all_true, kindest, like
 from flap.facts.season.lines import Line
 from flap.facts.season.team_names import in_form
-from flap.facts.season.wording import WEEKDAYS, pattern
+from flap.facts.season.wording import pattern
 from flap.facts.verdicts import Claim
 from flap.games.surroundings import Result
 

@@ -2,9 +2,9 @@
 
 import re
 
+from flap.facts.extract.scope import WEEKDAYS
 from flap.facts.numbers import ORDINALS, TENS, in_words
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
     *("october", "november", "december"),

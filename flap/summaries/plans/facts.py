@@ -153,8 +153,11 @@ def arena_of(game: Game) -> str | None:
 
 def city_of(game: Game, team: Team) -> str | None:
     """None if it doesn't tell the team from its opponent."""
-    cities = {each.city.replace("LA", "Los Angeles") for each in game.teams}
-    return team.city if team.city and len(cities) > 1 else None
+    return team.city if team.city and not same_city(game.home.city, game.visitor.city) else None
+
+
+def same_city(one: str, other: str) -> bool:
+    return one.replace("LA", "Los Angeles") == other.replace("LA", "Los Angeles")
 
 
 def comeback_break(game: Game) -> int | None:

@@ -50,6 +50,10 @@ def prompt(game: Game, true: Facts, part: Part, last_part: Part, last_words: Seq
     return " ".join(words)
 
 
+def as_written(value: float | str) -> str:
+    return spell(value) if isinstance(value, int) and 0 <= value < 10 else str(value)
+
+
 def _worded(game: Game, true: Facts, facts: Sequence[Fact], team: str) -> Iterator[str]:
     values = {fact.label: true[fact] for fact in facts}
     host = CITIES[game.teams.index(game.home)]
@@ -63,6 +67,6 @@ def _worded(game: Game, true: Facts, facts: Sequence[Fact], team: str) -> Iterat
         elif (other := values.get(PAIRS.get(label, ""))) is not None:
             yield f"{value} - {other} {'record' if label == 'wins' else label}"
         elif label not in seconds:
-            yield f"{spell(value) if 0 <= value < 10 else value} {label}"
+            yield f"{as_written(value)} {label}"
             if label != "points" and (edge := edge_of(game, true, fact)):
                 yield "ahead" if edge > 0 else "behind"

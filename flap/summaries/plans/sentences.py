@@ -74,7 +74,7 @@ def read_ending(game: Game, true: Facts, text: str, start: int) -> list[Said]:
     return [
         _said(game, true, clause_of(sentence))
         for sentence in read_sentences(game, text)
-        if sentence.starts[sentence.outline.offset] >= start
+        if sentence.span[0] >= start
     ]
 
 

@@ -12,11 +12,11 @@ from flap.facts.extract.scope import WEEKDAY, own_weekday
 from flap.facts.measures import player_named, team_named, team_of
 from flap.facts.verdicts import Claim
 
-_LOOSE = "These words are often used loosely."
+LOOSE = "These words are often used loosely."
 # Kinds of cue that imply their claim, and don't state it.
 _IMPLIED = {
     "teammate": "His team is inferred from the sentences before, not written.",
-    **dict.fromkeys(("behind", "only", "key", "mood", "fate", "comeback", "near"), _LOOSE),
+    **dict.fromkeys(("behind", "only", "key", "mood", "fate", "comeback", "near"), LOOSE),
     "blend": ANOTHER_OWNER,
 }
 _NAMES_THE_MEASURE = re.compile(
@@ -84,7 +84,7 @@ def _scope_doubt(sentence: Sentence, hit: Hit, claim: Claim) -> str:
     if kind == "result" and (end := after_the_object(line, hit.end)) > hit.end:
         has_a_score = line.startswith((" # - #", " , # - #"), end)
         if line.startswith("dominated", hit.start) and not has_a_score:
-            return _LOOSE
+            return LOOSE
         return "" if ends_plainly(line, end) or _OF_THE_GAME.match(line, end) else ANOTHER_MEANING
     if (
         kind in ("margin", "edge", "lead", "half", "own", "scorers")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from flap.facts.numbers import spell
 from flap.games.game import Game
 from flap.games.surroundings import Fixture
 from flap.summaries.plans.facts import Fact, Facts, Part, Plan, facts_of
+from flap.summaries.plans.prompts import as_written
 from flap.summaries.plans.references import (
     FOE_CITIES,
     FOES,
@@ -91,16 +91,14 @@ def next_games_prompt(game: Game, teams: Sequence[str]) -> str:
 
 
 def streak_prompt(side: int, length: int) -> str:
-    return f"form | {TEAMS[side]} {('won', 'lost')[side]} {_worded(length)} in a row"
+    return f"form | {TEAMS[side]} {('won', 'lost')[side]} {as_written(length)} in a row"
 
 
 def averages_prompt(figures: Mapping[str, float | str], games: int) -> str:
-    listed = " ".join(f"{_worded(value)} {AVERAGED[column]}" for column, value in figures.items())
-    return f"form | {PLAYERS[0]} averages {listed} over last {_worded(games)}"
-
-
-def _worded(value: float | str) -> str:
-    return spell(value) if isinstance(value, int) and 0 <= value < 10 else str(value)
+    listed = " ".join(
+        f"{as_written(value)} {AVERAGED[column]}" for column, value in figures.items()
+    )
+    return f"form | {PLAYERS[0]} averages {listed} over last {as_written(games)}"
 
 
 def _season_facts(game: Game) -> Iterator[tuple[Fact, int | None]]:

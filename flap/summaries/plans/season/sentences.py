@@ -13,6 +13,7 @@ from flap.facts.verdicts import Claim
 from flap.games.game import Game
 from flap.summaries.plans.clauses import Clause, clause_of
 from flap.summaries.plans.examples import Example
+from flap.summaries.plans.facts import same_city
 from flap.summaries.plans.references import CITIES, FOE_CITIES, FOES, NEXT_DAYS, PLAYERS, TEAMS
 from flap.summaries.plans.season.facts import (
     AVERAGED,
@@ -47,16 +48,15 @@ def season_sentences(game: Game, text: str, start: int = 0) -> Iterator[tuple[st
     each is about."""
     own, ends = [], {}
     for sentence in read_sentences(game, text):
-        first, count = sentence.outline.offset, len(sentence.outline.symbols)
-        span = sentence.starts[first], sentence.ends[first + count - 1]
-        if span[0] >= start and _CUE.search(text, *span):
+        first, end = sentence.span
+        if first >= start and _CUE.search(text, first, end):
             own += claims_of(sentence)
-            ends[span[0]] = span[1]
+            ends[first] = end
     if not ends:
         return
     claims = with_season(game, text, own, surroundings_of(game))
     for sentence in read_sentences(game, text):
-        first = sentence.starts[sentence.outline.offset]
+        first = sentence.span[0]
         its = [claim for claim in claims if first <= claim.start < ends.get(first, 0)]
         if its and (example := _example(game, clause_of(sentence, its))):
             yield its[0].entity or "", example
@@ -104,7 +104,7 @@ def _next_games(game: Game, clause: Clause) -> _Read | None:
         if topic == "DAY":
             spans[start] = stop, NEXT_DAYS[side]
         elif topic == "CITY":
-            if not fixture.home and _same_city(game.teams[side].city, fixture.opponent_city):
+            if not fixture.home and same_city(game.teams[side].city, fixture.opponent_city):
                 return None  # It doesn't travel to where it is.
             spans[start] = stop, (CITIES if fixture.home else FOE_CITIES)[side]
         elif topic == "OPPONENT":
@@ -115,10 +115,6 @@ def _next_games(game: Game, clause: Clause) -> _Read | None:
     if not all(topics >= {"DAY", "OPPONENT"} for topics in told.values()):
         return None
     return "next", next_games_prompt(game, list(told)), spans
-
-
-def _same_city(one: str, other: str) -> bool:
-    return one.replace("LA", "Los Angeles") == other.replace("LA", "Los Angeles")
 
 
 def _streak(game: Game, clause: Clause) -> _Read | None:
