@@ -51,8 +51,9 @@ def _sharing_gap(options: Options) -> float:
 
     import torch
 
+    from flap.models.questions import QUESTION_TYPES
     from flap.summaries.generator.folder import load_codec
-    from flap.summaries.questions import QUESTION_TYPES, sample_question
+    from flap.summaries.questions import sample_question
 
     task = _task(PretrainSettings(questions_per_encoding=SHARED), options)
     table = load_codec(options.folder / "base").encoder.table(games("train", 1)[0], spare=50)

@@ -73,7 +73,9 @@ def _boost(rounds: int, options: Options) -> xgboost.Booster:
 def _scores(selector: selectors.Selector, splits: list[str]) -> dict[str, float]:
     stated = {split: [records for _, records in labelled(split)] for split in splits}
     valid = games("valid")
-    threshold = selectors.choose_threshold(
+    from flap.models.selecting import choose_threshold
+
+    threshold = choose_threshold(
         selectors.cell_scores(selector, valid), cell_labels(valid, stated["valid"])
     )
     chosen = replace(selector, threshold=threshold)

@@ -151,6 +151,12 @@ MOVES = {
     "summaries.paper.published:FILL_BY_STAGE": "headlines.paper.published",
     "summaries.paper.published:HEADLINES": "headlines.paper.published",
     "summaries.paper.published:NP_PROBLEM": "headlines.paper.published",
+    "summaries.questions:MOST_PLAYERS": "models.questions:MOST_ROWS",
+    "summaries.questions:NOBODY": "models.questions",
+    "summaries.questions:QUESTION_TYPES": "models.questions",
+    "summaries.questions:Question": "models.questions",
+    "summaries.selector.model:aggregate_selections": "models.selecting",
+    "summaries.selector.model:choose_threshold": "models.selecting",
     "textfiles": "files.text",
 }
 _LOST_NAMES = {old.partition(":")[0] for old in MOVES if ":" in old}

@@ -74,3 +74,27 @@ def tiny_base(league, tmp_path_factory):
         return folder
 
     return make
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    """Makes the folder of a random T5 whose pieces are some words, and all ASCII characters."""
+
+    @cache
+    def make(words=()):
+        import string
+
+        from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer, set_seed
+
+        folder = tmp_path_factory.mktemp("t5")
+        letters = string.ascii_letters + string.digits + string.punctuation
+        pieces = ["<pad>", "</s>", "<unk>", "\u2581", *letters, *(f"\u2581{w}" for w in words)]
+        tokenizer = T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=2)
+        size = {"d_model": 32, "d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 2}
+        config = T5Config(vocab_size=len(tokenizer) + 3, decoder_start_token_id=0, **size)
+        set_seed(0)
+        T5ForConditionalGeneration(config).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return make

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from random import Random
 
 from flap.games.game import Player
-from flap.summaries.questions import Question
+from flap.models.questions import Question
 
 _DRAWS = 300
 # A player seen in few games is mostly taken for anyone.

@@ -1,38 +1,10 @@
-"""The six kinds of question that teach a model to compare a table's numbers."""
+"""Pretraining's questions, asked of a game's players."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from random import Random
 
 from flap.games.game import PLAYER_ATTRIBUTES, Player
-
-QUESTION_TYPES = ("MAX", "MAX_NUM", "EXCEED", "EXCEED_NUM", "SORT", "SORT_NUM")
-NOBODY = "none"
-MOST_PLAYERS = 4
-
-
-@dataclass(frozen=True)
-class Question:
-    kind: str
-    attribute: str
-    values: Mapping[str, int]
-    """The players asked about, in the question's order, with their values."""
-    threshold: int | None = None
-
-    @property
-    def answer(self) -> str:
-        """EXCEED is strictly greater, SORT ascends, and ties keep the question's order."""
-        names = list(self.values)
-        if self.kind.startswith("MAX"):
-            names = [max(names, key=self.values.__getitem__)]
-        elif self.kind.startswith("SORT"):
-            names.sort(key=self.values.__getitem__)
-        else:
-            assert self.threshold is not None
-            names = [name for name in names if self.values[name] > self.threshold]
-        if self.kind.endswith("_NUM"):
-            names = [str(self.values[name]) for name in names]
-        return " , ".join(names) or NOBODY
+from flap.models.questions import Question, ask_of
 
 
 def askable(players: Mapping[str, Player]) -> list[str]:
@@ -49,6 +21,4 @@ def sample_question(players: Mapping[str, Player], kind: str, rng: Random) -> Qu
         for name, player in players.items()
         if attribute in player.stats
     }
-    names = rng.sample(list(column), rng.randint(2, min(MOST_PLAYERS, len(column))))
-    threshold = rng.choice(list(column.values())) if kind.startswith("EXCEED") else None
-    return Question(kind, attribute, {name: column[name] for name in names}, threshold)
+    return ask_of(column, attribute, kind, rng)

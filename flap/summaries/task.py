@@ -2,6 +2,7 @@
 
 from flap.arguments import checked
 from flap.games.reading import read_games, write_games
+from flap.models.selecting import aggregate_selections
 from flap.pipelines.counts import COUNTS, Comparison, stored_counts, summing
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.registry.records import Task
@@ -10,7 +11,6 @@ from flap.summaries.contradictions import CONTRADICTED
 from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, METRICS, OF_PRETRAINING, SELECTOR_HEADINGS
 from flap.summaries.scores import aggregate
-from flap.summaries.selector.model import aggregate_selections
 from flap.summaries.stages.estimates import ESTIMATORS
 from flap.summaries.stages.families import FAMILIES
 from flap.summaries.stages.pipeline import summaries

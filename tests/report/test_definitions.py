@@ -2,11 +2,11 @@ import pytest
 
 from flap.headlines.article import OPERATORS
 from flap.headlines.pages.report import HEADINGS as HEADLINE_HEADINGS
+from flap.models.questions import QUESTION_TYPES
 from flap.report.content import ScoreTable
 from flap.report.definitions import definitions_of
 from flap.summaries.contradictions import CONTRADICTED
 from flap.summaries.pages.report import HEADINGS, SELECTOR_HEADINGS
-from flap.summaries.questions import QUESTION_TYPES
 
 
 @pytest.mark.parametrize(

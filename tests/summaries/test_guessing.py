@@ -1,8 +1,8 @@
 from random import Random
 
 from flap.games.game import Player
+from flap.models.questions import Question
 from flap.summaries.guessing import guess, history_of
-from flap.summaries.questions import Question
 
 POINTS = "PLAYER-PTS"
 HISTORY = history_of(

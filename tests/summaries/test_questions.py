@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flap.summaries.questions import QUESTION_TYPES, Question, sample_question
+from flap.models.questions import QUESTION_TYPES, Question
+from flap.summaries.questions import sample_question
 
 VALUES = {"Ames": 12, "Bexley": 30, "Crane": 7, "Dunmore": 30}
 

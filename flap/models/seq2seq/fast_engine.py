@@ -4,6 +4,7 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TypeVar
@@ -17,6 +18,9 @@ from flap.store.files import folder_digests, json_digest, user_cache, write_json
 
 Engine = TypeVar("Engine")
 log = logging.getLogger(__name__)
+
+BETWEEN_STREAMS = "\uffe8"
+"""CTranslate2 takes a position's tokens as one string, split at this mark."""
 
 
 def where_it_runs(load: Callable[[], Engine], engine: str) -> Engine | None:
@@ -35,6 +39,10 @@ def where_it_runs(load: Callable[[], Engine], engine: str) -> Engine | None:
 
 
 def converted_bart(folder: Path, tokenizer: Tokenizer, streams: int) -> Path:
+    return converted_once(folder, partial(_convert, folder, tokenizer, streams))
+
+
+def converted_once(folder: Path, convert: Callable[[Path], None]) -> Path:
     """The model in CTranslate2's format, kept in the user's cache folder by its content."""
     import ctranslate2
 
@@ -44,7 +52,7 @@ def converted_bart(folder: Path, tokenizer: Tokenizer, streams: int) -> Path:
         home.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=home, prefix=".draft-"))
         try:
-            _convert(folder, tokenizer, streams, draft)
+            convert(draft)
             draft.rename(target)
         except OSError:
             if not target.exists():  # Otherwise another worker was faster.

@@ -1,7 +1,9 @@
 """BART whose encoder reads the mean of several sequences' embeddings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import torch
@@ -13,11 +15,13 @@ from transformers.utils import logging
 from flap.config.settings import Optimization
 from flap.errors import InputError
 from flap.models.seq2seq.mixing import MAX_POSITIONS, Streams
-from flap.models.seq2seq.settings import ModelSettings, TableTraining
+from flap.models.seq2seq.settings import StartingModel, TableTraining
 from flap.models.seq2seq.unpadded import COMMON, PADDING, Layout, mixed, unpadded_logits
 from flap.store.files import read_json
 
 IGNORED_LABEL = nn.CrossEntropyLoss().ignore_index
+# Stages run as threads, which share torch's random generator.
+_SEEDED = Lock()
 
 logging.disable_progress_bar()
 
@@ -94,7 +98,14 @@ def label_tensor(targets: Sequence[Sequence[int]], padding: int = IGNORED_LABEL)
     return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
 
 
-def new_bart(settings: ModelSettings, vocabulary: int) -> Any:
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    with _SEEDED, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+def new_bart(settings: StartingModel, vocabulary: int) -> Any:
     config = BartConfig(
         vocab_size=vocabulary,
         d_model=settings.width,

@@ -12,16 +12,16 @@ class Trim(Settings):
 
     encoder_layers: int | None = Field(None, ge=1, description="Keep only the first of these.")
     decoder_layers: int | None = Field(None, ge=1, description="Keep this many, evenly spaced.")
-    vocabulary: bool = Field(False, description="Keep only the training games' word pieces.")
+    vocabulary: bool = Field(False, description="Keep only the training data's word pieces.")
 
 
-class ModelSettings(Settings):
-    added: ClassVar[set[str]] = {"primed", "row_names", "trim"}
+class StartingModel(Settings):
+    added: ClassVar[set[str]] = {"trim"}
 
     pretrained: str | None = Field(
         "facebook/bart-base",
         min_length=1,
-        description="A BART on Hugging Face or in a folder. null: a new one, of the size below.",
+        description="A model on Hugging Face or in a folder. null: a new BART, of the size below.",
     )
     revision: str = Field("main", description="The pretrained model's branch, tag or commit.")
     width: int = Field(128, ge=8, le=8192, description="A new model's hidden size.")
@@ -29,10 +29,6 @@ class ModelSettings(Settings):
     encoder_layers: int = Field(1, ge=1, le=96, description="A new model's encoder layers.")
     decoder_layers: int = Field(3, ge=1, le=96, description="A new model's decoder layers.")
     vocabulary: int = Field(2000, ge=300, description="A new model's most word pieces.")
-    primed: bool = Field(
-        False, description="Start from weights that are quicker to learn look-up in a table."
-    )
-    row_names: bool = Field(False, description="Each cell carries its row's name.")
     trim: Trim = Trim()
 
     @model_validator(mode="after")
@@ -40,6 +36,15 @@ class ModelSettings(Settings):
         if self.width % self.heads:
             raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
         return self
+
+
+class ModelSettings(StartingModel):
+    added: ClassVar[set[str]] = StartingModel.added | {"primed", "row_names"}
+
+    primed: bool = Field(
+        False, description="Start from weights that are quicker to learn look-up in a table."
+    )
+    row_names: bool = Field(False, description="Each cell carries its row's name.")
 
 
 class TableTraining(Optimization):

@@ -121,10 +121,15 @@ def unpadded_logits(
     labels: Tensor,
     target: Layout,
     previous: Tensor | None = None,
+    marks: Tensor | None = None,
 ) -> Tensor:
-    """One row for each of the target's real tokens. `previous` defaults to the shifted labels."""
+    """One row for each of the target's real tokens.
+
+    `previous` defaults to the shifted labels. `marks` are added to the source's real tokens.
+    """
     encoder, decoder, config = bart.get_encoder(), bart.get_decoder(), bart.config
     embedded = mixed(encoder.embed_tokens(streams.transpose(1, 2)[source.real]))
+    embedded = embedded if marks is None else embedded + marks
     positions = source.positions
     if has_row_names(streams.shape[1]):
         # Only their positions tell a question's cells from the table's, so they take the last.

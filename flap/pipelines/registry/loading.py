@@ -21,6 +21,7 @@ GROUP = "flap.plugins"
 SHIPPED = {
     "summaries": "flap.summaries.task",
     "headlines": "flap.headlines.task",
+    "tables": "flap.tables.task",
     "flap-paper": "flap.summaries.paper.task",
     "np-paper": "flap.headlines.paper.task",
 }

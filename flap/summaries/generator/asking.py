@@ -6,18 +6,13 @@ from statistics import fmean
 
 from flap.errors import InputError
 from flap.games.game import Game
+from flap.models.questions import MOST_ROWS, QUESTION_TYPES, Question
 from flap.summaries.generator.table import Table, TableEncoder
 from flap.summaries.guessing import guess, history_of
-from flap.summaries.questions import (
-    MOST_PLAYERS,
-    QUESTION_TYPES,
-    Question,
-    askable,
-    sample_question,
-)
+from flap.summaries.questions import askable, sample_question
 
 # A question's row mark, type, attribute and threshold, and a comma after each name.
-_QUERY_BESIDE_NAMES = 8 + 2 * MOST_PLAYERS
+_QUERY_BESIDE_NAMES = 8 + 2 * MOST_ROWS
 
 
 def question_tables(encoder: TableEncoder, games: Sequence[Game], split: str) -> list[Table]:
@@ -31,7 +26,7 @@ def question_tables(encoder: TableEncoder, games: Sequence[Game], split: str) ->
 def query_room(encoder: TableEncoder, table: Table) -> int:
     """The most positions that a question about the table can take."""
     names = sorted(len(encoder.pieces(name)) for name in table.players)
-    return (1 if encoder.row_names else _QUERY_BESIDE_NAMES) + sum(names[-MOST_PLAYERS:])
+    return (1 if encoder.row_names else _QUERY_BESIDE_NAMES) + sum(names[-MOST_ROWS:])
 
 
 def validation_question(tables: Sequence[Table], row: int) -> tuple[Table, Question]:

@@ -1,17 +1,14 @@
 """The model that training starts from: a pretrained BART, or a new one."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
 
-import torch
 from tokenizers import Tokenizer
 
 from flap.facts.tokens import split_words
 from flap.games.game import Game
 from flap.models.seq2seq.mixing import MAX_POSITIONS
-from flap.models.seq2seq.model import load_bart, new_bart
+from flap.models.seq2seq.model import load_bart, new_bart, seeded
 from flap.models.seq2seq.settings import ModelSettings, Trim
 from flap.models.seq2seq.tokenizer import new_tokenizer, read_tokenizer
 from flap.models.seq2seq.trimming import keep_layers, keep_pieces
@@ -24,8 +21,6 @@ from flap.summaries.generator.table import extra_keys_of, table_rows
 from flap.summaries.generator.vocabulary import add_table_tokens
 from flap.summaries.job import Target
 
-# Stages run as threads, which share torch's random generator.
-_SEEDED = Lock()
 _WHOLE = Trim()
 
 
@@ -71,13 +66,6 @@ def save_new_base(
             prime(bart, tokenizer)
         bart.save_pretrained(folder)
     save_codec(Codec(tokenizer, target, MAX_POSITIONS, False, row_names=settings.row_names), folder)
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    with _SEEDED, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        yield
 
 
 def _corpus(games: Sequence[Game], texts: Sequence[str], target: Target) -> Iterator[str]:

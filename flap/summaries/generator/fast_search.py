@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from flap.config.settings import Search
-from flap.models.seq2seq.fast_engine import converted_bart
+from flap.models.seq2seq.fast_engine import BETWEEN_STREAMS, converted_bart
 from flap.models.seq2seq.mixing import Streams
 from flap.summaries.generator.folder import Codec
 from flap.summaries.generator.vocabulary import unwritable_ids
-
-# CTranslate2 takes a position's tokens as one string, split at this mark.
-_BETWEEN_STREAMS = "\uffe8"
 
 
 class FastSearch:
@@ -31,7 +28,7 @@ class FastSearch:
         spell = self._tokens.__getitem__
         results = self._translator.translate_batch(
             [
-                [_BETWEEN_STREAMS.join(map(spell, ids)) for ids in zip(*streams, strict=True)]
+                [BETWEEN_STREAMS.join(map(spell, ids)) for ids in zip(*streams, strict=True)]
                 for streams in inputs
             ],
             beam_size=settings.beams,

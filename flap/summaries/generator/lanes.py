@@ -15,6 +15,7 @@ from torch.nn.functional import normalize
 
 from flap.errors import InputError
 from flap.games.game import Game
+from flap.models.questions import MOST_ROWS, QUESTION_TYPES
 from flap.models.seq2seq.tokenizer import pieces, token_id
 from flap.summaries.generator.vocabulary import (
     INPUT_TOKENS,
@@ -24,7 +25,6 @@ from flap.summaries.generator.vocabulary import (
     UNSELECTED,
     key_token,
 )
-from flap.summaries.questions import MOST_PLAYERS, QUESTION_TYPES
 
 _HEADS, _HEAD_WIDTH = 5, 64
 _LARGEST_NUMBER, _COMMON_WORD = 200, 10
@@ -59,7 +59,7 @@ class _Lanes(NamedTuple):
     """BART's own. Training is slow to notice a few dimensions, so some lanes are spread here."""
 
 
-_SIZES = 31, 22, 31, 31, 31, 2 * len(_RATES), MOST_PLAYERS + 2, *[1] * 6
+_SIZES = 31, 22, 31, 31, 31, 2 * len(_RATES), MOST_ROWS + 2, *[1] * 6
 
 
 @torch.no_grad()
@@ -139,7 +139,7 @@ def _write_marks(table: Tensor, tokenizer: Tokenizer, games: Sequence[Game], lan
 
 def _write_positions(encoder: Tensor, decoder: Tensor, lanes: _Lanes) -> None:
     """The encoder's are halved, as the mean halves K and V. The decoder's are one slow wave."""
-    count = MOST_PLAYERS + 1
+    count = MOST_ROWS + 1
     question = len(encoder) - 1 - torch.arange(count)
     order = torch.cat([torch.eye(count), torch.linspace(-1, 1, count)[:, None]], dim=1)
     encoder[question[:, None], lanes.place] = _MARK / 2 * order

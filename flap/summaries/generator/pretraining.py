@@ -15,6 +15,7 @@ from torch import Tensor
 
 from flap.config.settings import Search
 from flap.games.game import Game
+from flap.models.questions import MOST_ROWS, QUESTION_TYPES, Question
 from flap.models.seq2seq.model import TableToText, load_for_training
 from flap.models.seq2seq.tokenizer import EOS, PAD
 from flap.models.seq2seq.unpadded import Layout, unpadded_logits
@@ -32,13 +33,7 @@ from flap.summaries.generator.search import search
 from flap.summaries.generator.table import Table
 from flap.summaries.generator.vocabulary import key_token, unwritable_ids
 from flap.summaries.job import PretrainSettings
-from flap.summaries.questions import (
-    MOST_PLAYERS,
-    QUESTION_TYPES,
-    Question,
-    askable,
-    sample_question,
-)
+from flap.summaries.questions import askable, sample_question
 
 # The smallest table gets this many times fewer questions than a whole one.
 _FEWER_QUESTIONS = 5
@@ -134,7 +129,7 @@ class Pretraining:
 
     def _room(self, table: Table) -> int:
         brief = self._settings.brief_questions
-        return 1 + MOST_PLAYERS if brief else query_room(self._encoder, table)
+        return 1 + MOST_ROWS if brief else query_room(self._encoder, table)
 
     def _part(self, question: Question) -> Part:
         encoder = self._encoder

@@ -17,6 +17,7 @@ from flap.games.game import (
     Record,
     Team,
 )
+from flap.models.questions import Question
 from flap.models.seq2seq.mixing import MAX_POSITIONS, Streams
 from flap.models.seq2seq.tokenizer import pieces, token_id
 from flap.summaries.cells.references import SIDES, lineup
@@ -29,7 +30,6 @@ from flap.summaries.generator.vocabulary import (
     key_token,
 )
 from flap.summaries.job import Target
-from flap.summaries.questions import Question
 
 _NAMES = ("NAME", "CITY")
 

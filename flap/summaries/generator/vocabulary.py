@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from tokenizers import AddedToken, Tokenizer
 
 from flap.games.game import EXTRA_TEAM_ATTRIBUTES, PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES
+from flap.models.questions import QUESTION_TYPES
 from flap.models.seq2seq.tokenizer import BOS, PAD, UNK
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.job import Target
-from flap.summaries.questions import QUESTION_TYPES
 
 ROW, SELECTED, UNSELECTED, QUERY = "[ENT]", "[T]", "[F]", "[QUERY]"
 

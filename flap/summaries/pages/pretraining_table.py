@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+from flap.models.questions import QUESTION_TYPES
 from flap.report.content import Score, ScoreRow, ScoreTable
 from flap.store.files import read_json
-from flap.summaries.questions import QUESTION_TYPES
 
 _ROWS = {"model": "The model", "guess": "Best guess without the table"}
 

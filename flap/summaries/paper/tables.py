@@ -10,6 +10,7 @@ from flap.config.settings import Settings
 from flap.facts.claims import CHECKER_VERSION
 from flap.games.inspection import oddities
 from flap.games.reading import read_games
+from flap.models.selecting import aggregate_selections
 from flap.pipelines.counts import COUNTS, read_counts
 from flap.pipelines.graph import recipe
 from flap.pipelines.paper_content import save_content
@@ -32,7 +33,6 @@ from flap.summaries.paper import published
 from flap.summaries.paper.cases import case_study
 from flap.summaries.paper.job import FlapPaperJob
 from flap.summaries.scores import SCORER_VERSION, aggregate
-from flap.summaries.selector.model import aggregate_selections
 from flap.summaries.stages.scoring import TUPLE_COUNTS
 
 Folders = Mapping[str, Sequence[Path]]

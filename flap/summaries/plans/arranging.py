@@ -6,6 +6,7 @@ import numpy as np
 
 from flap.facts.measures import player_named
 from flap.games.game import Game, Record
+from flap.models.selecting import predict
 from flap.summaries.job import PlanChoices
 from flap.summaries.plans.choosing import SECOND_HALF, choose_facts, partners
 from flap.summaries.plans.facts import ATTEMPTS, PERIODS, Fact, Facts, Part, Plan, facts_of
@@ -18,7 +19,6 @@ from flap.summaries.plans.planner import (
     Planner,
 )
 from flap.summaries.plans.references import players_of
-from flap.summaries.selector.model import predict
 from flap.summaries.selector.record_features import Floats
 
 # Few training sentences are fuller than this.

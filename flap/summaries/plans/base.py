@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from flap.facts.numbers import spell
-from flap.models.seq2seq.model import load_bart, new_bart
+from flap.models.seq2seq.model import load_bart, new_bart, seeded
 from flap.models.seq2seq.settings import ModelSettings, Trim
 from flap.models.seq2seq.tokenizer import new_tokenizer, read_tokenizer
 from flap.models.seq2seq.trimming import keep_layers, keep_pieces
-from flap.summaries.generator.base import seeded
 from flap.summaries.plans.facts import LABELS
 from flap.summaries.plans.folder import save_tokenizer, with_stand_ins
 from flap.summaries.plans.references import REFERENCES

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from flap.facts.measures import DOUBLE_COLUMNS, DOUBLE_FIGURES, player_named
 from flap.games.game import Game, Record
+from flap.models.selecting import predict
 from flap.summaries.job import PlanChoices
 from flap.summaries.plans.facts import (
     ATTEMPTS,
@@ -17,7 +18,6 @@ from flap.summaries.plans.facts import (
 )
 from flap.summaries.plans.features import FACT_FEATURES, fact_features
 from flap.summaries.plans.planner import Planner, story_facts
-from flap.summaries.selector.model import predict
 
 _ALWAYS = ("won", "overtime", "triple-double")
 _WITH_THE_OPPONENTS = {*PERIODS.values(), "points", "wins", "rebounds", "bench points"}

@@ -8,16 +8,15 @@ from typing import Any, Literal, get_args
 
 from flap.errors import InputError
 from flap.files.text import read_text
+from flap.models.selecting import DESCRIPTION, read_booster
 from flap.summaries.selector.record_features import DATE_FEATURES, FEATURE_NAMES
 from flap.summaries.selector.table_features import LABEL_COUNT
 
 FORMAT_VERSION = 2
 """Version 2 adds the date to a `record` selector. Any other selector is written as version 1."""
-DESCRIPTION = "selector.json"
 
 _DATED = [*FEATURE_NAMES, *DATE_FEATURES]
 _MAX_DESCRIPTION_BYTES = 2**20
-_MAX_BOOSTER_BYTES = 2**31
 
 Kind = Literal["record", "table", "svm", "forest"]
 
@@ -35,7 +34,7 @@ def write_files(folder: Path, description: dict[str, Any], boosters: Sequence[by
 def read_files(folder: Path) -> tuple[dict[str, Any], list[bytes]]:
     description = _read_description(folder / DESCRIPTION)
     return description, [
-        _read_booster(_booster_path(folder, description["kind"], number), checksum)
+        read_booster(_booster_path(folder, description["kind"], number), checksum)
         for number, checksum in enumerate(description["booster_sha256"])
     ]
 
@@ -83,14 +82,3 @@ def _is_block(block: object) -> bool:
     return isinstance(block, list) and all(
         type(label) is int and 0 <= label < LABEL_COUNT for label in block
     )
-
-
-def _read_booster(path: Path, checksum: object) -> bytes:
-    """XGBoost's parser can crash the process on a damaged file, so the checksum comes first."""
-    try:
-        content = path.read_bytes() if path.stat().st_size <= _MAX_BOOSTER_BYTES else b""
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
-    if not content or hashlib.sha256(content).hexdigest() != checksum:
-        raise InputError(f"{path}: differs from its checksum in {DESCRIPTION}, so it is damaged")
-    return content

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.models.selecting import DEFAULT_THRESHOLD, aggregate_selections, load_booster, predict
 from flap.summaries.selector.classifiers import Forest, Svm, load_classifier
 from flap.summaries.selector.files import DESCRIPTION, Kind, read_files, write_files
 from flap.summaries.selector.files import FORMAT_VERSION as FORMAT_VERSION
@@ -32,8 +33,6 @@ from flap.summaries.selector.table_features import (
 
 if TYPE_CHECKING:
     from xgboost import Booster
-
-DEFAULT_THRESHOLD = 0.5
 
 _GAMES_AT_ONCE = 512
 
@@ -63,7 +62,7 @@ def table_selector(
     """The selector of `label_blocks`, and of `fit_block`, `fit_svm` or `fit_forest` on each."""
     labels = tuple(map(tuple, blocks))
     if kind == "table":
-        return Selector(kind, threshold, tuple(map(_booster, fitted)), labels)
+        return Selector(kind, threshold, tuple(map(load_booster, fitted)), labels)
     return Selector(kind, threshold, (), labels, tuple(load_classifier(kind, c) for c in fitted))
 
 
@@ -87,7 +86,7 @@ def load_selector(folder: Path) -> Selector:
     kind, threshold = description["kind"], description["threshold"]
     try:
         if kind == "record":
-            selector = record_selector(_booster(boosters[0]), threshold)
+            selector = record_selector(load_booster(boosters[0]), threshold)
         else:
             selector = table_selector(description["blocks"], boosters, threshold, kind)
     except ValueError:
@@ -124,21 +123,6 @@ def selected_records(
     return [[record for record, _ in selection] for selection in selections]
 
 
-def choose_threshold(scores: Sequence[Sequence[float]], labels: ArrayLike) -> float:
-    """The threshold with the best F1, given `cell_scores` and `cell_labels` of the same games."""
-    flat = np.fromiter(chain.from_iterable(scores), np.float64)
-    stated = np.asarray(labels, bool)
-    assert flat.shape == stated.shape
-    if not stated.any():
-        return DEFAULT_THRESHOLD
-    # Cells of equal score are selected together, so only distinct scores are candidates.
-    distinct, group, sizes = np.unique(-flat, return_inverse=True, return_counts=True)
-    hits = np.bincount(group, weights=stated).cumsum()
-    best = int(np.argmax(hits / (sizes.cumsum() + stated.sum())))
-    # Halfway to the next score down, so that rounding on another machine flips no cell.
-    return float(-distinct[best : best + 2].mean())
-
-
 def selector_scores(
     selector: Selector, games: Sequence[Game], labels: Sequence[Sequence[Record]]
 ) -> dict[str, float]:
@@ -158,15 +142,6 @@ def selection_counts(
     return np.array(rows, np.int64).reshape(-1, 3)
 
 
-def aggregate_selections(counts: ArrayLike) -> dict[str, float]:
-    hits, selections, mentions = np.asarray(counts).tolist()
-    return {
-        "selector_precision": 100 * hits / max(selections, 1),
-        "selector_recall": 100 * hits / max(mentions, 1),
-        "selector_f1": 200 * hits / max(selections + mentions, 1),
-    }
-
-
 def _predict_records(selector: Selector, games: Sequence[Game]) -> Floats:
     [booster] = selector.boosters
     return predict(booster, *record_features(games, dated=_names(booster) != FEATURE_NAMES))
@@ -174,12 +149,6 @@ def _predict_records(selector: Selector, games: Sequence[Game]) -> Floats:
 
 def _names(booster: Booster) -> tuple[str, ...]:
     return FEATURE_NAMES + DATE_FEATURES * (booster.num_features() > len(FEATURE_NAMES))
-
-
-def predict(booster: Booster, features: Floats, names: Sequence[str]) -> Floats:
-    # A booster trained from a data frame names its columns, in an order of its own.
-    columns = [names.index(name) for name in booster.feature_names or names]
-    return booster.inplace_predict(features.take(columns, axis=1), validate_features=False)
 
 
 def _predict_table(selector: Selector, games: Sequence[Game]) -> Floats:
@@ -194,12 +163,6 @@ def _block_scores(selector: Selector, features: Floats) -> list[Floats]:
     if selector.kind == "table":
         return [booster.inplace_predict(features) for booster in selector.boosters]
     return [classifier.predict(features) for classifier in selector.classifiers]
-
-
-def _booster(content: bytes) -> Booster:
-    from xgboost import Booster
-
-    return Booster(model_file=bytearray(content))
 
 
 def _fits_its_features(selector: Selector) -> bool:

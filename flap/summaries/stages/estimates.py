@@ -9,6 +9,7 @@ from typing import Any
 from flap.games.game import Game
 from flap.games.simulator import simulate
 from flap.models.memory import MicroBatch
+from flap.models.questions import MOST_ROWS
 from flap.models.seq2seq.mixing import MAX_POSITIONS
 from flap.models.seq2seq.settings import ModelSettings, Trim
 from flap.models.seq2seq.tokenizer import new_tokenizer
@@ -36,7 +37,6 @@ from flap.summaries.job import Target
 from flap.summaries.plans.examples import examples_of
 from flap.summaries.plans.search import BEAMS_AT_ONCE
 from flap.summaries.plans.sentences import read_summary
-from flap.summaries.questions import MOST_PLAYERS
 from flap.summaries.stages import data as game_data
 from flap.summaries.stages import generator, plans
 from flap.summaries.stages.data import read_splits
@@ -112,7 +112,7 @@ def _generator(stage: Planned, found: Estimate) -> Estimate:
         shared = min(settings.questions_per_encoding, settings.questions_per_table)
         beside = _QUESTION_TOKENS[target]
         if base.get("row_names") or (isinstance(model, ModelSettings) and model.row_names):
-            beside = 1 + MOST_PLAYERS * (1 if settings.brief_questions else _NAME_TOKENS[target])
+            beside = 1 + MOST_ROWS * (1 if settings.brief_questions else _NAME_TOKENS[target])
         asked = [
             Lengths(
                 min(each.source + beside, MAX_POSITIONS) + (shared - 1) * beside,

@@ -1,16 +1,16 @@
 """Stages that train the generator. Torch loads only when one of them runs."""
 
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING
 
 from flap.games.reading import read_games
 from flap.models.seq2seq.settings import ModelSettings, Trim
 from flap.pipelines.graph import recipe
 from flap.runtime.stage import Stage, Worker
-from flap.store.files import read_json, write_json
+from flap.store.files import read_json
 from flap.summaries.job import PretrainSettings, Target, TrainSettings
 from flap.summaries.stages.data import TARGETS, read_records
+from flap.writers.training import save_pretraining_scores
 
 if TYPE_CHECKING:
     from flap.summaries.generator.writing import Request
@@ -60,24 +60,12 @@ def pretrain(
 
 @recipe(name="score_pretraining", version=1, describes=True)
 def score_pretraining(stage: Stage, pretrained: Path, games: dict[str, Path], count: int) -> None:
-    """`scores.json` has the means, and `table.json` each type's accuracy beside a guess's."""
     from flap.summaries.generator.asking import guessed_accuracy
     from flap.summaries.generator.folder import load_codec
 
     encoder = load_codec(pretrained / "model").encoder
     train, valid = read_games(games["train"]), read_games(games["valid"])
-    guessed = guessed_accuracy(encoder, train, valid, count)
-    answered = read_json(pretrained / "chosen.json")["scores"]
-    accuracy, chance = fmean(answered.values()), fmean(guessed.values())
-    write_json(
-        stage.out / "scores.json", {"pretrain_accuracy": accuracy, "pretrain_chance": chance}
-    )
-    write_json(stage.out / "table.json", {"model": answered, "guess": guessed})
-    by_type = ", ".join(f"{kind} {value:.0f}%" for kind, value in answered.items())
-    stage.note(
-        f"Exact answers on valid: {accuracy:.0f}% ({by_type})."
-        f" The best guess without the table gets {chance:.0f}%."
-    )
+    save_pretraining_scores(stage, pretrained, guessed_accuracy(encoder, train, valid, count))
 
 
 # Its labels are in its key, so only a change to BLEU raises the second version.

@@ -10,6 +10,7 @@ from typing import Any
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.games.reading import read_games
+from flap.models.selecting import aggregate_selections, choose_threshold
 from flap.pipelines.counts import COUNTS, write_counts
 from flap.pipelines.graph import recipe
 from flap.runtime.stage import Stage
@@ -46,7 +47,7 @@ def selector(
     threshold = settings.threshold
     if threshold is None:
         valid = read_games(games["valid"])
-        threshold = selectors.choose_threshold(
+        threshold = choose_threshold(
             selectors.cell_scores(trained, valid), cell_labels(valid, read_records(labels["valid"]))
         )
         stage.note(f"The threshold with the best F1 on valid is {threshold:.3f}.")
@@ -94,7 +95,7 @@ def select(stage: Stage, model: Path, games: Path, labels: Path) -> None:
     lines = [json.dumps(selection_json(each)) + "\n" for each in selectors.select(trained, split)]
     (stage.out / "records.jsonl").write_text("".join(lines), encoding="utf-8")
     counts = selectors.selection_counts(trained, split, read_records(labels))
-    write_json(stage.out / "scores.json", selectors.aggregate_selections(counts.sum(axis=0)))
+    write_json(stage.out / "scores.json", aggregate_selections(counts.sum(axis=0)))
     write_counts(stage.out / COUNTS, json_digest([file_digest(games), file_digest(labels)]), counts)
 
 

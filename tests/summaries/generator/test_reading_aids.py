@@ -8,13 +8,14 @@ import pytest
 
 from flap.config.settings import Search
 from flap.errors import InputError
+from flap.models.questions import QUESTION_TYPES
 from flap.models.seq2seq.settings import Trim
 from flap.models.seq2seq.tokenizer import new_tokenizer, pieces, read_tokenizer
 from flap.summaries.generator.folder import load_codec, save_codec
 from flap.summaries.generator.passages import backed_sentences, in_digits, read_sentences
 from flap.summaries.generator.targets import training_targets
 from flap.summaries.job import PretrainSettings, TrainSettings
-from flap.summaries.questions import QUESTION_TYPES, sample_question
+from flap.summaries.questions import sample_question
 from flap.summaries.scores import stated_records
 
 
@@ -199,10 +200,10 @@ def test_frozen_encoder_layers_take_the_embeddings_with_them(plain_bart):
 
 @pytest.mark.slow
 def test_a_primed_bart_finds_some_cells_before_any_training(plain_bart, league, tmp_path):
-    from flap.models.seq2seq.model import load_bart, new_bart
+    from flap.models.seq2seq.model import load_bart, new_bart, seeded
     from flap.models.seq2seq.settings import ModelSettings
     from flap.models.seq2seq.unpadded import Layout, unpadded_logits
-    from flap.summaries.generator.base import save_pretrained_base, seeded
+    from flap.summaries.generator.base import save_pretrained_base
     from flap.summaries.generator.drill import drill_lines
     from flap.summaries.generator.parts import part_tensors
 

@@ -4,11 +4,11 @@ import pytest
 
 from flap.errors import InputError
 from flap.games.game import Record
+from flap.models.questions import Question
 from flap.models.seq2seq.tokenizer import EOS, new_tokenizer, pieces
 from flap.summaries.generator.table import TableEncoder
 from flap.summaries.generator.targets import target_ids
 from flap.summaries.generator.vocabulary import add_table_tokens
-from flap.summaries.questions import Question
 
 
 @pytest.fixture(scope="module")

@@ -2,11 +2,12 @@ from random import Random
 
 import pytest
 
+from flap.models.questions import QUESTION_TYPES
 from flap.summaries.generator.asking import validation_question
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.targets import training_targets
 from flap.summaries.job import PretrainSettings, TrainSettings
-from flap.summaries.questions import QUESTION_TYPES, sample_question
+from flap.summaries.questions import sample_question
 
 pytestmark = pytest.mark.slow
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from flap.errors import InputError
 from flap.games.simulator import simulate
+from flap.models.selecting import choose_threshold
 from flap.summaries.selector.model import (
     cell_scores,
-    choose_threshold,
     load_selector,
     record_selector,
     save_record_selector,

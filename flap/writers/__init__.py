@@ -1,0 +1,1 @@
+"""The stages that train a writer and write with it, for any task that can make its sources."""

@@ -1,0 +1,36 @@
+# Any table to text on a laptop: bart-base on a part of Chart-to-Text's Statista. Needs --data.
+task: tables
+data: {limit: 12000, valid_limit: 300, test_limit: 1000}
+input: {cells: 6}
+model: {pretrained: facebook/bart-base}
+pretrain:
+  questions: 720
+  cells: 4
+  validation_examples: 120
+  batch_tokens: 600
+  learning_rate: 6.0e-5
+  warmup_steps: 8
+  schedule: linear
+  weight_decay: 0.01
+  clip_norm: 1.0
+  dropout: 0.0
+  attention_dropout: 0.0
+  freeze_embeddings: true
+train:
+  epochs: 1
+  max_steps: 300
+  batch_tokens: 1000
+  learning_rate: 1.0e-4
+  warmup_steps: 15
+  schedule: linear
+  weight_decay: 0.01
+  clip_norm: 1.0
+  dropout: 0.0
+  attention_dropout: 0.0
+  freeze_embeddings: true
+  backed_only: true
+  max_source: 160
+  max_text: 100
+  validation_examples: 64
+decode: {engine: ctranslate2, precision: int8, beams: 3, max_length: 100}
+resources: {workers: 1, decode_batch: 64}
