@@ -26,15 +26,15 @@ def delimited_table(text: str, source: str, is_header: IsHeader, title_rows: int
         separator = "\t"
     # What stands above the header needn't be valid CSV.
     above = csv.reader(islice(text_lines(text), first - 1), delimiter=separator)
-    titles = _filled(enumerate(above, 1), source)
+    titles = filled_lines(enumerate(above, 1), source)
     try:
-        header, *rows = _filled(csv_rows(text, source, separator, first - 1), source)
+        header, *rows = filled_lines(csv_rows(text, source, separator, first - 1), source)
     except InputError:
         if separator != "\t":
             raise
         # Many TSV writers never quote, so a quotation mark is just text.
         unquoted = csv_rows(text, source, separator, first - 1, csv.QUOTE_NONE)
-        header, *rows = _filled(unquoted, source)
+        header, *rows = filled_lines(unquoted, source)
     return Table(titles, header, rows, separator)
 
 
@@ -96,6 +96,6 @@ def _overflows_one_column(text: str, source: str, header_line: int) -> bool:
     return len(next(rows)) == 1 and any(any(cells[1:]) for cells in rows)
 
 
-def _filled(rows: Iterable[tuple[int, list[str]]], source: str) -> list[Line]:
+def filled_lines(rows: Iterable[tuple[int, list[str]]], source: str) -> list[Line]:
     lines = (Line(f"line {number}", cells) for number, cells in rows if any(map(str.strip, cells)))
     return within_limits(lines, source)

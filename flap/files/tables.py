@@ -43,11 +43,10 @@ def read_tables(
     if isinstance(content, bytes):
         if not content.startswith(PARQUET):
             return workbook_tables(content, source, is_header, title_rows)
-        table = table_of(_parquet_rows(content, source), source)
+        table = table_of(parquet_rows(content, source), source)
         return [table] if is_header(table.header.cells) else []
     separator, _ = find_separator(content, is_header, title_rows) or ("|", 0)
-    has_rule = separator == "|" and _RULE.search(content)
-    if has_rule and (tables := _markdown_tables(content, source, is_header)):
+    if separator == "|" and (tables := markdown_tables(content, source, is_header)):
         return tables
     found = delimited_table(content, source, is_header, title_rows)
     return [found] if found else []
@@ -72,7 +71,7 @@ def within_memory(source: object) -> Iterator[None]:
         raise InputError(f"{source}: too large for the memory at hand. Split the file.") from None
 
 
-def _parquet_rows(content: bytes, source: str) -> Iterator[SourceRow]:
+def parquet_rows(content: bytes, source: str) -> Iterator[SourceRow]:
     import pyarrow as pa
     from pyarrow.parquet import ParquetFile
 
@@ -94,8 +93,10 @@ def _parquet_rows(content: bytes, source: str) -> Iterator[SourceRow]:
         raise InputError(f"{source}: not a whole Parquet file ({error})") from None
 
 
-def _markdown_tables(text: str, source: str, is_header: IsHeader) -> list[Table]:
+def markdown_tables(text: str, source: str, is_header: IsHeader) -> list[Table]:
     """A table's title is the heading above it, or else the line above. Other prose is skipped."""
+    if not _RULE.search(text):
+        return []
     blocks: list[tuple[list[Line], list[tuple[int, str]]]] = []
     title: list[Line] = []
     has_heading = in_table = False

@@ -27,7 +27,7 @@ def workbook_tables(
     tables: list[tuple[str, Table]] = []
     unread = []
     rows = cells = 0
-    for name, visible, lines in _sheets(content, source):
+    for name, visible, lines in sheets(content, source):
         rows, cells = rows + len(lines), cells + sum(len(line.cells) for line in lines)
         check_size(rows, cells, source)
         headers = [n for n, line in enumerate(lines[: title_rows + 1]) if is_header(line.cells)]
@@ -46,7 +46,8 @@ def workbook_tables(
     return [table for _, table in tables]
 
 
-def _sheets(content: bytes, source: str) -> Iterator[tuple[str, bool, list[Line]]]:
+def sheets(content: bytes, source: str) -> Iterator[tuple[str, bool, list[Line]]]:
+    """Each one's name, whether it is visible, and its rows that aren't empty."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:

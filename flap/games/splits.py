@@ -60,26 +60,37 @@ def name_splits(entries: Sequence[Path], holder: Path) -> dict[str, Path]:
 
 def _files_of(split: str, entries: Sequence[Path]) -> list[Path]:
     suffixes = {
-        path: plain.suffix.lower()
-        for path in entries
-        if _SPLIT_OF_STEM.get((plain := unpacked_name(path)).stem.lower()) == split
+        path: unpacked_name(path).suffix.lower() for path in entries if split_named(path) == split
     }
     kinds = (_JSON, SUFFIXES, BINARY_SUFFIXES)
     by_kind = ([path for path, suffix in suffixes.items() if suffix in kind] for kind in kinds)
     return next(filter(None, by_kind), [])
 
 
+def split_named(path: Path) -> str | None:
+    """`valid` for `dev.json.gz`."""
+    return _SPLIT_OF_STEM.get(unpacked_name(path).stem.lower())
+
+
 def split_by_seed(games: Sequence[Game], seed: int, source: Path) -> dict[str, list[Game]]:
     """Hold out a tenth of the distinct games for `valid`, and a tenth for `test`."""
-    groups = list(copies(games).values())
+    dealt = deal(list(copies(games).values()), seed, source, "games")
+    return {split: [games[number - 1] for number in numbers] for split, numbers in dealt.items()}
+
+
+def deal(
+    copies: Sequence[Sequence[int]], seed: int, source: object, noun: str
+) -> dict[str, list[int]]:
+    """Each split's examples by number, in order. An example's copies stay together."""
+    groups = list(copies)
     if len(groups) < len(SPLITS):
         raise InputError(
-            f"{source}: train, valid and test need 3 different games, and it has {len(groups)}"
+            f"{source}: train, valid and test need 3 different {noun}, and it has {len(groups)}"
         )
     Random(seed).shuffle(groups)
     held_out = max(1, round(_HELD_OUT_SHARE * len(groups)))
     dealt = groups[2 * held_out :], groups[:held_out], groups[held_out : 2 * held_out]
     return {
-        split: [games[number - 1] for number in sorted(n for group in part for n in group)]
+        split: sorted(number for group in part for number in group)
         for split, part in zip(SPLITS, dealt, strict=True)
     }

@@ -19,6 +19,10 @@ _BY_HEADING = {
     " 100, with a penalty for short texts. It doesn't check facts.",
     "Contradicted": "The claims that the checker contradicts in a summary, on average."
     " Lower is better.",
+    "Number P": "Number precision. The percentage of the texts' numbers that their tables give,"
+    " directly or by a simple calculation.",
+    "Numbers": "How many numbers a text states, on average. Read Number P beside it, as few"
+    " numbers are easier to get right.",
     "Accuracy": "The percentage of rows with the right number. It must be written as in the"
     " reference, and be a written headline's only number.",
     "Copy": "Accuracy on the rows whose number the article states.",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,6 +29,11 @@ def bootstrap_intervals(
     """
     samples = _resampled(np.asarray(counts, np.float64), aggregate, seed, resamples)
     return {name: interval for name, each in samples.items() if (interval := _interval(each))}
+
+
+def with_intervals(counts: Floats, scores_of: Aggregate) -> dict[str, Any]:
+    intervals = bootstrap_intervals(counts, scores_of, seed=0)
+    return {"scores": scores_of(counts.sum(axis=0)), "intervals": intervals}
 
 
 @dataclass(frozen=True)

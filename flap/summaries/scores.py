@@ -5,7 +5,6 @@ a bootstrap resamples rows and never extracts twice.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,19 +14,15 @@ from flap.errors import InputError
 from flap.facts.extract.statements import judged_statements
 from flap.facts.tokens import given_words
 from flap.games.game import PLAYER_ATTRIBUTES, TEAM_ATTRIBUTES, Game, Record
+from flap.report.overlap import BLEU_COLUMNS, bleu_counts, bleu_score
 from flap.summaries.parallel import map_games
 
 # Raise it with any change to the extractor or the tokeniser that can move a score.
 SCORER_VERSION = 2
 
 _ORIGINAL_ATTRIBUTES = frozenset(PLAYER_ATTRIBUTES + TEAM_ATTRIBUTES)
-_BLEU_ORDER = 4
 _RECORD_COLUMNS = ("games", "stated", "true", "cs_precision", "cs_recall", "co")
-_BLEU_COLUMNS = (
-    *("length", "reference_length"),
-    *(f"{kind}_{n}grams" for n in range(1, _BLEU_ORDER + 1) for kind in ("matched", "all")),
-)
-COLUMNS = _RECORD_COLUMNS + _BLEU_COLUMNS
+COLUMNS = _RECORD_COLUMNS + BLEU_COLUMNS
 
 RecordLists = Sequence[Sequence[Record]]
 
@@ -77,7 +72,7 @@ def aggregate(counts: ArrayLike) -> dict[str, float]:
         "cs_recall": 100 * recall,
         "cs_f1": 100 * _ratio(2 * precision * recall, precision + recall),
         "co": 100 * _ratio(order, games),
-        "bleu": _bleu_score(totals[len(_RECORD_COLUMNS) :]),
+        "bleu": bleu_score(totals[len(_RECORD_COLUMNS) :], "none"),
     }
 
 
@@ -107,7 +102,7 @@ def bleu(references: Sequence[str], texts: Sequence[str]) -> float:
     """Corpus BLEU-4 on RotoWire's tokens, case-sensitive and unsmoothed."""
     _check_count(len(texts), "texts", len(references), "references")
     rows = list(map(_bleu_counts, references, texts))
-    return _bleu_score([sum(row[i] for row in rows) for i in range(len(_BLEU_COLUMNS))])
+    return bleu_score([sum(row[i] for row in rows) for i in range(len(BLEU_COLUMNS))], "none")
 
 
 def _check_count(count: int, noun: str, expected: int, expected_noun: str) -> None:
@@ -152,20 +147,11 @@ def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record])
 
 
 def _bleu_counts(reference: str, text: str) -> list[int]:
-    """A row of `_BLEU_COLUMNS`."""
+    """A row of `BLEU_COLUMNS`."""
     from sacrebleu.metrics import BLEU
 
     tokens, gold = (" ".join(given_words(each)) for each in (text, reference))
-    found = BLEU(tokenize="none", force=True).corpus_score([tokens], [[gold]])
-    return [found.sys_len, found.ref_len, *chain(*zip(found.counts, found.totals, strict=True))]
-
-
-def _bleu_score(counts: Sequence[float]) -> float:
-    from sacrebleu.metrics import BLEU
-
-    length, reference_length, *ngrams = map(round, counts)
-    found = BLEU.compute_bleu(ngrams[::2], ngrams[1::2], length, reference_length, "none")
-    return min(found.score, 100.0)  # Its logarithms put a perfect score a hair above.
+    return bleu_counts(BLEU(tokenize="none", force=True), gold, tokens)
 
 
 def _ratio(part: float, whole: float) -> float:

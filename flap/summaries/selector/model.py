@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.report.overlap import aggregate_selections as aggregate_selections
 from flap.summaries.selector.classifiers import Forest, Svm, load_classifier
 from flap.summaries.selector.files import DESCRIPTION, Kind, read_files, write_files
 from flap.summaries.selector.files import FORMAT_VERSION as FORMAT_VERSION
@@ -156,15 +157,6 @@ def selection_counts(
         stated = cell_labels([game], [records]) == 1
         rows.append([(selected & stated).sum(), selected.sum(), stated.sum()])
     return np.array(rows, np.int64).reshape(-1, 3)
-
-
-def aggregate_selections(counts: ArrayLike) -> dict[str, float]:
-    hits, selections, mentions = np.asarray(counts).tolist()
-    return {
-        "selector_precision": 100 * hits / max(selections, 1),
-        "selector_recall": 100 * hits / max(mentions, 1),
-        "selector_f1": 200 * hits / max(selections + mentions, 1),
-    }
 
 
 def _predict_records(selector: Selector, games: Sequence[Game]) -> Floats:

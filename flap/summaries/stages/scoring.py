@@ -9,7 +9,7 @@ from flap.files.text import read_lines
 from flap.games.reading import read_games
 from flap.pipelines.counts import COUNTS, write_counts
 from flap.pipelines.graph import recipe
-from flap.report.statistics import Aggregate, Floats, bootstrap_intervals
+from flap.report.statistics import with_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import file_digest, json_digest, write_json
 from flap.summaries.contradictions import (
@@ -70,11 +70,6 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
             table[system][key] |= figures
     write_json(stage.out / "scores.json", _metrics(table))
     write_json(stage.out / "table.json", table)
-
-
-def with_intervals(counts: Floats, scores_of: Aggregate) -> dict[str, Any]:
-    intervals = bootstrap_intervals(counts, scores_of, seed=0)
-    return {"scores": scores_of(counts.sum(axis=0)), "intervals": intervals}
 
 
 def _metrics(table: dict[str, Any]) -> dict[str, float | str]:

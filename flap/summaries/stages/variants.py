@@ -12,6 +12,7 @@ from flap.files.text import read_lines
 from flap.games.game import Game
 from flap.games.reading import read_games
 from flap.pipelines.graph import recipe
+from flap.report.statistics import with_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
 from flap.summaries.contradictions import (
@@ -21,7 +22,6 @@ from flap.summaries.contradictions import (
 )
 from flap.summaries.scores import SCORER_VERSION, aggregate, summary_counts
 from flap.summaries.seasons import claims_in, in_season
-from flap.summaries.stages.scoring import with_intervals
 
 BY_SEASON = f"{CONTRADICTED}_by_season"
 ROWS = {"unchecked": "model, without the checker", "seasonless": "model, without the season"}
