@@ -4,6 +4,7 @@ import csv
 import logging
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -66,8 +67,11 @@ def _separator(text: str) -> str:
     sample = list(islice(filled, _SAMPLE_LINES))
 
     def rows_alike(separator: str) -> int:
-        rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        strict, widths = separator != "\t", Counter[int]()
+        rows = csv.reader(sample, delimiter=separator, skipinitialspace=True, strict=strict)
+        with suppress(csv.Error):  # The rows before a misplaced quotation mark count.
+            widths.update(len(row) for row in rows if len(row) > 1)
+        return max(widths.values(), default=0)
 
     best = max(_SEPARATORS, key=rows_alike)
     return best if rows_alike(best) else ","
