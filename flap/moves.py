@@ -155,7 +155,6 @@ MOVES = {
     "summaries.questions:NOBODY": "models.questions",
     "summaries.questions:QUESTION_TYPES": "models.questions",
     "summaries.questions:Question": "models.questions",
-    "summaries.selector.model:aggregate_selections": "models.selecting",
     "summaries.selector.model:choose_threshold": "models.selecting",
     "textfiles": "files.text",
 }

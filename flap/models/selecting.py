@@ -1,4 +1,4 @@
-"""What content selectors share: their trees, their threshold and their scores."""
+"""What content selectors share: their trees and their threshold."""
 
 from __future__ import annotations
 
@@ -36,15 +36,6 @@ def choose_threshold(scores: Sequence[Sequence[float]], labels: ArrayLike) -> fl
     best = int(np.argmax(hits / (sizes.cumsum() + stated.sum())))
     # Halfway to the next score down, so that rounding on another machine flips no cell.
     return float(-distinct[best : best + 2].mean())
-
-
-def aggregate_selections(counts: ArrayLike) -> dict[str, float]:
-    hits, selections, mentions = np.asarray(counts).tolist()
-    return {
-        "selector_precision": 100 * hits / max(selections, 1),
-        "selector_recall": 100 * hits / max(mentions, 1),
-        "selector_f1": 200 * hits / max(selections + mentions, 1),
-    }
 
 
 def predict(booster: Booster, features: Floats, names: Sequence[str]) -> Floats:

@@ -2,10 +2,10 @@
 
 from flap.arguments import checked
 from flap.games.reading import read_games, write_games
-from flap.models.selecting import aggregate_selections
 from flap.pipelines.counts import COUNTS, Comparison, stored_counts, summing
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.registry.records import Task
+from flap.report.overlap import aggregate_selections
 from flap.store.locations import fetched
 from flap.summaries.contradictions import CONTRADICTED
 from flap.summaries.job import SummaryJob

@@ -18,7 +18,9 @@ def learn(task, steps, rate):
     optimizer = torch.optim.Adam(task.model.train().parameters(), rate)
     for step in range(steps):
         optimizer.zero_grad()
-        task.model(**task.batch([(step * 32 + n) % len(task.sizes) for n in range(32)], 0)).backward()
+        task.model(
+            **task.batch([(step * 32 + n) % len(task.sizes) for n in range(32)], 0)
+        ).backward()
         optimizer.step()
     return task.model.eval()
 
@@ -77,7 +79,9 @@ def test_a_rows_loss_is_the_same_alone_padded_and_in_the_plain_model(kind, untra
     torch.testing.assert_close(task.writer.losses(**task.batch([0, 1], 0)), alone)
 
 
-def test_dpo_starts_at_its_reference_and_learns_unseen_preferences(kind, untrained, words, tmp_path):
+def test_dpo_starts_at_its_reference_and_learns_unseen_preferences(
+    kind, untrained, words, tmp_path
+):
     import math
 
     from flap.models.writer.training import Preferring

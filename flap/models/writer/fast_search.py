@@ -57,7 +57,7 @@ def load_fast_search(
 def _convert(folder: Path, codec: Codec, target: Path) -> None:
     """Its tokens are the ids, in digits."""
     from ctranslate2.converters.transformers import BartLoader, T5Loader
-    from ctranslate2.specs import EmbeddingsMerge, EmbeddingsSpec
+    from ctranslate2.specs.common_spec import EmbeddingsMerge, EmbeddingsSpec
 
     from flap.models.writer.network import load_writer
 

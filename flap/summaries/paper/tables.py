@@ -10,7 +10,6 @@ from flap.config.settings import Settings
 from flap.facts.claims import CHECKER_VERSION
 from flap.games.inspection import oddities
 from flap.games.reading import read_games
-from flap.models.selecting import aggregate_selections
 from flap.pipelines.counts import COUNTS, read_counts
 from flap.pipelines.graph import recipe
 from flap.pipelines.paper_content import save_content
@@ -24,6 +23,7 @@ from flap.report.comparison import (
     method_notes,
 )
 from flap.report.content import Curve, Report, ScoreRow, ScoreTable
+from flap.report.overlap import aggregate_selections
 from flap.report.statistics import Aggregate, Resampled, estimate
 from flap.runtime.stage import Stage
 from flap.store.files import read_json

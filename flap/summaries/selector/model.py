@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from flap.errors import InputError
 from flap.games.game import Game, Record
-from flap.models.selecting import DEFAULT_THRESHOLD, aggregate_selections, load_booster, predict
+from flap.models.selecting import DEFAULT_THRESHOLD, load_booster, predict
+from flap.report.overlap import aggregate_selections
 from flap.summaries.selector.classifiers import Forest, Svm, load_classifier
 from flap.summaries.selector.files import DESCRIPTION, Kind, read_files, write_files
 from flap.summaries.selector.files import FORMAT_VERSION as FORMAT_VERSION

@@ -10,9 +10,10 @@ from typing import Any
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.games.reading import read_games
-from flap.models.selecting import aggregate_selections, choose_threshold
+from flap.models.selecting import choose_threshold
 from flap.pipelines.counts import COUNTS, write_counts
 from flap.pipelines.graph import recipe
+from flap.report.overlap import aggregate_selections
 from flap.runtime.stage import Stage
 from flap.store.files import file_digest, json_digest, write_json
 from flap.summaries.job import SelectorSettings

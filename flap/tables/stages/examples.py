@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from flap.tables.check import CHECKER_VERSION, stated_cells, trace
-from flap.tables.reading import read_tables
-
 from flap.errors import InputError
 from flap.models.questions import QUESTION_TYPES
 from flap.models.writer.sources import Example, write_examples
 from flap.pipelines.graph import recipe
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
+from flap.tables.check import CHECKER_VERSION, stated_cells, trace
 from flap.tables.job import TableDecoding, TableInput
 from flap.tables.questions import ask, guessed_accuracy
+from flap.tables.reading import read_tables
 from flap.tables.selector.model import cell_scores, load_selector
 from flap.tables.sources import VERSION, source_of
 from flap.tables.stages.selector import read_labels

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
-from flap.tables.pages.report import tables_report
-from flap.tables.stages.data import add_tables
-from flap.tables.stages.scoring import add_scoring
-
 from flap.pipelines.counts import COUNTS
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.registry.lookup import family_named, predict_with, train_family
 from flap.tables.job import TableJob
+from flap.tables.metrics import CELL_COUNTS
+from flap.tables.pages.report import tables_report
 from flap.tables.stages import selector
+from flap.tables.stages.data import add_tables
 from flap.tables.stages.examples import VERIFIED
 from flap.tables.stages.families import SEEN_SPLITS
+from flap.tables.stages.scoring import add_scoring
 
 SCORED_SPLITS = ("valid", "test")
 _NO_DATA = (
@@ -63,5 +63,5 @@ def _add_selector(job: TableJob, experiment: Experiment) -> None:
             threshold=job.decode.threshold,
         )
         outputs[f"predictions/{split}.{selector.CELLS}"] = selection / selector.CELLS
-        outputs[f"predictions/{split}.cells.{COUNTS}"] = selection / COUNTS
+        outputs[f"predictions/{split}.{CELL_COUNTS}"] = selection / COUNTS
         experiment.metrics[split] = [selection / "scores.json"]

@@ -4,16 +4,17 @@ import json
 from pathlib import Path
 
 import numpy as np
-from flap.tables.check import CHECKER_VERSION, stated_cells
-from flap.tables.reading import read_tables
 
 from flap.errors import InputError
-from flap.models.selecting import aggregate_selections, choose_threshold
+from flap.models.selecting import choose_threshold
 from flap.pipelines.counts import COUNTS, write_counts
 from flap.pipelines.graph import recipe
+from flap.report.overlap import aggregate_selections
 from flap.runtime.stage import Stage
 from flap.store.files import file_digest, json_digest, read_json, write_json
+from flap.tables.check import CHECKER_VERSION, stated_cells
 from flap.tables.job import CellSelector
+from flap.tables.reading import read_tables
 from flap.tables.selector.features import FEATURE_NAMES, features_of
 from flap.tables.selector.model import (
     Selector,
