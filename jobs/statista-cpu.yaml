@@ -19,7 +19,7 @@ pretrain:
 train:
   epochs: 1
   max_steps: 300
-  batch_tokens: 1000
+  batch_tokens: 800
   learning_rate: 1.0e-4
   warmup_steps: 15
   schedule: linear

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
 from flap.config.settings import Optimization
-from flap.models.pretrained import load_weights, loading
+from flap.errors import InputError
+from flap.models.pretrained import load_weights, loading, without_warnings
 from flap.models.seq2seq.model import IGNORED_LABEL, label_tensor
 from flap.models.seq2seq.unpadded import COMMON, PADDING, Layout, unpadded_logits
 from flap.models.writer.codec import Encoded, Frame
@@ -110,7 +111,11 @@ def load_network(folder: Path, training: Optimization | None = None) -> Any:
         rates = {"dropout": training.dropout, "dropout_rate": training.dropout}
         rates |= {"attention_dropout": training.attention_dropout, "activation_dropout": 0.0}
         dropouts = {name: rates[name] for name in rates.keys() & read_json(folder / "config.json")}
-    network = load_weights(AutoModelForSeq2SeqLM, str(folder), dtype=torch.float32, **dropouts)
+    options = {"dtype": torch.float32, "output_loading_info": True, **dropouts}
+    with without_warnings():  # Of Flan-T5's own output layer, at every load.
+        network, outcome = load_weights(AutoModelForSeq2SeqLM, str(folder), **options)
+    if missing := sorted(outcome["missing_keys"]):
+        raise InputError(f"{folder}: {len(missing)} weights are missing, such as {missing[0]}")
     # A checkpoint brings decoding defaults of its own: beams, a trigram ban, a forced first token.
     start = network.generation_config.decoder_start_token_id
     network.generation_config = GenerationConfig(decoder_start_token_id=start)
