@@ -1,0 +1,71 @@
+"""A rise told as a fall, or a fall as a rise."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from flap.tables.check import wording
+from flap.tables.check.claims import TableClaim
+from flap.tables.check.fixing import opposite
+from flap.tables.check.numbers import Number
+from flap.tables.check.sentences import Sentence
+
+_HEDGES = r"(?:(?:about|around|approximately|roughly|some|nearly|almost|over|just|only) ){0,2}$"
+_FROM = re.compile(rf"\bfrom {_HEDGES}")
+_TO = re.compile(rf"\bto {_HEDGES}")
+
+
+def direction_of(sentence: Sentence, number: Number) -> re.Match[str] | None:
+    """The word that says which way a change went: "fell by 3", "a 3% rise"."""
+    text = sentence.text
+    before = list(wording.DIRECTION.finditer(text, sentence.clause(number.start)[0], number.start))
+    if before and number.start - before[-1].end() < 25:
+        return before[-1]
+    after = wording.DIRECTION.search(text, number.end, sentence.clause(number.start)[1])
+    return after if after and after.start() - number.end == 1 else None
+
+
+def direction_claims(
+    sentence: Sentence, claims: Mapping[Number, TableClaim]
+) -> Iterator[TableClaim]:
+    """A claim on the verb, where "from" and "to" have the right numbers but the verb is wrong."""
+    index = sentence.index
+    stated = [
+        (number, claim)
+        for number in sentence.numbers
+        if (claim := claims.get(number))
+        and claim.verdict == "supported"
+        and not claim.calculation
+        and len(claim.cells) == 1
+        and claim.cells[0] in index.values
+    ]
+    for (first, ours), (second, theirs) in pairwise(stated):
+        if _FROM.search(sentence.before(first)) and _TO.search(sentence.before(second)):
+            old, new, verb_before = ours.cells[0], theirs.cells[0], first
+        elif _FROM.search(sentence.before(second)):
+            old, new, verb_before = theirs.cells[0], ours.cells[0], second
+        else:
+            continue
+        words = list(wording.DIRECTION.finditer(sentence.text, sentence.start, verb_before.start))
+        if not words or min(index.size(old), index.size(new)) < 0:
+            continue
+        word, change = words[-1], index.size(new) - index.size(old)
+        is_next = re.match(r" (?:\w+ly )?(?:from|to) ", sentence.text[word.end() : word.end() + 24])
+        is_in_line = old.row == new.row or old.column == new.column
+        if is_next and is_in_line and change and (change > 0) != bool(word["rise"]):
+            yield replace(
+                theirs,
+                start=word.start(),
+                end=word.end(),
+                value=word[0],
+                verdict="contradicted",
+                expected="a rise" if change > 0 else "a fall",
+                # A rank rises as its number falls.
+                sure=not re.search(r"(?i)rank|pos|place", index.table.header[new.column]),
+                note="",
+                evidence=(index.describe(old), index.describe(new)),
+                cells=(old, new),
+                calculation=f"the change from {index.table[old]} to {index.table[new]}",
+                correction=opposite(sentence.text, *word.span()),
+            )
