@@ -35,13 +35,15 @@ _MODULES = {
     "flap.submitting": ("submit",),
     "flap.pipelines.running": ("plan", "run"),
     "flap.summaries.commands": (
-        "check",
-        "fix",
         "plan_summaries",
         "score_summaries",
         "select",
         "summarize",
     ),
+    "flap.checking": ("check", "fix"),
+    "flap.tables.table": ("Table",),
+    "flap.tables.reading": ("read_tables", "write_tables"),
+    "flap.tables.commands": ("score_texts",),
     "flap.sweeps.sweep": ("plan_sweep", "sweep"),
     "flap.store.runs": ("list_runs",),
 }

@@ -8,7 +8,17 @@ import sys
 
 import typer
 
-from flap.cli import checking, clusters, comparing, data, headlines, running, summaries, sweeps
+from flap.cli import (
+    checking,
+    clusters,
+    comparing,
+    data,
+    headlines,
+    running,
+    summaries,
+    sweeps,
+    tables,
+)
 from flap.errors import InputError, StageError
 from flap.runtime.secrets import open_secrets
 
@@ -42,6 +52,7 @@ app.command()(headlines.export)
 
 score = _group("Score any system's output.")
 score.command("summaries")(summaries.score)
+score.command("texts")(tables.score_texts)
 score.command("headlines")(headlines.score_headlines)
 score.command("answers")(headlines.score_answers)
 app.add_typer(score, name="score")

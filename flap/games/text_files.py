@@ -7,7 +7,9 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +28,7 @@ from flap.games.summary_files import Ids, rows_of_games, text_column
 
 _OUTPUTS = frozenset({"prediction", "output", "generated", "generatedtext", "hypothesis", "draft"})
 _PROSE = frozenset({"texts", "recaps", "body", "content", "article", "story", "report", "fixed"})
-_DOCUMENTS = (".txt", ".md", ".markdown", ".html", ".htm")
+DOCUMENTS = (".txt", ".md", ".markdown", ".html", ".htm")
 # Where one game's text may start, in a document about several.
 _SECTION_STARTS = (
     r"<article\b",
@@ -36,6 +38,7 @@ _SECTION_STARTS = (
     r"<p\b",
     r"(?<=\n\n)(?=.)",
 )
+_LONGEST_FILE_NAME = 255
 _DAY_IN_NAME = re.compile(r"(?<!\d)(?:19|20)\d\d([-_. ]?)\d\d\1\d\d(?!\d)")
 
 log = logging.getLogger(__name__)
@@ -48,24 +51,41 @@ class Texts(NamedTuple):
     """Gives the content of each file, by name, with other texts in the place of these."""
 
 
+Pairing = Callable[[Sequence[SourceRow], Sequence[str]], list[int | None]]
+"""Takes a file's rows and their texts, and gives the index of each example's row."""
+
+
+def texts_file(texts: object) -> Path | None:
+    """The file or folder that a function's argument names, if it names one."""
+    if isinstance(texts, str) and len(max(texts.split("/"), key=len)) > _LONGEST_FILE_NAME:
+        raise InputError("texts: a string names a file. Give a text in a list, as [text].")
+    return Path(texts) if isinstance(texts, str | PathLike) else None
+
+
 def read_texts(path: Path, games: Sequence[Game], ids: Ids = ()) -> Texts:
     if path.is_dir():
         return _from_folder(path, games, ids)
+    pair = partial(rows_of_games, games=games, ids=ids, source=str(path))
+    return read_text_file(path, len(games), "game", pair)
+
+
+def read_text_file(path: Path, count: int, noun: str, pair: Pairing) -> Texts:
+    """The texts of `count` examples of any kind."""
     content, source = read_content(path), str(path)
     if isinstance(content, str) and is_json(content, path):
-        return _from_json(content, path, games, ids)
+        return _from_json(content, path, noun, pair)
     is_table = (
         isinstance(content, bytes) or unpacked_name(path).suffix.lower() in DELIMITED_SUFFIXES
     )
     may_be_table = is_table or find_separator(str(content), _starts_a_table, 0)
     if may_be_table and (tables := read_tables(content, source, _is_header)):
-        return _from_tables(tables, path, games, ids)
+        return _from_tables(tables, path, noun, pair)
     if isinstance(content, str):
         lines = content.removesuffix("\n").split("\n") if content else []
-        if _fits(lines, len(games)):
-            return one_a_line(lines, len(games), source)
+        if _fits(lines, count):
+            return one_a_line(lines, count, source, noun)
         if not is_table:
-            sections = _sections(content, len(games)) or one_a_line(lines, len(games), source).texts
+            sections = _sections(content, count) or one_a_line(lines, count, source, noun).texts
             return Texts(sections, lambda texts: {path.name: "".join(texts)})
     raise InputError(
         f"{source}: no header row names the texts' column. Call it SUMMARY."
@@ -73,11 +93,11 @@ def read_texts(path: Path, games: Sequence[Game], ids: Ids = ()) -> Texts:
     )
 
 
-def one_a_line(lines: Sequence[str], games: int, source: str) -> Texts:
+def one_a_line(lines: Sequence[str], games: int, source: str, noun: str = "game") -> Texts:
     if not _fits(lines, games):
         raise InputError(
-            f"{source}: {len(lines)} lines for {games} games. Give each game one line, one heading,"
-            " or one file in a folder."
+            f"{source}: {len(lines)} lines for {games} {noun}s. Give each {noun} one line, one"
+            " heading, or one file in a folder."
         )
     return Texts(
         list(lines[:games]),
@@ -128,7 +148,7 @@ def _column(names: Sequence[str], place: str) -> str:
 
 
 def _from_rows(
-    rows: Sequence[SourceRow], path: Path, games: Sequence[Game], ids: Ids, write: Callable[[], str]
+    rows: Sequence[SourceRow], path: Path, noun: str, pair: Pairing, write: Callable[[], str]
 ) -> Texts:
     """`write` spells the rows, whose cells are changed in place."""
     columns = [_column(list(row.cells), f"{path}, {row.place}") for row in rows]
@@ -136,7 +156,7 @@ def _from_rows(
         if not isinstance(cells[name], str | list | None):
             raise InputError(f"{path}, {place}, {name}: must be text, but is {shown(cells[name])}")
     texts = [cell_text(row.cells[name]) for row, name in zip(rows, columns, strict=True)]
-    indexes = rows_of_games(rows, texts, games, ids, str(path))
+    indexes = pair(rows, texts)
 
     def laid_out(changed: Sequence[str]) -> dict[str, str]:
         for index, text in zip(indexes, changed, strict=True):
@@ -144,16 +164,18 @@ def _from_rows(
                 rows[index].cells[columns[index]] = text
         return {path.name: write()}
 
-    return Texts(_in_order(texts, indexes, path), laid_out)
+    return Texts(_in_order(texts, indexes, path, noun), laid_out)
 
 
-def _in_order(texts: Sequence[str], indexes: Sequence[int | None], path: Path) -> list[str]:
+def _in_order(
+    texts: Sequence[str], indexes: Sequence[int | None], path: Path, noun: str
+) -> list[str]:
     if lacking := indexes.count(None):
-        log.warning("%s: has no text for %d of the %d games", path, lacking, len(indexes))
+        log.warning("%s: has no text for %d of the %d %ss", path, lacking, len(indexes), noun)
     return ["" if index is None else texts[index] for index in indexes]
 
 
-def _from_json(content: str, path: Path, games: Sequence[Game], ids: Ids) -> Texts:
+def _from_json(content: str, path: Path, noun: str, pair: Pairing) -> Texts:
     values = list(json_values(content, path))
     rows = list(json_rows(values, path, _is_header))
 
@@ -168,10 +190,10 @@ def _from_json(content: str, path: Path, games: Sequence[Game], ids: Ids) -> Tex
             items = [values[0][1]]
         return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items)
 
-    return _from_rows(rows, path, games, ids, write)
+    return _from_rows(rows, path, noun, pair, write)
 
 
-def _from_tables(tables: Sequence[Table], path: Path, games: Sequence[Game], ids: Ids) -> Texts:
+def _from_tables(tables: Sequence[Table], path: Path, noun: str, pair: Pairing) -> Texts:
     rows = [row for table in tables for row in named_rows(table, path)]
 
     def write() -> str:
@@ -181,13 +203,13 @@ def _from_tables(tables: Sequence[Table], path: Path, games: Sequence[Game], ids
         writer.writerows(map(row.cells.get, names) for row in rows)
         return text.getvalue()
 
-    return _from_rows(rows, path, games, ids, write)
+    return _from_rows(rows, path, noun, pair, write)
 
 
 def _from_folder(folder: Path, games: Sequence[Game], ids: Ids) -> Texts:
     """A file's name may have its game's id, date or teams. Else the files are taken in order."""
     entries = [each for each in folder.iterdir() if not each.name.startswith(".")]
-    files = [each for each in entries if unpacked_name(each).suffix.lower() in _DOCUMENTS]
+    files = [each for each in entries if unpacked_name(each).suffix.lower() in DOCUMENTS]
     files.sort(key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file.name.casefold()))
     if others := sorted(each.name for each in set(entries) - set(files)):
         log.warning("%s: left out, as not .txt, .md or .html: %s", folder, ", ".join(others[:10]))
@@ -202,6 +224,13 @@ def _from_folder(folder: Path, games: Sequence[Game], ids: Ids) -> Texts:
             f"{folder}: {len(files)} files for {len(games)} games, and their names don't pair them."
             " Name each by its game's id, or date (YYYY-MM-DD) and teams, or number them in order."
         )
+    return texts_of_files(files, indexes, folder, "game")
+
+
+def texts_of_files(
+    files: Sequence[Path], indexes: Sequence[int | None], folder: Path, noun: str
+) -> Texts:
+    """`indexes` has the index of each example's file."""
 
     def laid_out(texts: Sequence[str]) -> dict[str, str]:
         pairs = zip(indexes, texts, strict=True)
@@ -209,7 +238,7 @@ def _from_folder(folder: Path, games: Sequence[Game], ids: Ids) -> Texts:
             unpacked_name(files[index]).name: text for index, text in pairs if index is not None
         }
 
-    return Texts(_in_order(list(map(read_text, files)), indexes, folder), laid_out)
+    return Texts(_in_order(list(map(read_text, files)), indexes, folder, noun), laid_out)
 
 
 def _games_named(stem: str, games: Sequence[Game], ids: Ids, file: Path) -> list[int]:

@@ -20,14 +20,12 @@ from flap.files.text import read_text
 from flap.games.game import Game, Record
 from flap.games.inspection import names_someone
 from flap.games.reading import games_from_rows, read_games, read_games_and_ids
-from flap.games.text_files import one_a_line, read_texts
+from flap.games.text_files import one_a_line, read_texts, texts_file
 from flap.store.runs import model_folder
 from flap.summaries.seasons import claims_in, in_season, not_found, season_files
 
 Games = File | Sequence[Game] | Rows
 Files = File | Sequence[File]
-
-_LONGEST_FILE_NAME = 255
 
 log = logging.getLogger(__name__)
 
@@ -262,10 +260,8 @@ def _plain_texts(
         read, ids = read_games_and_ids(Path(games))
     else:
         read, ids = _games(games), ()
-    if isinstance(texts, str) and len(max(texts.split("/"), key=len)) > _LONGEST_FILE_NAME:
-        raise InputError("texts: a string names a file. Give a text in a list, as [text].")
-    if isinstance(texts, str | PathLike):
-        texts = read_texts(Path(texts), read, ids).texts
+    if file := texts_file(texts):
+        texts = read_texts(file, read, ids).texts
     return read, list(map(plain_text, texts_of(read, texts)))
 
 

@@ -68,8 +68,22 @@ def table_records(content: Content, path: Path) -> Iterable[tuple[str, Any]] | N
     return chain(first, rows) if first and is_table_record(first[0].cells) else None
 
 
+def has_table_records(path: Path) -> bool:
+    """Whether it is JSON or Parquet whose first record is meant as a table."""
+    try:
+        records = table_records(read_content(path), path) or ()
+        return any(is_table_record(record) for _, record in islice(records, 1))
+    except InputError:
+        return False
+
+
 def write_tables(path: str | Path, tables: Iterable[Table]) -> None:
-    """Write JSON Lines. Equal tables give equal bytes."""
+    """Write tables as JSON Lines. Equal tables give equal bytes.
+
+    Args:
+        path: The file.
+        tables: The tables to write.
+    """
     records = []
     for table in tables:
         if not isinstance(table, Table):

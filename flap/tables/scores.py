@@ -65,18 +65,6 @@ def signature() -> str:
     )
 
 
-def score_texts(tables: Sequence[Table], texts: Sequence[str]) -> dict[str, float | str]:
-    """Score a text for each table against the table's own `summary`.
-
-    Returns:
-        `bleu`, `rouge1`, `rouge2`, `rougeL`, `number_precision`, `numbers` and `signature`.
-    """
-    counts = text_counts(tables, texts)
-    if not len(counts):
-        raise InputError("there are no tables to score")
-    return {**aggregate(counts.sum(axis=0)), "signature": signature()}
-
-
 def bleu(references: Sequence[str], texts: Sequence[str]) -> float:
     """Corpus BLEU, with sacreBLEU's defaults."""
     _check_count(len(texts), len(references), "references")

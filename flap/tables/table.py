@@ -13,7 +13,15 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are kept as they were written. Every row is as long as the header."""
+    """Cells are kept as they were written.
+
+    Args:
+        id: Its name in messages and outputs.
+        title: What it shows, with any unit, as in "Revenue (in million euros)".
+        header: The columns' names.
+        rows: Each is as long as the header.
+        summary: A text about it, to learn from or to score against.
+    """
 
     id: str
     title: str

@@ -26,6 +26,9 @@ _NAMES_TOTALS = re.compile(r"(?i)\btotals?\b")
 # A second choice of each: read only if the table lacks the first.
 _STAND_INS = {"NAME": "PLAYER", "GAME": "GAME_ID", "DAY": "DATE"}
 _NAMES_SHOWN = 40
+# With goals, and nothing that only basketball counts, a table is of another sport.
+_GOALS = frozenset({"goal", "goals", "gls", "goalsscored", "goalsfor"})
+_OF_ANY_SPORT = frozenset({"MIN", "PTS", "AST", "PF", "BLK"})
 # What pandas and Basketball-Reference call a column that has no name.
 _NO_NAME = re.compile(r"|Unnamed: \d+|__index_level_\d+__|-9999")
 
@@ -137,6 +140,8 @@ def _refuse_lone(lone: Sequence[tuple[str, str]]) -> None:
 
 def is_header(cells: Sequence[str]) -> bool:
     columns = set(map(column_of, cells))
+    if columns.intersection(STATS) <= _OF_ANY_SPORT and not _GOALS.isdisjoint(map(plain, cells)):
+        return False
     has_names = not columns.isdisjoint(("PLAYER", "NAME", "LAST_NAME"))
     # A player's own row can have two: his position may be PF, and his team MIN.
     return (has_names and "PTS" in columns) or len(columns.intersection(STATS)) >= 3

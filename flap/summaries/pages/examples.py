@@ -15,7 +15,8 @@ from flap.games.game import (
     Player,
     Team,
 )
-from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span, Verdict
+from flap.report.content import Cell, Example, MarkedText, Place, ShadedTable, Span
+from flap.report.verdicts import shown_verdict
 from flap.summaries.seasons import claims_in
 
 Selection = Mapping[tuple[str, str], float]
@@ -83,10 +84,6 @@ def marked_text(
     layout = _layout(game)
     found = claims_in(game, text) if claims is None else claims
     return MarkedText(name, text, [_span(game, claim, layout) for claim in found])
-
-
-def shown_verdict(claim: Claim) -> Verdict:
-    return "doubtful" if claim.verdict == "contradicted" and not claim.sure else claim.verdict
 
 
 def _span(game: Game, claim: Claim, layout: Layout) -> Span:

@@ -8,12 +8,12 @@ from flap.files.text import read_lines
 from flap.games.reading import read_games
 from flap.pipelines.graph import Part
 from flap.report.content import Browser, Curve, Report, Score, ScoreRow, ScoreTable
+from flap.report.pretraining_table import pretraining_table
 from flap.store.cache import Result
 from flap.store.files import read_json
 from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, SELECTOR_HEADINGS
 from flap.summaries.pages.examples import game_example, marked_text
-from flap.summaries.pages.pretraining_table import pretraining_table
 from flap.summaries.seasons import in_season
 
 OWN_EXTRACTOR = (

@@ -23,11 +23,11 @@ from flap.report.comparison import (
     method_notes,
 )
 from flap.report.content import Curve, Report, ScoreRow, ScoreTable
+from flap.report.pretraining_table import pretraining_table
 from flap.report.statistics import Aggregate, Resampled, estimate
 from flap.runtime.stage import Stage
 from flap.store.files import read_json
 from flap.summaries.metrics import HEADINGS, SELECTOR_HEADINGS
-from flap.summaries.pages.pretraining_table import pretraining_table
 from flap.summaries.paper import published
 from flap.summaries.paper.cases import case_study
 from flap.summaries.paper.job import FlapPaperJob

@@ -62,7 +62,7 @@ def _fields(record: Any, where: str) -> dict[str, Any]:
     fields = {_field_name(key): value for key, value in record.items()}
     if len(fields) < len(record):
         raise InputError(f"{where}: two fields differ only in their capitals or spaces")
-    if not isinstance(fields.get("rows"), list):
+    if not isinstance(fields.get("rows"), list | tuple):
         problem = "missing" if fields.get("rows") is None else "expected a list of rows"
         raise InputError(f"{where}, rows: {problem}. A table has {', '.join(FIELDS)}.")
     return fields
@@ -71,7 +71,7 @@ def _fields(record: Any, where: str) -> dict[str, Any]:
 def _table(fields: Mapping[str, Any], where: str, default_id: str) -> Table:
     header, rows = fields.get("header"), fields["rows"]
     are_objects = any(isinstance(row, dict) for row in rows)
-    if not isinstance(header, list) and not (header is None and are_objects):
+    if not isinstance(header, list | tuple) and not (header is None and are_objects):
         problem = "missing" if header is None else "expected a list"
         raise InputError(f"{where}, header: {problem}. It has the columns' names.")
     names = [_text(name, f"{where}, header") for name in header or ()]
@@ -94,7 +94,7 @@ def _row(row: Any, names: list[str], where: str) -> list[str]:
         if len(by_name) < len(row):
             raise InputError(f"{where}: two fields differ only in their spaces")
         row = [by_name.get(name) for name in names]
-    if not isinstance(row, list):
+    if not isinstance(row, list | tuple):
         raise InputError(f"{where}: expected a list of cells, or an object")
     return [_text(cell, where) for cell in row]
 

@@ -89,7 +89,7 @@ def tables(
     stage.note(f"{', '.join(counts)} tables.")
     if unread:
         stage.note(f"Left out, as neither a table nor a table's text: {some(unread)}.")
-    for note in shared_notes(kept):
+    for note in (note for split in SPLITS for note in shared_notes(kept, split)):
         stage.note(note)
     for split, each in kept.items():
         write_tables(stage.out / f"{split}.jsonl", each)

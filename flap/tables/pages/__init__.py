@@ -1,0 +1,1 @@
+"""What the reports on tables show."""
