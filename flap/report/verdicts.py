@@ -1,6 +1,6 @@
 """How often a checker gave each verdict, as a table of scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from flap.report.comparison import counted
 from flap.report.content import Score, ScoreRow, ScoreTable, Verdict
 from flap.report.statistics import Aggregate, Floats, bootstrap_intervals
 
-_VERDICTS = ("supported", "contradicted", "doubtful", "unverifiable")
+_VERDICTS: tuple[Verdict, ...] = ("supported", "contradicted", "doubtful", "unverifiable")
 _MEASURES = {
     "Per text": "The claims with this verdict in a text, on average.",
     "% of claims": "The percentage of all claims that have this verdict.",
@@ -25,7 +25,11 @@ def shown_verdict(claim: Claim) -> Verdict:
     return "doubtful" if claim.verdict == "contradicted" and not claim.sure else claim.verdict
 
 
-def verdict_table(claims: Sequence[Sequence[Claim]]) -> ScoreTable:
+def verdict_table(
+    claims: Sequence[Sequence[Claim]], words: Mapping[Verdict, str] | None = None
+) -> ScoreTable:
+    """`words` are the task's own for the verdicts."""
+
     def measures(totals: Floats) -> dict[str, float]:
         texts, every_claim, with_verdict, texts_with_any = totals
         share = 100 * with_verdict / every_claim if every_claim else np.nan
@@ -39,7 +43,7 @@ def verdict_table(claims: Sequence[Sequence[Claim]]) -> ScoreTable:
         found = [sum(each == verdict for each in own) for own in shown]
         counts = [[1, len(own), n, n > 0] for own, n in zip(claims, found, strict=True)]
         scores = estimates(np.array(counts, np.float64), measures, list(_MEASURES))
-        rows.append(ScoreRow(f"{sum(found):,} {verdict}", scores))
+        rows.append(ScoreRow(f"{sum(found):,} {(words or {}).get(verdict, verdict)}", scores))
     caption = f"Verdicts on {counted(sum(map(len, claims)), 'claim')}"
     notes = [_DOUBTFUL] if has_doubts else []
     return ScoreTable(caption, list(_MEASURES), rows, notes, definitions=_MEASURES)

@@ -24,6 +24,7 @@ from flap.report.comparison import (
 )
 from flap.report.content import Curve, Report, ScoreRow, ScoreTable
 from flap.report.pretraining_table import pretraining_table
+from flap.report.overlap import aggregate_selections
 from flap.report.statistics import Aggregate, Resampled, estimate
 from flap.runtime.stage import Stage
 from flap.store.files import read_json
@@ -32,7 +33,6 @@ from flap.summaries.paper import published
 from flap.summaries.paper.cases import case_study
 from flap.summaries.paper.job import FlapPaperJob
 from flap.summaries.scores import SCORER_VERSION, aggregate
-from flap.summaries.selector.model import aggregate_selections
 from flap.summaries.stages.scoring import TUPLE_COUNTS
 
 Folders = Mapping[str, Sequence[Path]]
