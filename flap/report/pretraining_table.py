@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from flap.models.questions import QUESTION_TYPES
 from flap.report.content import Score, ScoreRow, ScoreTable
 from flap.store.files import read_json
 

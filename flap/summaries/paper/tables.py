@@ -23,8 +23,8 @@ from flap.report.comparison import (
     method_notes,
 )
 from flap.report.content import Curve, Report, ScoreRow, ScoreTable
-from flap.report.pretraining_table import pretraining_table
 from flap.report.overlap import aggregate_selections
+from flap.report.pretraining_table import pretraining_table
 from flap.report.statistics import Aggregate, Resampled, estimate
 from flap.runtime.stage import Stage
 from flap.store.files import read_json

@@ -94,5 +94,7 @@ def _browser(results: Mapping[str, Result]) -> tuple[Browser, list[str]]:
         cells = json.loads(selections[index])["cells"] if selections else ()
         selection = {Cell(each["row"], each["column"]): each["score"] for each in cells}
         examples.append(table_example(table, [*marked, marked_reference(table)], selection))
-    cut = f"The page has the first {len(examples):,} of {len(tables):,} test tables. All are scored."
+    cut = (
+        f"The page has the first {len(examples):,} of {len(tables):,} test tables. All are scored."
+    )
     return table_browser("Test tables", examples, bool(selections)), [cut] * (room < 0)
