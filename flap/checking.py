@@ -13,7 +13,7 @@ from flap.files.json_values import JSON_SUFFIXES
 from flap.files.text import unpacked_name
 from flap.games.game import Game
 from flap.games.reading import read_games_and_ids
-from flap.games.sheets.rows import NoBoxScoreError
+from flap.games.sheets.rows import NoBoxScoreError, is_header, may_be_of_any_sport
 from flap.games.summary_files import Ids
 from flap.games.text_files import read_texts, texts_file
 from flap.summaries import commands as of_games
@@ -105,13 +105,20 @@ def tables_instead(
     error = error or as_games
     if holds_tables(path) if path.is_dir() else path.is_file() and has_table_records(path):
         return read_tables(path)
-    is_json = unpacked_name(path).suffix.lower() in JSON_SUFFIXES
-    if not isinstance(as_games, NoBoxScoreError) or is_json or not path.is_file():
+    if unpacked_name(path).suffix.lower() in JSON_SUFFIXES or not path.is_file():
         raise error from None
+    has_no_box_score = isinstance(as_games, NoBoxScoreError)
     try:
         tables = read_tables(path)
     except InputError as as_table:
+        if not has_no_box_score:
+            raise error from None
         raise InputError(f"{error}\nNor is it a general table. {as_table}") from None
+    if not has_no_box_score:
+        header = tables[0].header
+        if is_header(header) and may_be_of_any_sport(header):
+            raise InputError(f"{error}\nIf it isn't basketball, use `flap check --kind tables`.")
+        raise error from None
     # Any lines of text pass for a table of one column.
     if not any(map(amounts, tables)):
         raise InputError(f"{error}\nNor is it a general table: no cell is a number.") from None

@@ -121,6 +121,7 @@ def inspect(
 
 
 def _inspect_tables(parts: Mapping[str, Sequence["Table"]], as_json: bool) -> None:
+    from flap.report.comparison import counted
     from flap.tables.inspection import census, shared_notes
 
     for name, tables in parts.items():
@@ -129,7 +130,7 @@ def _inspect_tables(parts: Mapping[str, Sequence["Table"]], as_json: bool) -> No
         if as_json:
             print_json({"file": name, **counts, "notes": notes})
             continue
-        print(f"{name}: {counts.pop('tables')} tables")
+        print(f"{name}: {counted(counts.pop('tables'), 'table')}")
         print("  " + ", ".join(f"{key.replace('_', ' ')}: {n}" for key, n in counts.items()))
         if len(tables) == 1:
             print(f"  title: {tables[0].title}\n  header: {' | '.join(tables[0].header)}")

@@ -82,4 +82,8 @@ def _pairs(tables: Tables, texts: File | Sequence[str] | None) -> list[tuple[Tab
 
 def _in_source(claim: TableClaim, plain: PlainText) -> TableClaim:
     start, end = plain.span(claim.start, claim.end)
-    return replace(claim, start=start, end=end)
+    edit = claim.correction
+    if edit:
+        first, stop = plain.span(edit.start, edit.end)
+        edit = edit._replace(start=first, end=stop)
+    return replace(claim, start=start, end=end, correction=edit)

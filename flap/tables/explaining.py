@@ -19,7 +19,8 @@ def describe(claim: TableClaim) -> str:
         source = cells
     if claim.verdict == "supported":
         return f"From the table: {source}." if source else ""
-    return f"{'Wrong' if claim.sure else 'Probably wrong'}. In the table: {source or _shown(claim.expected)}."
+    verdict = "Wrong" if claim.sure else "Probably wrong"
+    return f"{verdict}. In the table: {source or _shown(claim.expected)}."
 
 
 def remark(claim: TableClaim) -> str:

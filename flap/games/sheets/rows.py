@@ -140,11 +140,15 @@ def _refuse_lone(lone: Sequence[tuple[str, str]]) -> None:
 
 def is_header(cells: Sequence[str]) -> bool:
     columns = set(map(column_of, cells))
-    if columns.intersection(STATS) <= _OF_ANY_SPORT and not _GOALS.isdisjoint(map(plain, cells)):
+    if may_be_of_any_sport(cells) and not _GOALS.isdisjoint(map(plain, cells)):
         return False
     has_names = not columns.isdisjoint(("PLAYER", "NAME", "LAST_NAME"))
     # A player's own row can have two: his position may be PF, and his team MIN.
     return (has_names and "PTS" in columns) or len(columns.intersection(STATS)) >= 3
+
+
+def may_be_of_any_sport(header: Sequence[str]) -> bool:
+    return set(map(column_of, header)).intersection(STATS) <= _OF_ANY_SPORT
 
 
 def _repeats(header: Header, cells: Sequence[str]) -> bool:

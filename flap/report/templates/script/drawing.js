@@ -109,6 +109,7 @@ function drawTable(table, { caption, columns, rows }) {
   table.setAttribute("aria-label", caption);
   const head = table.createTHead().insertRow();
   for (const heading of [caption, ...shared[columns].slice(1)]) add(head, "th", "", heading).scope = "col";
+  head.cells[0].title = caption; // It may be cut short, as a row's name may.
   const body = table.createTBody();
   for (const cells of rows) {
     const row = body.insertRow();
