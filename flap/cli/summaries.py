@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -10,11 +10,11 @@ import flap
 from flap.cli.printing import AsJson, print_json, print_scores
 from flap.errors import InputError
 
-if TYPE_CHECKING:
-    pass
-
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
 Games = Annotated[Path, Argument(metavar="GAMES", help="Box scores, as a table or JSON.")]
+GamesOrTables = Annotated[
+    Path, Argument(metavar="INPUT", help="Box scores or general tables, as the run learnt from.")
+]
 Overrides = Annotated[
     list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as decode.threshold=0.2.")
 ]
@@ -24,15 +24,17 @@ Season = Annotated[
 ]
 
 
-def select(run: RunFolder, games: Games, as_json: AsJson = False) -> None:
+def select(run: RunFolder, games: GamesOrTables, as_json: AsJson = False) -> None:
     """Print the records worth a mention."""
     from flap.summaries.stages.selector import selection_json
+    from flap.tables.selector.model import NamedCell
 
     for number, selection in enumerate(flap.select(run, games), 1):
         if as_json:
             print_json(selection_json(selection))
             continue
-        print(f"game {number}")
+        is_table = any(isinstance(record, NamedCell) for record, _ in selection)
+        print(f"{'table' if is_table else 'game'} {number}")
         for record, chance in selection:
             print(f"  {record.entity:<26} {record.attribute:<15} {record.value:>4} {chance:>5.0%}")
 
@@ -44,7 +46,7 @@ def plan(run: RunFolder, games: Games, overrides: Overrides = None, season: Seas
 
 def summarize(
     run: RunFolder,
-    games: Games,
+    games: GamesOrTables,
     overrides: Overrides = None,
     as_json: AsJson = False,
     verified: Annotated[
@@ -55,7 +57,7 @@ def summarize(
     ] = None,
     season: Season = None,
 ) -> None:
-    """Print one summary a line."""
+    """Print one text a line, for each game or table."""
     options = {"verified": verified, "plans": plans, "season": season or ()}
     for summary in flap.summarize(run, games, overrides or (), **options):
         if as_json:

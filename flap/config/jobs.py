@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from flap.arguments import Overrides, override_list
 from flap.config.settings import Job
 from flap.config.yaml_text import MAX_BYTES, MAX_DEPTH, parse_yaml
 from flap.errors import InputError
@@ -133,3 +134,8 @@ def _explain(detail: ErrorDetails, schema: type[Job]) -> list[str]:
     if detail["type"] == "model_type":
         return [f"{key}: is a group of settings, not {detail['input']!r:.80}"]
     return [f"{key}: {detail['msg'].removeprefix('Input ')}, not {detail['input']!r:.80}"]
+
+
+def dotted_list(overrides: Overrides) -> list[str]:
+    """With a nested dict spelt out, so that each item sets one key."""
+    return override_list(dict(dotted(overrides)) if isinstance(overrides, Mapping) else overrides)

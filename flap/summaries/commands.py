@@ -1,14 +1,15 @@
 """What can be done with games without Ray: each takes files, or games and texts already read."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from flap.arguments import DataFrame, File, Overrides, Rows, override_list
+from flap.arguments import DataFrame, File, Overrides, Rows
+from flap.config.jobs import dotted_list
 from flap.errors import InputError
 from flap.facts.aliases import Aliases, read_aliases
 from flap.facts.claims import Claim
@@ -82,7 +83,7 @@ def summarize(
         given = parse_plans("\n".join(plans), read, "plans")
     with Progress(quiet) as progress:
         track = partial(progress.track, "decode")
-        texts = summarizer.summarize(model, read, _dotted(overrides), track, given)
+        texts = summarizer.summarize(model, read, dotted_list(overrides), track, given)
     return fix(read, texts) if verified else texts
 
 
@@ -104,7 +105,7 @@ def plan_summaries(
     from flap.summaries.plans.plan_text import plan_text
 
     model, read = _model(run), with_their_season(_games(games), season)
-    plans = summarizer.plan_summaries(model, read, _dotted(overrides))
+    plans = summarizer.plan_summaries(model, read, dotted_list(overrides))
     return list(map(plan_text, range(1, len(read) + 1), read, plans))
 
 
@@ -268,12 +269,6 @@ def _plain_texts(
 def _in_source(claim: Claim, plain: PlainText) -> Claim:
     start, end = plain.span(claim.start, claim.end)
     return replace(claim, start=start, end=end)
-
-
-def _dotted(overrides: Overrides) -> list[str]:
-    from flap.config.jobs import dotted
-
-    return override_list(dict(dotted(overrides)) if isinstance(overrides, Mapping) else overrides)
 
 
 def _games(games: Games) -> Sequence[Game]:

@@ -6,15 +6,16 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from flap.errors import InputError
 from flap.models.selecting import DESCRIPTION, load_booster, predict, read_booster
 from flap.store.files import read_versioned, write_json
-from flap.tables.selector.features import FEATURE_NAMES, features_of
+from flap.tables.selector.features import FEATURE_NAMES, features_of, row_name
 from flap.tables.table import Cell, Table
+from flap.tables.values import name_columns
 
 if TYPE_CHECKING:
     from xgboost import Booster
@@ -28,6 +29,16 @@ _TABLES_AT_ONCE = 256
 class Selector:
     booster: Booster
     threshold: float
+
+
+class NamedCell(NamedTuple):
+    """A cell in the form of a game's record, and its place."""
+
+    entity: str
+    attribute: str
+    value: str
+    row: int
+    column: int
 
 
 def cell_scores(booster: Booster, tables: Sequence[Table]) -> list[dict[Cell, float]]:
@@ -45,6 +56,29 @@ def selected(scores: Mapping[Cell, float], threshold: float) -> set[Cell]:
     """Those that reach the threshold, or else the best one: a text should state something."""
     chosen = {cell for cell, score in scores.items() if score >= threshold}
     return chosen or set(sorted(scores, key=lambda cell: -scores[cell])[:1])
+
+
+def selected_cells(
+    selector: Selector, tables: Sequence[Table]
+) -> list[list[tuple[NamedCell, float]]]:
+    """For each table, the selected cells in its order, with their chances."""
+    found = []
+    for table, scores in zip(tables, cell_scores(selector.booster, tables), strict=True):
+        naming = name_columns(table)
+        found.append(
+            [
+                (
+                    NamedCell(row_name(table, c.row, naming), table.header[c.column], table[c], *c),
+                    scores[c],
+                )
+                for c in sorted(selected(scores, selector.threshold))
+            ]
+        )
+    return found
+
+
+def is_selector_of_tables(folder: Path) -> bool:
+    return (folder / _BOOSTER).is_file()
 
 
 def save_selector(selector: Selector, folder: Path) -> None:
