@@ -7,7 +7,7 @@ from flap.tables.check.counting import SCORER_VERSION, number_counts
 from flap.tables.check.index import TableIndex
 from flap.tables.check.sentences import read_sentences
 from flap.tables.check.terms import name_terms
-from flap.tables.check.tracing import UNSCALED_NOTE, trace_text
+from flap.tables.check.tracing import trace_text
 from flap.tables.table import Cell, Table
 
 __all__ = [
@@ -37,7 +37,9 @@ def stated_cells(table: Table, text: str) -> set[Cell]:
     index = TableIndex(table)
     cells = _quoted(index, text)
     for claim in trace_text(index, text):
-        if claim.verdict == "supported" or claim.note == UNSCALED_NOTE:
+        if claim.likely_source:
+            cells.add(claim.likely_source)
+        elif claim.verdict == "supported":
             if len(claim.cells) <= _MOST_CELLS_STATED:
                 cells.update(claim.cells)
             elif "share" in claim.calculation:

@@ -26,8 +26,14 @@ class Result(NamedTuple):
     """Whether the sign tells a rise from a fall."""
 
 
+def is_a_ratio(sentence: Sentence, number: Number) -> bool:
+    is_twice = sentence.text[number.start : number.end].lower() == "twice"
+    return is_twice or bool(wording.RATIO_AFTER.match(sentence.after(number)))
+
+
 def is_a_change(sentence: Sentence, number: Number) -> bool:
-    if number.is_percent and sentence.after(number).startswith(" of "):
+    is_a_part = number.is_percent and sentence.after(number).startswith(" of ")
+    if is_a_part or is_a_ratio(sentence, number):
         return False
     return bool(
         wording.CHANGE_BEFORE.search(sentence.before(number))
@@ -57,7 +63,7 @@ def calculations(
         for pair in _pairs(sentence, in_view):
             yield from _changes(index, number, *pair)
         return
-    if wording.RATIO_AFTER.match(sentence.after(number)) and not number.is_percent:
+    if is_a_ratio(sentence, number):
         for a, b in permutations(in_view, 2):
             if index.size(b) and _in_line(a, b) and index.size(a) > index.size(b):
                 yield Result(index.size(a) / index.size(b), (a, b), _of(index, "the ratio", a, b))
@@ -147,8 +153,7 @@ def _shares(index: TableIndex, cells: Sequence[Cell]) -> Iterator[Result]:
         row = [c for k in index.columns if (c := Cell(cell.row, k)) in index.values]
         wholes = [[other] for other in cells if _in_line(cell, other)]
         wholes += [[c] for c in row if re.match(r"(?i)total|revenue", index.table.header[c.column])]
-        if cell.row not in index.row_times:
-            wholes += [[c] for c in column if index.is_total(c.row)][:1] or [column]
+        wholes += [[c] for c in column if index.is_total(c.row)][:1] or [column]
         if not index.column_times:
             wholes.append(row)
         for whole in wholes:

@@ -1,7 +1,7 @@
 """A claim about a general table."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from flap.facts.verdicts import UNPLACED, Claim, Value, Verdict
@@ -26,12 +26,13 @@ class TableClaim(Claim):
     """The cells behind the verdict. `evidence` has the first twelve in words."""
     calculation: str = ""
     """How the cells give the number, such as "the sum of 3 cells". Empty for one cell."""
+    likely_source: Cell | None = None
+    """For a number that is not supported, the cell that it was probably taken from."""
     correction: Edit | None = None
     """What makes a contradicted claim true, in the writer's format."""
 
     def as_claim(self) -> Claim:
-        values = asdict(self)
-        return Claim(**{field.name: values[field.name] for field in fields(Claim)})
+        return Claim(**{field.name: getattr(self, field.name) for field in fields(Claim)})
 
 
 def claim_of(

@@ -11,9 +11,8 @@ from flap.tables.check.fixing import opposite
 from flap.tables.check.numbers import Number
 from flap.tables.check.sentences import Sentence
 
-_HEDGES = r"(?:(?:about|around|approximately|roughly|some|nearly|almost|over|just|only) ){0,2}$"
-_FROM = re.compile(rf"\bfrom {_HEDGES}")
-_TO = re.compile(rf"\bto {_HEDGES}")
+_FROM = re.compile(rf"\bfrom {wording.HEDGES}$")
+_TO = re.compile(rf"\bto {wording.HEDGES}$")
 
 
 def direction_of(sentence: Sentence, number: Number) -> re.Match[str] | None:

@@ -12,6 +12,7 @@ from flap.tables.values import in_digits
 
 _WORDS = {value: word for word, value in CARDINALS.items()}
 _SCALE = re.compile(r"(?:\s?(?:thousand|[mb]illion|trillion|lakh|crore|bn|mn|tn)|[kmb])\b", re.I)
+_NOUN = re.compile(r" (goal|point|assist|win|draw|game|degree|day|dollar|euro|unit|card)s?\b")
 _SHORT = {"thousand": "k", "million": "m", "billion": "bn", "trillion": "tn"}
 
 
@@ -24,6 +25,10 @@ def correction(text: str, number: Number, truth: float) -> Edit | None:
     # A number that borrows its scale from the next can't be given another.
     if len(again) != 1 or not is_rounded(again[0], truth):
         return None
+    noun = _NOUN.match(text, number.end)
+    if noun and 1 in (truth, number.size) and not number.is_percent:
+        plural = noun[1] + "s" * (truth != 1)
+        return Edit(number.start, noun.end(), f"{words} {plural}")
     return Edit(number.start, number.end, words)
 
 
@@ -47,6 +52,8 @@ def in_the_format_of(text: str, number: Number, truth: float) -> str:
     while decimals < 6 and abs(round(value, decimals) - value) > 0.02 * value:
         decimals += 1
     digits = in_digits(value, decimals, keep_zeros=True)
+    if re.search(r",\d\d?\b", written):
+        return head + digits.replace(",", "").replace(".", ",") + tail
     has_no_commas = abs(number.value) >= 1000 and "," not in written
     return head + (digits.replace(",", "") if has_no_commas else digits) + tail
 

@@ -14,7 +14,8 @@ from flap.tables.table import Cell
 from flap.tables.values import RANK_HEADING
 
 _COUNTS = re.compile(r" [a-z]+s\b(?<! was)(?<! is)(?<! as)")
-_YEARS = re.compile(r"(?:from|between) (\d{4}) (?:to|and) (\d{4})\b")
+_YEARS = re.compile(r"(?:from|between) (?:\w+ ){0,2}?(\d{4}) (?:to|and) (?:\w+ ){0,2}?(\d{4})\b")
+_SHOWS = re.compile(r"\b(?:show|depict|present|display|illustrate|give|list)s\b")
 
 
 def as_a_label(sentence: Sentence, number: Number) -> TableClaim | None:
@@ -37,9 +38,9 @@ def as_a_label(sentence: Sentence, number: Number) -> TableClaim | None:
             at = terms.index(term.text)
             if is_date or len(beside.intersection(terms[max(0, at - 1) : at + 2])) > 1:
                 return claim_of(index, number, "supported", (), number.size, note=f"In {where}.")
-    if named := index.name_terms.get(term.text):
-        if is_date or len(beside.intersection(name_terms(index.table[named]))) > 1:
-            return claim_of(index, number, "supported", [named], number.size, note="A row's name.")
+    named = index.name_terms.get(term.text)
+    if named and (is_date or len(beside.intersection(name_terms(index.table[named]))) > 1):
+        return claim_of(index, number, "supported", [named], number.size, note="A row's name.")
     return None
 
 
@@ -50,7 +51,7 @@ def is_a_day(sentence: Sentence, number: Number) -> bool:
     return any(
         term.text.startswith("@m") and 1 in (number.start - term.end, term.start - number.end)
         for term in sentence.terms
-        if sentence.text[min(term.end, number.end)] == " "
+        if sentence.text.startswith(" ", min(term.end, number.end))
     ) and not _COUNTS.match(sentence.after(number))
 
 
@@ -115,8 +116,6 @@ def _misstates_the_period(sentence: Sentence, number: Number) -> bool:
         return False
     said = {term.text for term in sentence.terms}
     words = {term for term in name_terms(index.table.title.split("(in ")[0]) if not year_in(term)}
-    if len(words & said) < 0.6 * len(words) or sentence.says(wording.DIRECTION) > bool(
-        wording.DIRECTION.search(index.table.title)
-    ):
+    if not sentence.says(_SHOWS) or len(words & said) < 0.5 * len(words):
         return False
     return any(ours.start(i) == number.start and f"#{theirs[i]}" not in said for i in (1, 2))

@@ -63,7 +63,9 @@ class Names:
         telling = [
             term
             for term in found
-            if year_in(term) or (term[0] != "#" and term not in self.common) or term[0] == "@"
+            if year_in(term)
+            or term[0] == "@"
+            or (term[0] != "#" and term[1:] and term not in self.common)
         ]
         if not telling and sum(term[0] == "#" for term in found) < 2:
             return 0.0

@@ -17,7 +17,7 @@ _NUMBER = re.compile(
       (?P<sign>(?<![\w%)*])[-\u2212+]|minus\s|negative\s)?
       (?P<currency>(?:US|[ACR])?[$€£¥₹]\s?|(?:USD|EUR|GBP)\s?)?(?P<inner>(?<=[$€£¥₹])[-\u2212])?
       (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,2}}(?:,\d\d){{1,4}},\d{{3}}|\d{{1,24}})
-         (?:\.\d{{1,18}})?|\.\d{{1,18}})
+         (?:\.\d{{1,18}}|(?<!\d{{4}}),\d\d?(?!,?\d))?|\.\d{{1,18}})
       (?:(?P<th>st|nd|rd|th)\b|(?P<short>{"|".join(SHORT_SCALES)})\b|\s(?P<spaced>bn|mn|mln)\b)?
     | (?=[aefhmnostz])(?:
       (?P<some>{_SMALL})\s(?:in|out\sof)\s(?:every\s)?(?P<every>{_SMALL})\b
@@ -101,6 +101,7 @@ def _in_digits(match: re.Match[str]) -> Number | None:
     ):
         return None
     is_negative = match["inner"] or match["sign"] not in (None, "+")
+    digits = re.sub(r",(?=\d\d?$)", ".", digits)  # A decimal comma.
     value = float(digits.replace(",", "")) * (-1 if is_negative else 1)
     is_year = match[0] == digits and len(digits) == 4 and 1500 <= value < 2200
     return Number(

@@ -8,7 +8,7 @@ from flap.tables.check.naming import Mention
 from flap.tables.check.numbers import Number
 from flap.tables.check.rounding import WIDEST, is_fair
 from flap.tables.check.sentences import Sentence
-from flap.tables.check.terms import year_in
+from flap.tables.check.terms import name_terms, year_in
 from flap.tables.check.wording import COMPARED_WITH, INDIRECT, PLAIN
 from flap.tables.table import Cell
 
@@ -67,7 +67,7 @@ def place_of(sentence: Sentence, number: Number, others: Sequence[Number]) -> Pl
     index = sentence.index
     row_mentions = _nearest(sentence, sentence.row_mentions, number, others)
     column_mentions = _nearest(sentence, sentence.column_mentions, number, others)
-    column_mentions = _as_its_unit(sentence, column_mentions, number) or column_mentions
+    column_mentions = _as_its_unit(column_mentions, number) or column_mentions
     rows, columns = sentence.rows(row_mentions), sentence.columns(column_mentions)
     if len(index.name_columns) > 1:
         rows = rows & sentence.rows(sentence.row_mentions) or rows
@@ -93,9 +93,13 @@ def strangeness(sentence: Sentence, number: Number, others: Sequence[Number]) ->
     start = max(earlier, default=sentence.start)
     count = 2 * len(INDIRECT.findall(sentence.text, start, end))
     amounts = {each.start for each in others}
+    rows = sentence.rows(sentence.row_mentions)
+    cells = index.table.rows[min(rows)] if len(rows) == 1 else ()
+    quoted = {term for text in cells if text[:1].isalpha() for term in name_terms(text)}
     for term in sentence.terms:
         is_known = (
-            term.text in index.title_terms
+            term.text in quoted
+            or term.text in index.title_terms
             or term.text in index.heading_terms
             or term.text in index.name_terms
         )
@@ -107,33 +111,38 @@ def strangeness(sentence: Sentence, number: Number, others: Sequence[Number]) ->
     return count
 
 
-def is_compared_with(sentence: Sentence, mention: Mention) -> bool:
-    return bool(COMPARED_WITH.search(sentence.text, max(0, mention.start - 30), mention.start))
+def _is_compared_with(sentence: Sentence, mention: Mention) -> bool:
+    """Also true of a decade, which names no one year."""
+    is_a_decade = sentence.text.startswith("0s", mention.end - 1)
+    return is_a_decade or bool(
+        COMPARED_WITH.search(sentence.text, max(0, mention.start - 30), mention.start)
+    )
 
 
 def _nearest(
     sentence: Sentence, mentions: Sequence[Mention], number: Number, others: Sequence[Number]
 ) -> list[Mention]:
     start, end = sentence.clause(number.start)
-    mentions = [each for each in mentions if not is_compared_with(sentence, each)]
+    mentions = [each for each in mentions if not _is_compared_with(sentence, each)]
     mentions = [each for each in mentions if each.is_clear] or mentions
     if own := [each for each in mentions if each.end > start and each.start < end]:
         return own
     earlier = [each for each in mentions if each.start < start]
     if not earlier:
-        stop = min((sentence.clause(n.start)[0] for n in others if n.start >= end), default=None)
-        return [each for each in mentions if stop is None or each.start < stop]
+        start, stop = sentence.clause(end)
+        is_free = not any(start <= n.start < stop for n in others if n != number)
+        return [each for each in mentions if each.start < stop and is_free]
     # Names back to the last number before them: "In 2019, Ashby and Corvale had 3 and 5".
     since = max((n.end for n in others if n.end <= earlier[-1].start), default=sentence.start)
     return [each for each in earlier if each.start >= since]
 
 
-def _as_its_unit(sentence: Sentence, mentions: Sequence[Mention], number: Number) -> list[Mention]:
-    """The name of a column right after the number, as in "3 goals"."""
+def _as_its_unit(mentions: Sequence[Mention], number: Number) -> list[Mention]:
+    """The name of a column right after the number, as in "3 goals", or right before it."""
     return [
         mention
         for mention in mentions
-        if any(0 <= term.start - number.end <= 1 for term in mention.terms)
+        if any(0 <= t.start - number.end <= 1 or t.end + 1 == number.start for t in mention.terms)
     ]
 
 

@@ -47,6 +47,10 @@ def is_within_bound(number: Number, truth: float) -> bool:
     return number.hedge == "about" and abs(abs(truth) - abs(number.size)) <= 0.03 * abs(truth)
 
 
+def significant_digits(number: Number) -> int:
+    return len(f"{abs(number.value):.{number.decimals}f}".replace(".", "").strip("0"))
+
+
 def _round_to(number: Number) -> int:
     """100 for 5,700: its last zeros may stand for any digits."""
     if number.decimals or not number.value:

@@ -18,6 +18,7 @@ _RESULT = re.compile(
     r"\b(?:(?P<lost>lost|fell|(?:were|was) (?:beaten|defeated)|went down)"
     r"|beat|won|defeated|edged|thrashed)\b"
 )
+_NO_FINAL_SCORE = re.compile(r"(?<!full.)time$|kick|half|^ht$", re.IGNORECASE)
 _NOT_FINAL = re.compile(r"half|interval|break|\bled\b|\blead|trail|aggregate|penalt|\bup\b", re.I)
 
 
@@ -81,8 +82,7 @@ def _judged(sentence: Sentence, first: Number, second: Number) -> TableClaim | N
 
 def _score(index: TableIndex, row: int) -> tuple[tuple[int, int], list[Cell]] | None:
     for column, text in enumerate(index.table.rows[row]):
-        is_time = re.search(r"time$|kick|half|^ht$", index.table.header[column], re.IGNORECASE)
-        is_time = is_time and not index.table.header[column].lower().startswith("full")
+        is_time = _NO_FINAL_SCORE.search(index.table.header[column])
         if column not in index.name_columns and not is_time and (match := SCORE.fullmatch(text)):
             return (int(match[1]), int(match[2])), [Cell(row, column)]
     columns = [c for c in index.columns if _GOALS.search(index.table.header[c])][:2]

@@ -7,18 +7,17 @@ from dataclasses import replace
 from flap.tables.check import wording
 from flap.tables.check.calculations import Result, calculations, is_a_change
 from flap.tables.check.claims import TableClaim, claim_of
+from flap.tables.check.contradicting import against
 from flap.tables.check.directions import direction_claims, direction_of
 from flap.tables.check.fixing import correction, opposite
 from flap.tables.check.index import TableIndex
 from flap.tables.check.labels import as_a_label, as_a_placing, in_a_text_cell, is_a_day
 from flap.tables.check.numbers import Number
 from flap.tables.check.placing import Place, cells_saying, place_of, strangeness
-from flap.tables.check.rounding import is_fair, is_rounded, is_within_bound
+from flap.tables.check.rounding import is_fair, is_rounded, is_within_bound, significant_digits
 from flap.tables.check.scores import score_claims
 from flap.tables.check.sentences import Sentence, read_sentences
 from flap.tables.table import Cell
-
-UNSCALED_NOTE = "The table has these digits, but doesn't give this scale."
 
 # Up to this `strangeness` a number is taken to be of the cell that is named. Only zero is sure.
 _DOUBTFUL = 2
@@ -149,8 +148,7 @@ class _Tracing:
 
     def _unplaced(self, number: Number, place: Place, cells: Sequence[Cell]) -> TableClaim:
         """A number that is in no row that its clause names."""
-        sentence, index = self.sentence, self.index
-        stated = self._stated()
+        sentence, stated = self.sentence, self._stated()
         results = list(calculations(sentence, number, stated, self.earlier))
         for result in results:
             if is_fair(number, result.value) and (number.value >= 0 or result.value < 0):
@@ -163,75 +161,37 @@ class _Tracing:
                 return self._wrong_result(number, results[0], doubts)
             cells = [cell for cell in cells if self._holds_changes(cell) or number.decimals]
         elif place.cell and place.cell not in stated and doubts <= _DOUBTFUL:
-            if claim := self._against(number, place.cell, cells, doubts + bool(results)):
+            elsewhere = self._best(number, cells) if cells else None
+            doubts += bool(results)
+            if claim := against(sentence, number, place.cell, elsewhere, doubts, self.amounts):
                 return claim
-        cells = [cell for cell in cells if self._may_be(number, cell, place, stated, doubts)]
-        if cells:
-            claim = self._of_cell(number, self._best(number, cells))
+        return self._unnamed(number, place, cells, doubts)
+
+    def _unnamed(
+        self, number: Number, place: Place, cells: Sequence[Cell], doubts: int
+    ) -> TableClaim:
+        """A cell that isn't named is the source only if the sentence doesn't point to another."""
+        sentence, index, stated = self.sentence, self.index, self._stated()
+        cells = [cell for cell in cells if _is_no_accident(sentence, number, cell, doubts)]
+        if not cells:
+            return claim_of(index, number, "unverifiable")
+        rows = sentence.rows(sentence.row_mentions)
+        columns = sentence.columns(sentence.column_mentions)
+        open_rows = place.rows - {cell.row for cell in stated}
+        fitting = [
+            cell
+            for cell in cells
+            if (cell.row in rows or not open_rows)
+            and (cell.column in columns or not place.columns)
+            and (not stated or any(cell.row == c.row or cell.column == c.column for c in stated))
+        ]
+        if fitting:
+            claim = self._of_cell(number, self._best(number, fitting))
             return replace(claim, sure=claim.verdict == "supported")
-        return claim_of(index, number, "unverifiable")
-
-    def _may_be(
-        self, number: Number, cell: Cell, place: Place, stated: Sequence[Cell], doubts: int
-    ) -> bool:
-        """Whether a cell that the clause doesn't name can be the number's source."""
-        sentence, truth = self.sentence, abs(self.index.size(cell))
-        digits = len(f"{abs(number.value):.{number.decimals}f}".replace(".", "").strip("0"))
-        is_precise = digits >= 3 and is_rounded(number, truth)
-        is_in_named_row = cell.row in sentence.rows(sentence.row_mentions)
-        if place.columns and cell.column not in place.columns:
-            is_named = cell.column in sentence.columns(sentence.column_mentions)
-            if not is_named and not (is_precise and doubts > _DOUBTFUL):
-                return False
-        if is_in_named_row:
-            return True
-        if place.cell and place.cell not in stated:
-            return is_precise and doubts > _DOUBTFUL
-        if is_precise or number.kind == "year":
-            return True
-        if self.index.is_total(cell.row) and (digits > 1 or number.is_percent or number.hedge):
-            return True
-        if number.kind == "fraction" or digits < 2:
-            is_near = abs(truth - abs(number.size)) <= 0.05 * truth or bool(number.hedge)
-            return is_near and doubts <= _DOUBTFUL + 2 * number.is_percent
-        return doubts <= 3 * _DOUBTFUL or truth == abs(number.size)
-
-    def _against(
-        self, number: Number, cell: Cell, elsewhere: Sequence[Cell], doubts: int
-    ) -> TableClaim | None:
-        """Contradicts the number, if it could be an attempt at this cell."""
-        index, sentence = self.index, self.sentence
-        amount, said = index.values[cell], abs(number.size)
-        truth = abs(amount.size)
-        if number.kind != "amount":
-            return None
-        is_cut_short = said >= 10 and 0 < truth - said < number.scale * 0.1**number.decimals * 0.999
-        if is_cut_short or is_within_bound(number, truth):
-            return claim_of(index, number, "unverifiable", [cell], note="True, but not close.")
-        is_misscaled = any(
-            is_fair(number, truth * 1000.0**power) for power in (-3, -2, -1, 1, 2, 3)
-        )
-        if is_misscaled and amount.scale == 1 and is_fair(number, truth * number.scale):
-            return claim_of(index, number, "unverifiable", [cell], note=UNSCALED_NOTE)
-        following = next((t.text for t in sentence.terms if t.start >= number.end), "")
-        is_counted = following in index.column_names.names[index.columns.index(cell.column)]
-        is_alike = truth / 3 <= said <= truth * 3 or (is_counted and max(said, truth) < 100)
-        if not (is_alike or is_misscaled or elsewhere):
-            return None
-        note = "The scale differs." if is_misscaled else ""
-        if elsewhere:
-            note = f"The number is elsewhere: {index.describe(self._best(number, elsewhere))}."
-        claim = claim_of(index, number, "contradicted", [cell], amount.size, note=note)
-        start, end = sentence.clause(number.start)
-        is_alone = sum(start <= each.start < end for each in self.amounts) == 1
-        is_sure = not doubts and is_alone and not sentence.says(re.compile("respectively"))
-        is_one_of_many = len(index.columns) > 1 or cell.row not in index.row_times
-        if is_one_of_many and sentence.says(wording.SUM) and not index.is_total(cell.row):
-            is_sure = is_sure and is_counted
-        if len(index.columns) > 1 and not is_counted:
-            is_sure = is_sure and any(each.is_clear for each in sentence.column_mentions)
-        edit = correction(sentence.text, number, amount.size)
-        return replace(claim, sure=is_sure, correction=edit)
+        cell = self._best(number, cells)
+        note = "The table has this number, but the sentence seems to name another cell."
+        claim = claim_of(index, number, "unverifiable", [cell], note=note)
+        return replace(claim, likely_source=cell if significant_digits(number) > 1 else None)
 
     def _of_result(self, number: Number, result: Result) -> TableClaim:
         word = direction_of(self.sentence, number) if result.is_change else None
@@ -260,8 +220,8 @@ class _Tracing:
         )
         # Cells are rounded, so a change worked out from them is only near the true one.
         is_near = abs(abs(result.value) - abs(number.size)) <= 0.05 * abs(result.value)
-        is_sure = not doubts and (is_fair(number, result.value) or not is_near)
-        is_sure = is_sure and self._names_all(result.cells)
+        is_named = not is_near and self._names_all(result.cells)
+        is_sure = not doubts and (is_named or is_fair(number, result.value))
         truth = abs(result.value) if number.value >= 0 else result.value
         return replace(
             claim, sure=is_sure, correction=correction(self.sentence.text, number, truth)
@@ -275,17 +235,42 @@ class _Tracing:
         return all(c in stated or (c.row in rows and c.column in columns) for c in cells)
 
     def _doubt_years(self) -> None:
-        """A year that names a row is borne out only if that row has the sentence's number."""
-        right = {cell.row for cell in self._stated()}
-        wrong = {
-            claim.cells[0].row
+        """A year that names a row or a column is in doubt if the number is in another."""
+        sentence, stated = self.sentence, self._stated()
+        has_a_stray = any(
+            self.found[number].verdict != "supported" and self._candidates(number)
             for number in self.amounts
-            if (claim := self.found[number]).verdict == "contradicted" and len(claim.cells) == 1
-            if any(cell.column == claim.cells[0].column for cell in self._candidates(number))
-        }
+            if significant_digits(number) > 1
+        )
+        if not has_a_stray:
+            return
+        unused = [
+            m for m in sentence.row_mentions if not sentence.rows([m]) & {c.row for c in stated}
+        ]
+        unused += [
+            m
+            for m in sentence.column_mentions
+            if not sentence.columns([m]) & {c.column for c in stated}
+        ]
+        starts = {term.start for mention in unused for term in mention.terms}
+        note = "A number of this sentence is another cell's, so the year may be the mistake."
         for number, claim in self.found.items():
-            if number.kind == "year" and claim.cells and claim.cells[0].row in wrong - right:
-                note = "The sentence's number is another row's, so this may be the mistake."
+            if number.kind == "year" and number.start in starts and number not in self.amounts:
                 self.found[number] = replace(
                     claim, verdict="unverifiable", expected=None, note=note
                 )
+
+
+def _is_no_accident(sentence: Sentence, number: Number, cell: Cell, doubts: int) -> bool:
+    """The fewer digits a number has, the more its sentence must be about the table."""
+    truth, digits = abs(sentence.index.size(cell)), significant_digits(number)
+    if cell.row in sentence.rows(sentence.row_mentions) or number.kind == "year":
+        return True
+    if digits > 3 or (digits == 3 and is_rounded(number, truth)):
+        return True
+    if sentence.index.is_total(cell.row) and (digits > 1 or number.is_percent or number.hedge):
+        return True
+    if number.kind == "fraction" or digits < 2:
+        is_near = abs(truth - abs(number.size)) <= 0.05 * truth or bool(number.hedge)
+        return is_near and doubts <= _DOUBTFUL + 2 * number.is_percent
+    return doubts <= 3 * _DOUBTFUL or truth == abs(number.size)

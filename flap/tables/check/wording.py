@@ -27,24 +27,27 @@ OPPOSITES |= dict.fromkeys(("dropped", "declined", "shrank", "slipped"), "rose")
 
 _RISE = r"r[io]se[ns]?|rising|up|increas\w+|gr[eo]w(?:s|n|th|ing)?|climb\w*|jump\w*|gain\w*|surg\w+"
 _FALL = (
-    r"f[ae]ll(?:s|en|ing)?|down|decreas\w+|declin\w+|drop\w*|shr[aiu]nk\w*|slip\w*|contract(?:ed|ion)"
-    r"|reduc\w+|plung\w+|dip(?:ped)?"
+    r"f[ae]ll(?:s|en|ing)?|down|decreas\w+|declin\w+|drop\w*|shr[aiu]nk\w*|slip\w*"
+    r"|contract(?:ed|ion)|reduc\w+|plung\w+|dip(?:ped)?"
 )
 DIRECTION = _words(rf"(?P<rise>{_RISE})|{_FALL}")
 NEGATIVE = _words(rf"{_FALL}|los[st]\w*|deficit|negative|minus|below|less|lower|deflation|outflow")
+HEDGES = (
+    r"(?:(?:about|around|approximately|roughly|some|nearly|almost|over|just|only|more than) ){0,2}"
+)
 # What stands around a number that is a change or a gap, and not a level.
 CHANGE_BEFORE = re.compile(
-    rf"\b(?<!making )(?<!made )(?<!make )(?<!makes )(?:by|(?:{_RISE}|{_FALL}|change|gap|difference|lead|margin)(?: of| was)?)\s"
-    r"(?:(?:about|around|approximately|roughly|some|nearly|almost|over|just|only|more than) ){0,2}$",
+    r"\b(?<!making )(?<!made )(?<!make )(?<!makes )"
+    rf"(?:by|(?:{_RISE}|{_FALL}|change|gap|difference|lead)(?: of| was)?)\s{HEDGES}$",
     re.IGNORECASE,
 )
 CHANGE_AFTER = re.compile(
-    r"\s?(?:(?!(?:were|was|are|is|or|and) )[\w.°]+ ){0,3}?(?:more|fewer|less|higher|lower|ahead|behind|clear|adrift|above|below"
-    r"|warmer|colder|cooler)\b|[ -](?:[\w]+ )?(?:increase|decrease|rise|fall|drop|decline|growth"
-    r"|gain|jump|lead|gap)\b",
+    r"\s?(?:(?!(?:were|was|are|is|or|and) )[\w.°]+ ){0,3}?"
+    r"(?:more|fewer|less|higher|lower|ahead|behind|clear|adrift|above|below|warmer|colder)\b"
+    r"|[ -](?:\w+ )?(?:increase|decrease|rise|fall|drop|decline|growth|gain|jump|lead|gap)\b",
     re.IGNORECASE,
 )
-RATIO_AFTER = re.compile(r" times\b|-?fold\b|x\b| (?:as|the|that)\b")
+RATIO_AFTER = re.compile(r" times\b|-?fold\b|x\b")
 SUM = _words(r"total\w*|combined|together|altogether|in all|overall|sum|between them|collectively")
 MEAN = _words(r"averag\w+|mean")
 SHARE = _words(r"share|account\w*|ma[dk]e up|makes up|represent\w*|margin|contribut\w+|of (?:\w+)")
@@ -86,7 +89,7 @@ PLAIN = frozenset(
         thousand scored netted goals points finished ended earned took collected saw got degrees
         Celsius Fahrenheit mm C F rose fell increased decreased grew dropped up down high low
         highest lowest largest top led leading ranked people worldwide global accounted company
-        team club all time times stated said respondents during end fallen risen peaked peak"""
+        team club game all time times stated said respondents during end fallen risen peaked peak"""
     )
 )
 """Terms that bring no new subject into a sentence."""
