@@ -66,9 +66,21 @@ WEATHER = table(
     "February|6|-1|55|foggy",
     "March|11|2|45|sunny",
 )
-TABLES = [LEAGUE, MATCHES, FIXTURES, SCORERS, EARNINGS, QUARTERS, WEATHER]
+SEASON = table(
+    "Results",
+    "Date|HomeTeam|AwayTeam|FTHG|FTAG",
+    "02/03/2024|Rovers|United|2|1",
+    "09/03/2024|Town|Rovers|0|3",
+    "16/03/2024|United|Town|4|4",
+)
+ONE_MATCH = table("", "Team|Goals|Shots|Possession", "Rovers|2|14|58%", "United|1|3|42%")
+TABLES = [SEASON, ONE_MATCH, LEAGUE, MATCHES, FIXTURES, SCORERS, EARNINGS, QUARTERS, WEATHER]
 
 TRUE = [
+    (SEASON, "Rovers won 2-1 against United on 2 March. Rovers scored five goals in total."),
+    (SEASON, "Rovers conceded one goal against United. There were 14 goals in all."),
+    (ONE_MATCH, "Rovers won 2-1. They scored twice from 14 shots and had 58% possession."),
+    (LEAGUE, "Rovers top the table with 46 points from 20 games."),
     (LEAGUE, "Rovers finished first with 46 points, seven points ahead of United."),
     (LEAGUE, "Corvale won 12 games, drew three and lost five in 2023/24."),
     (LEAGUE, "Dunmore scored 27 goals and conceded 29."),
@@ -94,6 +106,8 @@ TRUE = [
     (WEATHER, "January accounted for 44% of the rainfall."),
 ]
 FIXED = [
+    (ONE_MATCH, "Rovers beat United 3-1.", "Rovers beat United 2-1."),
+    (LEAGUE, "Rovers lead United by 8 points.", "Rovers lead United by 7 points."),
     (LEAGUE, "Rovers scored 38 goals.", "Rovers scored 41 goals."),
     (LEAGUE, "Dunmore finished second.", "Dunmore finished third."),
     (LEAGUE, "United won eight games.", "United won twelve games."),
@@ -139,6 +153,13 @@ def test_a_mistake_is_fixed_in_the_writers_format(source, wrong, right):
 @pytest.mark.parametrize(
     ("source", "text", "verdict"),
     [
+        (SEASON, "Rovers scored 3 goals against United.", "contradicted"),
+        (SEASON, "Rovers scored 4 goals.", "unverifiable"),
+        (SEASON, "Rovers scored 1 goal.", "unverifiable"),
+        (ONE_MATCH, "Rovers dominated. They scored 1 goal.", "contradicted"),
+        (ONE_MATCH, "Rovers scored a hat-trick.", "contradicted"),
+        (ONE_MATCH, "United scored two goals in a thrilling late comeback.", "contradicted"),
+        (SCORERS, "Rovers won 9-4.", "unverifiable"),
         (LEAGUE, "The stadium holds 12,000.", "unverifiable"),
         (LEAGUE, "Rovers were founded in 1921.", "unverifiable"),
         (LEAGUE, "Rovers scored over 20 goals.", "unverifiable"),
@@ -146,7 +167,7 @@ def test_a_mistake_is_fixed_in_the_writers_format(source, wrong, right):
         (LEAGUE, "Tickets cost 79 pounds.", "unverifiable"),  # 41 + 38, but no sum is asked for.
         (MATCHES, "United beat Rovers 2-1.", "contradicted"),
         (MATCHES, "Rovers led United 1-0 at half time.", "unverifiable"),
-        (SCORERS, "Okoro scored 12 goals last season.", "unverifiable"),
+        (SCORERS, "Okoro scored 12 goals last season.", "contradicted"),
         (EARNINGS, "In 2022 net income was $45 million.", "contradicted"),
         (WEATHER, "March had 45.2 mm of rain.", "unverifiable"),
         (SCORERS, "The Danish winger Lind ended a fine campaign with 18 goals.", "unverifiable"),

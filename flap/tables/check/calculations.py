@@ -193,13 +193,28 @@ def _groups(
     index = sentence.index
     loosely = rows or sentence.rows(sentence.row_mentions)
     lines: dict[tuple[str, int], list[Cell]] = defaultdict(list)
+    is_explicit = sentence.says(wording.SUM) or sentence.says(wording.MEAN)
+    teams = [m for m in sentence.row_mentions if sentence.name_cells(m)[0].column in index.sides]
+    if len(teams) == 1:
+        sides = {cell.row: cell.column for cell in sentence.name_cells(teams[0])}
+        yield [cell for cell in named if index.owner(cell.column) == sides.get(cell.row, -1)]
+        return
+    if index.sides and not rows:
+        owned = [
+            column for column in sorted(columns) or index.columns if index.owner(column) is not None
+        ]
+        yield [cell for column in owned for cell in index.in_column[column]]
     for cell in named if rows else _named_cells(index, loosely, columns, ()):
         lines["column", cell.column].append(cell)
-        if len(rows) == 1:
+        if len(rows) == 1 and is_explicit:
             lines["row", cell.row].append(cell)
-        if index.owner(cell.column) is not None and _is_own(sentence, cell):
-            lines["side", 0].append(cell)
     yield from lines.values()
+    yield from _down_columns(sentence, rows, columns)
+
+
+def _down_columns(sentence: Sentence, rows: set[int], columns: set[int]) -> Iterator[list[Cell]]:
+    """A whole column, its largest cells, or those between two dates."""
+    index = sentence.index
     times = [index.row_times[row] for row in rows if row in index.row_times]
     top = _TOP.search(sentence.text, sentence.start, sentence.end)
     for column in sorted(columns) or index.columns[:_MOST_CELLS]:
@@ -211,12 +226,6 @@ def _groups(
             yield cells
         elif len(times) == 2:
             yield [c for c in cells if min(times) <= index.row_times.get(c.row, -1) <= max(times)]
-
-
-def _is_own(sentence: Sentence, cell: Cell) -> bool:
-    side = Cell(cell.row, sentence.index.owner(cell.column) or 0)
-    name = name_terms(sentence.index.table[side])
-    return any(term.text in name for mention in sentence.row_mentions for term in mention.terms)
 
 
 def _counts(sentence: Sentence, number: Number, rows: set[int]) -> Iterator[Result]:

@@ -40,8 +40,8 @@ def against(
     if is_within_bound(number, truth):
         return claim_of(index, number, "unverifiable", [cell], note="True, but not close.")
     is_misscaled = any(is_fair(number, truth * 1000.0**power) for power in (-3, -2, -1, 1, 2, 3))
-    is_counted = _is_counted(sentence, number, cell)
-    is_alike = truth / 3 <= said <= truth * 3 or (is_counted and max(said, truth) < 100)
+    is_a_count = is_counted(sentence, number, cell)
+    is_alike = truth / 3 <= said <= truth * 3 or (is_a_count and max(said, truth) < 100)
     if not (is_alike or is_misscaled or elsewhere):
         return None
     note = "The scale differs." if is_misscaled else ""
@@ -68,7 +68,7 @@ def _excuse(number: Number, amount: Amount) -> str:
     return ""
 
 
-def _is_counted(sentence: Sentence, number: Number, cell: Cell) -> bool:
+def is_counted(sentence: Sentence, number: Number, cell: Cell) -> bool:
     """Whether the next word is one of the column's name, as in "3 goals"."""
     index = sentence.index
     following = next((term.text for term in sentence.terms if term.start >= number.end), "")
@@ -83,7 +83,8 @@ def _has_one_reading(
     is_alone = sum(start <= each.start < end for each in others) == 1
     if not is_alone or "respectively" in sentence.text[sentence.start : sentence.end]:
         return False
-    if _is_counted(sentence, number, cell):
+    is_a_score = index.owner(cell.column) is not None and sentence.after(number).startswith(" goal")
+    if is_a_score or is_counted(sentence, number, cell):
         return True
     is_a_part = len(index.columns) > 1 or cell.row not in index.row_times
     if is_a_part and sentence.says(wording.SUM) and not index.is_total(cell.row):

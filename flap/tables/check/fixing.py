@@ -18,7 +18,10 @@ _SHORT = {"thousand": "k", "million": "m", "billion": "bn", "trillion": "tn"}
 
 def correction(text: str, number: Number, truth: float) -> Edit | None:
     """None where no number can simply take the place of the wrong one."""
-    if number.kind == "fraction" or (truth < 0) != (number.value < 0):
+    is_an_idiom = not number.digits and re.match(
+        r"(?i)twice|brace|hat", text[number.start : number.end]
+    )
+    if is_an_idiom or number.kind == "fraction" or (truth < 0) != (number.value < 0):
         return None
     words = in_the_format_of(text, number, abs(truth))
     again = find_numbers(words)

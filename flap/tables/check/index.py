@@ -16,6 +16,7 @@ _TOTAL = re.compile(r"\W*(?:grand )?(?:total|overall|all|world(?:wide)?|global)\
 _RATE = re.compile(r"percent|%|\b(?:share|rate|ratio|growth|change|margin|proportion)", re.I)
 _ASIDE = re.compile(r"(?<=\w)\s*[(\[][^()\[\]]*[)\]]")
 _MONTH_AND_NUMBER = re.compile(rf"((?i:{'|'.join(MONTHS)})) (\d\d)\**")
+_SLASHED = re.compile(r"(\d\d?)[/.](\d\d?)[/.](\d{4}|\d\d)")
 _MONTHS_IN = {"m": 1, "q": 3, "h": 6}
 
 
@@ -41,7 +42,7 @@ class TableIndex:
             for column in self.name_columns:
                 cell = Cell(row, column)
                 named[self._terms(cell)].append(cell)
-                for term in name_terms(table[cell]):
+                for term in name_terms(self._with_its_month(cell)):
                     self.name_terms.setdefault(term, cell)
         self.named_cells = list(named.values())
         self.row_names = Names(list(named), self.title_terms)
@@ -85,20 +86,40 @@ class TableIndex:
 
     @cached_property
     def row_times(self) -> dict[int, float]:
-        return _times({row: self.row_name(row) for row in range(len(self.table.rows))})
+        return _times(
+            {
+                row: " ".join(self._with_its_month(Cell(row, c)) for c in self.name_columns)
+                for row in range(len(self.table.rows))
+            }
+        )
 
     @cached_property
     def column_times(self) -> dict[int, float]:
         return _times({column: self.table.header[column] for column in self.columns})
 
     def _terms(self, cell: Cell) -> tuple[str, ...]:
-        terms = _without_asides(self.table[cell])
+        terms = _without_asides(self._with_its_month(cell))
         if len(terms) == 1 and terms[0][0] == "#" and not year_in(terms[0]):
             # A bare 3 names no row, but "week 3" does.
             return (*name_terms(self.table.header[cell.column]), *terms)
-        if _MONTH_AND_NUMBER.fullmatch(self.table[cell]) and self._goes_by_months:
-            return name_terms(self.table[cell].replace(" ", " '"))
         return terms
+
+    def _with_its_month(self, cell: Cell) -> str:
+        """A name, with a date such as "16/03/2024" or "May 20" made plain by the other rows."""
+        name = self.table[cell]
+        if _MONTH_AND_NUMBER.fullmatch(name) and self._goes_by_months:
+            return name.replace(" ", " '")
+        date = _SLASHED.fullmatch(name)
+        if not date or len(self._day_places) != 1:
+            return name
+        day, month = (date[1], date[2]) if 1 in self._day_places else (date[2], date[1])
+        return f"{date[3] if len(date[3]) == 4 else '20' + date[3]}-{month:0>2}-{day:0>2}"
+
+    @cached_property
+    def _day_places(self) -> set[int]:
+        names = [row[column] for row in self.table.rows for column in self.name_columns]
+        dates = filter(None, map(_SLASHED.fullmatch, names))
+        return {place for date in dates for place in (1, 2) if int(date[place]) > 12}
 
     @cached_property
     def _goes_by_months(self) -> bool:

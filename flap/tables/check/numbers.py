@@ -10,6 +10,8 @@ from flap.tables.cell_numbers import ALSO_UNITS, SCALE_WORDS, SHORT_SCALES
 Kind = Literal["amount", "year", "ordinal", "fraction"]
 Hedge = Literal["", "about", "over", "under"]
 
+_IDIOMS = {"a": 1, "twice": 2, "brace": 2, "hat-trick": 3}
+
 _PARTS = {"half": 2, "quarter": 4} | {word: n for word, n in ORDINALS.items() if 3 <= n <= 10}
 _SMALL = "|".join([*ONES, "ten"])
 _NUMBER = re.compile(
@@ -19,13 +21,14 @@ _NUMBER = re.compile(
       (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,2}}(?:,\d\d){{1,4}},\d{{3}}|\d{{1,24}})
          (?:\.\d{{1,18}}|(?<!\d{{4}}),\d\d?(?!,?\d))?|\.\d{{1,18}})
       (?:(?P<th>st|nd|rd|th)\b|(?P<short>{"|".join(SHORT_SCALES)})\b|\s(?P<spaced>bn|mn|mln)\b)?
-    | (?=[aefhmnostz])(?:
+    | (?=[abefhnostz])(?:
       (?P<some>{_SMALL})\s(?:in|out\sof)\s(?:every\s)?(?P<every>{_SMALL})\b
       | (?P<parts>a|{_SMALL})[-\s](?P<part>{"|".join(_PARTS)})s?\b
           (?=\sof\b(?!\sa\s)|\s?[,.(])
       | (?P<half>half)(?=\s(?:of|the|all)\b)(?<!first\shalf)(?<!second\shalf)
       | (?:(?P<tens>{"|".join(TENS)})[-\s](?=(?:{"|".join([*ONES, *list(ORDINALS)[:9]])})\b))?
-        (?P<word>{"|".join([*CARDINALS, *ORDINALS])}|twice|a(?=\s(?:hundred|thousand|[mb]illion)))\b
+        (?P<word>{"|".join([*CARDINALS, *ORDINALS])}|twice|brace|hat[-\s]trick
+          |a(?=\s(?:hundred|thousand|[mb]illion)))\b
     ))
     (?P<hundred>\shundred\b)?(?:[\s-](?P<scale>{"|".join(SCALE_WORDS)})s?\b)?
     (?P<percent>\s?%|[\s-]per\s?cent(?:age[\s-]points?)?\b|\spct\b)?""",
@@ -132,7 +135,7 @@ def _in_words(match: re.Match[str]) -> Number | None:
         nearby = _ONE_AS_A_PRONOUN.finditer(match.string, max(0, start - 7), end + 16)
         if any(each.start() <= start < each.end() for each in nearby):
             return None
-    value = {"a": 1, "twice": 2}.get(word) or ORDINALS.get(word) or CARDINALS[word]
+    value = _IDIOMS.get(re.sub(r"\s", "-", word)) or ORDINALS.get(word) or CARDINALS[word]
     value += TENS.get((match["tens"] or "").lower(), 0)
     kind: Kind = "ordinal" if word in ORDINALS else "amount"
     return Number(start, end, value, kind, _scale(match), is_percent=bool(match["percent"]))

@@ -12,6 +12,9 @@ from flap.tables.check.terms import name_terms, year_in
 from flap.tables.check.wording import COMPARED_WITH, INDIRECT, PLAIN
 from flap.tables.table import Cell
 
+_LINK = re.compile(r" (?:of |was |were )?")
+_CONCEDED = re.compile(r"\b(?:conced|allow|let in)")
+_GAMES = name_terms("games")
 _PERCENT = re.compile(r"%|per ?cent", re.IGNORECASE)
 _IN_SCALE = re.compile(r"\bin (?:thousand|million|billion|1,000)s?\b", re.IGNORECASE)
 
@@ -24,11 +27,13 @@ class Place:
     columns: set[int]
     cell: Cell | None
     """The one cell that is clearly named."""
+    opponents: set[Cell]
+    """In a table of matches, the cells of the other side."""
 
     def allows(self, cell: Cell) -> bool:
-        return (not self.rows or cell.row in self.rows) and (
-            not self.columns or cell.column in self.columns
-        )
+        has_row = not self.rows or cell.row in self.rows
+        has_column = not self.columns or cell.column in self.columns
+        return has_row and has_column and cell not in self.opponents
 
 
 def cells_saying(sentence: Sentence, number: Number) -> list[Cell]:
@@ -67,22 +72,21 @@ def place_of(sentence: Sentence, number: Number, others: Sequence[Number]) -> Pl
     index = sentence.index
     row_mentions = _nearest(sentence, sentence.row_mentions, number, others)
     column_mentions = _nearest(sentence, sentence.column_mentions, number, others)
-    column_mentions = _as_its_unit(column_mentions, number) or column_mentions
+    column_mentions = _beside(sentence, column_mentions, number) or column_mentions
     rows, columns = sentence.rows(row_mentions), sentence.columns(column_mentions)
     if len(index.name_columns) > 1:
         rows = rows & sentence.rows(sentence.row_mentions) or rows
+    opponents = _opponents_cells(sentence, row_mentions, number)
     only_rows = rows or ({0} if len(index.table.rows) == 1 else set())
-    if len(only_rows) != 1:
-        return Place(rows, columns, None)
-    (row,) = only_rows
-    columns = _of_its_side(sentence, row_mentions, row, number, columns)
     cells = [
         cell
+        for row in (only_rows if len(only_rows) == 1 else ())
         for column in columns or index.columns
-        if (cell := Cell(row, column)) in index.values and has_unit(sentence, number, cell)
+        if (cell := Cell(row, column)) in index.values and cell not in opponents
+        if has_unit(sentence, number, cell)
     ]
     is_clear = len(cells) == 1 and (not rows or any(each.is_clear for each in row_mentions))
-    return Place(rows, columns, cells[0] if is_clear else None)
+    return Place(rows, columns, cells[0] if is_clear else None, opponents)
 
 
 def strangeness(sentence: Sentence, number: Number, others: Sequence[Number]) -> int:
@@ -92,6 +96,7 @@ def strangeness(sentence: Sentence, number: Number, others: Sequence[Number]) ->
     earlier = [sentence.clause(n.start)[1] for n in others if n.end <= start]
     start = max(earlier, default=sentence.start)
     count = 2 * len(INDIRECT.findall(sentence.text, start, end))
+    count += any(not mention.terms for mention in sentence.row_mentions)  # A pronoun.
     amounts = {each.start for each in others}
     rows = sentence.rows(sentence.row_mentions)
     cells = index.table.rows[min(rows)] if len(rows) == 1 else ()
@@ -137,27 +142,40 @@ def _nearest(
     return [each for each in earlier if each.start >= since]
 
 
-def _as_its_unit(mentions: Sequence[Mention], number: Number) -> list[Mention]:
-    """The name of a column right after the number, as in "3 goals", or right before it."""
-    return [
+def _beside(sentence: Sentence, mentions: Sequence[Mention], number: Number) -> list[Mention]:
+    """The names of columns next to the number: "3 goals", "revenue of 5"."""
+    before = [
         mention
         for mention in mentions
-        if any(0 <= t.start - number.end <= 1 or t.end + 1 == number.start for t in mention.terms)
+        if any(_LINK.fullmatch(sentence.text, term.end, number.start) for term in mention.terms)
     ]
+    after = [
+        mention
+        for mention in mentions
+        for term in mention.terms
+        # In "won 12 games" it is the verb that tells the column.
+        if 0 <= term.start - number.end <= 1 and not (before and term.text in _GAMES)
+    ]
+    return before + after
 
 
-def _of_its_side(
-    sentence: Sentence, mentions: Sequence[Mention], row: int, number: Number, columns: set[int]
-) -> set[int]:
-    """In a match, a number after the home team's name is of the home team's columns."""
+def _opponents_cells(sentence: Sentence, mentions: Sequence[Mention], number: Number) -> set[Cell]:
+    """In a table of matches, a number after one team's name is not of the other side's columns."""
     index = sentence.index
-    named = [
-        cell.column
+    teams = [
+        cells
         for mention in mentions
         if mention.start < number.start
-        for cell in sentence.name_cells(mention)
-        if cell.row == row and cell.column in index.sides
+        and (cells := [c for c in sentence.name_cells(mention) if c.column in index.sides])
     ]
-    if len(set(named)) != 1:
-        return columns
-    return {c for c in columns if index.owner(c) in (named[0], None)} or columns
+    if len(teams) != 1:
+        return set()
+    start, end = sentence.clause(number.start)
+    is_conceded = bool(_CONCEDED.search(sentence.text, start, end))
+    owners = {column: index.owner(column) for column in index.columns}
+    return {
+        Cell(team.row, column)
+        for team in teams[0]
+        for column, owner in owners.items()
+        if owner is not None and (owner == team.column) == is_conceded
+    }

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flap.tables.check.index import TableIndex
 from flap.tables.check.naming import Mention
@@ -21,6 +21,7 @@ _BREAK = re.compile(
     r"|\b(?:and|while|whereas|but|compared|versus|than|followed|from|before|after|behind)\b"
     r"|\bto\b(?=\s(?:\w+\s){0,2}[$€£]?\d)"
 )
+_PRONOUN = re.compile(r"(?:They|Their|He|His|She|Her)\b")
 # A sentence is read in pieces of this many numbers, which keeps a long list linear.
 _MOST_NUMBERS = 40
 
@@ -67,6 +68,20 @@ class Sentence:
 
 
 def read_sentences(index: TableIndex, text: str) -> Iterator[Sentence]:
+    """A sentence that opens with "they", "he" or "she" goes on with the one row named before."""
+    subject: Mention | None = None
+    for sentence in _split(index, text):
+        pronoun = _PRONOUN.match(text, sentence.start, sentence.end)
+        if subject and pronoun and not sentence.row_mentions:
+            mention = subject._replace(start=pronoun.start(), end=pronoun.end(), terms=())
+            sentence = replace(sentence, row_mentions=[mention])
+        mentions = sentence.row_mentions
+        is_one = len(mentions) == 1 and not any(t.text[0] in "#@" for t in mentions[0].terms)
+        subject = mentions[0] if is_one else None
+        yield sentence
+
+
+def _split(index: TableIndex, text: str) -> Iterator[Sentence]:
     numbers = find_numbers(text)
     starts = [number.start for number in numbers]
     start = 0

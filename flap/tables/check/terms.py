@@ -40,8 +40,8 @@ _MEANINGS = {
 }
 # These are abbreviations only where they are a column's whole name.
 _HEADINGS = {
-    **dict.fromkeys(("p", "pld", "mp", "gp", "played"), "played"),
-    **dict.fromkeys(("gf", "f", "for", "goals for"), "goals scored"),
+    **dict.fromkeys(("p", "pld", "mp", "gp", "played"), "played games"),
+    **dict.fromkeys(("gf", "f", "for", "goals for", "goals"), "goals scored"),
     "ga": "goals against",
     "gd": "goal difference",
     "w": "wins",

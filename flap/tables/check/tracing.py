@@ -7,7 +7,7 @@ from dataclasses import replace
 from flap.tables.check import wording
 from flap.tables.check.calculations import Result, calculations, is_a_change
 from flap.tables.check.claims import TableClaim, claim_of
-from flap.tables.check.contradicting import against
+from flap.tables.check.contradicting import against, is_counted
 from flap.tables.check.directions import direction_claims, direction_of
 from flap.tables.check.fixing import correction, opposite
 from flap.tables.check.index import TableIndex
@@ -157,15 +157,21 @@ class _Tracing:
             return quoted
         doubts = strangeness(sentence, number, self.amounts)
         if is_a_change(sentence, number) and not (place.cell and self._holds_changes(place.cell)):
-            if len(results) == 1 and doubts <= _DOUBTFUL and not cells:
+            if len(results) == 1 and doubts <= _DOUBTFUL and not any(map(place.allows, cells)):
                 return self._wrong_result(number, results[0], doubts)
             cells = [cell for cell in cells if self._holds_changes(cell) or number.decimals]
-        elif place.cell and place.cell not in stated and doubts <= _DOUBTFUL:
+        elif place.cell and place.cell not in stated and self._is_meant(number, place.cell, doubts):
             elsewhere = self._best(number, cells) if cells else None
             doubts += bool(results)
             if claim := against(sentence, number, place.cell, elsewhere, doubts, self.amounts):
                 return claim
         return self._unnamed(number, place, cells, doubts)
+
+    def _is_meant(self, number: Number, cell: Cell, doubts: int) -> bool:
+        """A small count with the column's own noun, "two goals", outweighs more doubts."""
+        is_small = abs(number.size) < 100 and not number.is_percent and not number.decimals
+        is_a_count = is_small and is_counted(self.sentence, number, cell)
+        return doubts <= _DOUBTFUL * (2 if is_a_count else 1)
 
     def _unnamed(
         self, number: Number, place: Place, cells: Sequence[Cell], doubts: int
@@ -182,6 +188,7 @@ class _Tracing:
             cell
             for cell in cells
             if (cell.row in rows or not open_rows)
+            and cell not in place.opponents
             and (cell.column in columns or not place.columns)
             and (not stated or any(cell.row == c.row or cell.column == c.column for c in stated))
         ]

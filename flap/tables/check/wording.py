@@ -48,7 +48,9 @@ CHANGE_AFTER = re.compile(
     re.IGNORECASE,
 )
 RATIO_AFTER = re.compile(r" times\b|-?fold\b|x\b")
-SUM = _words(r"total\w*|combined|together|altogether|in all|overall|sum|between them|collectively")
+SUM = _words(
+    r"shared|total\w*|combined|together|altogether|in all|overall|sum|between them|collectively"
+)
 MEAN = _words(r"averag\w+|mean")
 SHARE = _words(r"share|account\w*|ma[dk]e up|makes up|represent\w*|margin|contribut\w+|of (?:\w+)")
 PREVIOUS = _words(
