@@ -107,7 +107,7 @@ def test_simulated_texts_are_true_to_their_tables():
 
 
 def test_simulated_files_are_inspected(cli):
-    command = ["data", "simulate", "made", "--kind", "earnings", "--train", "4", "--valid", "2", "--test", "1"]
+    command = ["data", "simulate", "made", "--kind=earnings", "--train=4", "--valid=2", "--test=1"]
     cli(*command)
     assert "exists already" in cli(*command, status=2).err
     assert flap.read_tables("made/train") == simulate_tables(4)
