@@ -26,8 +26,14 @@ class Result(NamedTuple):
     """Whether the sign tells a rise from a fall."""
 
 
+def is_a_ratio(sentence: Sentence, number: Number) -> bool:
+    is_twice = sentence.text[number.start : number.end].lower() == "twice"
+    return is_twice or bool(wording.RATIO_AFTER.match(sentence.after(number)))
+
+
 def is_a_change(sentence: Sentence, number: Number) -> bool:
-    if number.is_percent and sentence.after(number).startswith(" of "):
+    is_a_part = number.is_percent and sentence.after(number).startswith(" of ")
+    if is_a_part or is_a_ratio(sentence, number):
         return False
     return bool(
         wording.CHANGE_BEFORE.search(sentence.before(number))
@@ -57,7 +63,7 @@ def calculations(
         for pair in _pairs(sentence, in_view):
             yield from _changes(index, number, *pair)
         return
-    if wording.RATIO_AFTER.match(sentence.after(number)) and not number.is_percent:
+    if is_a_ratio(sentence, number):
         for a, b in permutations(in_view, 2):
             if index.size(b) and _in_line(a, b) and index.size(a) > index.size(b):
                 yield Result(index.size(a) / index.size(b), (a, b), _of(index, "the ratio", a, b))
@@ -147,8 +153,7 @@ def _shares(index: TableIndex, cells: Sequence[Cell]) -> Iterator[Result]:
         row = [c for k in index.columns if (c := Cell(cell.row, k)) in index.values]
         wholes = [[other] for other in cells if _in_line(cell, other)]
         wholes += [[c] for c in row if re.match(r"(?i)total|revenue", index.table.header[c.column])]
-        if cell.row not in index.row_times:
-            wholes += [[c] for c in column if index.is_total(c.row)][:1] or [column]
+        wholes += [[c] for c in column if index.is_total(c.row)][:1] or [column]
         if not index.column_times:
             wholes.append(row)
         for whole in wholes:
@@ -188,13 +193,28 @@ def _groups(
     index = sentence.index
     loosely = rows or sentence.rows(sentence.row_mentions)
     lines: dict[tuple[str, int], list[Cell]] = defaultdict(list)
+    is_explicit = sentence.says(wording.SUM) or sentence.says(wording.MEAN)
+    teams = [m for m in sentence.row_mentions if sentence.name_cells(m)[0].column in index.sides]
+    if len(teams) == 1:
+        sides = {cell.row: cell.column for cell in sentence.name_cells(teams[0])}
+        yield [cell for cell in named if index.owner(cell.column) == sides.get(cell.row, -1)]
+        return
+    if index.sides and not rows:
+        owned = [
+            column for column in sorted(columns) or index.columns if index.owner(column) is not None
+        ]
+        yield [cell for column in owned for cell in index.in_column[column]]
     for cell in named if rows else _named_cells(index, loosely, columns, ()):
         lines["column", cell.column].append(cell)
-        if len(rows) == 1:
+        if len(rows) == 1 and is_explicit:
             lines["row", cell.row].append(cell)
-        if index.owner(cell.column) is not None and _is_own(sentence, cell):
-            lines["side", 0].append(cell)
     yield from lines.values()
+    yield from _down_columns(sentence, rows, columns)
+
+
+def _down_columns(sentence: Sentence, rows: set[int], columns: set[int]) -> Iterator[list[Cell]]:
+    """A whole column, its largest cells, or those between two dates."""
+    index = sentence.index
     times = [index.row_times[row] for row in rows if row in index.row_times]
     top = _TOP.search(sentence.text, sentence.start, sentence.end)
     for column in sorted(columns) or index.columns[:_MOST_CELLS]:
@@ -206,12 +226,6 @@ def _groups(
             yield cells
         elif len(times) == 2:
             yield [c for c in cells if min(times) <= index.row_times.get(c.row, -1) <= max(times)]
-
-
-def _is_own(sentence: Sentence, cell: Cell) -> bool:
-    side = Cell(cell.row, sentence.index.owner(cell.column) or 0)
-    name = name_terms(sentence.index.table[side])
-    return any(term.text in name for mention in sentence.row_mentions for term in mention.terms)
 
 
 def _counts(sentence: Sentence, number: Number, rows: set[int]) -> Iterator[Result]:
