@@ -28,6 +28,8 @@ _CELL = re.compile(
 )
 _WITH_POINT = re.compile(r"(?:\d*|\d{1,3}(?:[,' ]\d{3})+|\d\d?(?:,\d\d)+,\d{3})(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:\d+|\d{1,3}(?:[.' ]\d{3})+)(?:,\d+)?")
+# As spreadsheets and JSON write very large and very small numbers.
+_WITH_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?[eE][-+]\d\d?")
 _HEADING_SCALE = re.compile(
     rf"""(?:\bin\s+(?:{CURRENCY}\s?|U\.?S\.?\s+)?|[(\[,]\s*|{CURRENCY}\s?|^)
         (?P<times>(?:hundred|100|ten|10)\s)?(?P<word>{_WORDS})s?\b
@@ -54,6 +56,8 @@ class Written(NamedTuple):
 
 @lru_cache(maxsize=2**16)
 def read_cell(text: str, decimal_comma: bool = False) -> Written | None:
+    if _WITH_EXPONENT.fullmatch(text):
+        return Written(float(text.replace(",", ".")), None, False)
     match = _CELL.fullmatch(text.strip())
     if not match:
         return None

@@ -16,7 +16,7 @@ from flap.files.tables import Content, parquet_rows, read_content, within_memory
 from flap.files.text import PARQUET, read_text, unpacked_name
 from flap.store.files import write_atomically
 from flap.tables.formats.folders import left_out, table_files, text_beside
-from flap.tables.formats.grids import grid_table
+from flap.tables.formats.grids import grid_table, is_a_note
 from flap.tables.formats.limits import check_text
 from flap.tables.formats.records import FIELDS, is_table_record, record_tables
 from flap.tables.table import Table
@@ -110,6 +110,11 @@ def _grid_tables(content: Content, path: Path) -> list[Table]:
     grids = read_grids(content, str(path))
     if not grids:
         raise InputError(f"{path}: is empty")
+    notes = [grid for grid in grids if is_a_note(grid.lines)]
+    if 0 < len(notes) < len(grids):
+        names = some(repr(grid.name) for grid in notes)
+        log.warning("%s: left out, as they hold notes and no table: %s", path, names)
+        grids = [grid for grid in grids if grid not in notes]
     title = " ".join(stem.replace("_", " ").split())
     if len(grids) == 1:
         return [grid_table(grids[0].lines, str(path), stem, title)]

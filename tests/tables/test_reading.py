@@ -15,6 +15,7 @@ from flap.errors import InputError
 from flap.tables.reading import read_tables, write_tables
 from flap.tables.simulator import simulate_tables, write_as_files
 from flap.tables.table import Table
+from flap.tables.values import amounts
 
 HEADER = ("Team", "Goals", "Points")
 ROWS = (("Norbury", "12", "20"), ("Eastwick", "9", ""))
@@ -98,6 +99,11 @@ def test_ids_are_text_and_numbers_keep_their_spelling(read, caplog):
     assert "fields left out: source" in caplog.text
 
 
+def test_a_number_with_an_exponent_is_a_number(read):
+    [table] = read("Name,Size\nA,1.2E+04\nB,2e-05\n")
+    assert [amount.size for amount in amounts(table).values()] == [12000, 0.00002]
+
+
 def test_parquet_has_tables_or_is_one(tmp_path):
     pq.write_table(pa.Table.from_pylist([RECORD]), tmp_path / "a.parquet")
     assert read_tables(tmp_path / "a.parquet") == [Table(**RECORD)]
@@ -106,11 +112,12 @@ def test_parquet_has_tables_or_is_one(tmp_path):
     assert table == Table("b", "b", ("Day", "Rain"), (("2020-01-02", "1.5"),))
 
 
-def test_each_sheet_is_a_table(tmp_path):
+def test_each_sheet_is_a_table(tmp_path, caplog):
     book = openpyxl.Workbook()
+    book.active.append(["Exported on Monday"])
     for name, rows in {
         "A": [["League"], HEADER, *ROWS],
-        "B": [["Day"], [date(2020, 1, 2)]],
+        "B": [["Day", "Rain"], [date(2020, 1, 2), 1.5]],
     }.items():
         sheet = book.create_sheet(name)
         for row in rows:
@@ -119,8 +126,9 @@ def test_each_sheet_is_a_table(tmp_path):
     (tmp_path / "book.txt").write_text("One.\n\nTwo.\n")
     assert read_tables(tmp_path / "book.xlsx") == [
         Table("book/A", "League", HEADER, ROWS, "One."),
-        Table("book/B", "book, B", ("Day",), (("2020-01-02",),), "Two."),
+        Table("book/B", "book, B", ("Day", "Rain"), (("2020-01-02", "1.5"),), "Two."),
     ]
+    assert "notes and no table: 'Sheet'" in caplog.text
 
 
 def test_a_folder_pairs_tables_with_texts_and_names_the_rest(tmp_path, caplog):

@@ -44,6 +44,12 @@ def grid_table(lines: Sequence[Line], source: str, id: str, default_title: str) 
     return filled_out(source, id, title or default_title, header, body)
 
 
+def is_a_note(lines: Sequence[Line]) -> bool:
+    """A cover sheet, say: a single line, or lines of words in one column."""
+    filled = [list(filter(None, line.cells)) for line in lines]
+    return len(lines) < 2 or all(len(row) == 1 and _are_names(row) for row in filled)
+
+
 def _without_margins(rows: list[list[str]]) -> list[list[str]]:
     """Without the empty columns on the left, or the empty cells that end a row."""
     filled = [[column for column, cell in enumerate(row) if cell] for row in rows]

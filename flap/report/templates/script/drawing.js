@@ -1,6 +1,8 @@
 // Drawing one example at a time, and the cards of its neighbours.
 
 const CARD_WIDTH = 200;
+// With more characters a cell may be cut short, so its title has them all.
+const [LONG_NAME, LONG_CELL] = [12, 30];
 
 function go(to) {
   position = Math.max(0, Math.min(to, listed.length - 1));
@@ -108,8 +110,11 @@ function drawSource(paragraph, pieces) {
 function drawTable(table, { caption, columns, rows }) {
   table.setAttribute("aria-label", caption);
   const head = table.createTHead().insertRow();
-  for (const heading of [caption, ...shared[columns].slice(1)]) add(head, "th", "", heading).scope = "col";
-  head.cells[0].title = caption; // It may be cut short, as a row's name may.
+  for (const heading of [caption, ...shared[columns].slice(1)]) {
+    const cell = add(head, "th", "", heading);
+    cell.scope = "col";
+    if (heading.length > (cell.cellIndex ? LONG_CELL : LONG_NAME)) cell.title = heading;
+  }
   const body = table.createTBody();
   for (const cells of rows) {
     const row = body.insertRow();
@@ -117,7 +122,8 @@ function drawTable(table, { caption, columns, rows }) {
       const cell = add(row, column ? "td" : "th", shade ? "chosen" : "", text);
       if (!column) cell.scope = "row";
       if (shade) cell.style.setProperty("--shade", shade);
-      if (shared[tooltip] || !column) cell.title = shared[tooltip] || text;
+      const whole = !column || text.length > LONG_CELL ? text : "";
+      if (whole || shared[tooltip]) cell.title = [whole, shared[tooltip]].filter(Boolean).join("\n");
     });
   }
 }
