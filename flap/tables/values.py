@@ -21,7 +21,8 @@ _KEY_HEADING = re.compile(
 _YEAR_HEADING = re.compile(r"year|founded|opened|born|established", re.IGNORECASE)
 # A title's "in millions" is not meant for these, unless the title itself speaks of them.
 _UNSCALED = re.compile(
-    r"\b(?:per \w+|eps|margin|ratio|rate|rank|price|employees|headcount|staff|stores)\b", re.I
+    r"\b(?:per \w+|eps|margin|ratio|rate|rating|rank|price|employees|headcount|staff|stores)\b",
+    re.IGNORECASE,
 )
 _LONGEST_NAME = 60
 

@@ -74,9 +74,16 @@ SEASON = table(
     "16/03/2024|United|Town|4|4",
 )
 ONE_MATCH = table("", "Team|Goals|Shots|Possession", "Rovers|2|14|58%", "United|1|3|42%")
+OUTPUT = table(
+    "Output (in billion 2012 dollars)", "Year|Output", "2019|50.07", "2012|41", "2004|30"
+)
+AGES = table("Voters", "Age|Share", "18-24|73%", "25-34|62%")
 TABLES = [SEASON, ONE_MATCH, LEAGUE, MATCHES, FIXTURES, SCORERS, EARNINGS, QUARTERS, WEATHER]
 
 TRUE = [
+    (OUTPUT, "In 2019, output was 50.1billion 2012 dollars.In 2012 it was 41 billion."),
+    (OUTPUT, "Output between 2004 and 2019 increased from 30 to 50 billion."),
+    (AGES, "Of voters aged between 18 and 24 the share was 73 percent."),
     (SEASON, "Rovers won 2-1 against United on 2 March. Rovers scored five goals in total."),
     (SEASON, "Rovers conceded one goal against United. There were 14 goals in all."),
     (ONE_MATCH, "Rovers won 2-1. They scored twice from 14 shots and had 58% possession."),

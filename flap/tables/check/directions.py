@@ -42,7 +42,7 @@ def direction_claims(
     for (first, ours), (second, theirs) in pairwise(stated):
         if _FROM.search(sentence.before(first)) and _TO.search(sentence.before(second)):
             old, new, verb_before = ours.cells[0], theirs.cells[0], first
-        elif _FROM.search(sentence.before(second)):
+        elif _FROM.search(sentence.before(second)) and " to " not in sentence.after(second, 30):
             old, new, verb_before = theirs.cells[0], ours.cells[0], second
         else:
             continue

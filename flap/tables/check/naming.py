@@ -78,7 +78,12 @@ class Names:
     def _mention(self, terms: tuple[Term, ...], shares: dict[int, float]) -> Mention:
         best = max(shares.values())
         places = frozenset(p for p, share in shares.items() if share > 0.95 or best <= 0.95)
-        is_clear = best > 0.95 or (len(places) == 1 and best >= 0.4)
+        missing = {*self.names[min(places)]} - {term.text for term in terms}
+        # A part of a date is not the date: "January 31" doesn't name "Jan 1".
+        is_a_date = any(term.text[0] in "#@" for term in terms) and any(
+            t[0] in "#@" for t in missing
+        )
+        is_clear = best > 0.95 or (len(places) == 1 and best >= 0.4 and not is_a_date)
         is_clear = is_clear and not all(term.text in _VAGUE for term in terms)
         return Mention(terms[0].start, terms[-1].end, places, is_clear, terms)
 

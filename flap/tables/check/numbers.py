@@ -30,8 +30,8 @@ _NUMBER = re.compile(
         (?P<word>{"|".join([*CARDINALS, *ORDINALS])}|twice|brace|hat[-\s]trick
           |a(?=\s(?:hundred|thousand|[mb]illion)))\b
     ))
-    (?P<hundred>\shundred\b)?(?:[\s-](?P<scale>{"|".join(SCALE_WORDS)})s?\b)?
-    (?P<percent>\s?%|[\s-]per\s?cent(?:age[\s-]points?)?\b|\spct\b)?""",
+    (?P<hundred>\shundred\b)?(?:[\s-]?(?P<scale>{"|".join(SCALE_WORDS)})s?\b)?
+    (?P<percent>\s?%|[\s-]per\s?cent(?:s|age[\s-]points?)?\b|\spct\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HEDGE = re.compile(

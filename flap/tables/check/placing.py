@@ -118,6 +118,10 @@ def strangeness(sentence: Sentence, number: Number, others: Sequence[Number]) ->
 
 def _is_compared_with(sentence: Sentence, mention: Mention) -> bool:
     """Also true of a decade, which names no one year."""
+    if sum(term.text[0] == "#" for term in mention.terms) > 1 and not year_in(
+        mention.terms[0].text
+    ):
+        return False  # A band, as in "aged between 18 and 24".
     is_a_decade = sentence.text.startswith("0s", mention.end - 1)
     return is_a_decade or bool(
         COMPARED_WITH.search(sentence.text, max(0, mention.start - 30), mention.start)

@@ -14,13 +14,15 @@ from flap.tables.table import Cell
 
 _END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:St|Mr|Dr|vs|No|Jr))(?<!\b(?:Inc|Ltd|Jan|Feb|Aug|Oct|Nov|Dec))"
-    r"[.!?][\"\u201d)]?\s+(?![a-z])|\n\s*|(?<=U\.S)\.\s+(?=(?:In|The|As|It|This|By)\b)"
+    r"[.!?][\"\u201d)]?\s+(?![a-z])|\n\s*|(?<=[a-z\d]{2})\.(?=[A-Z][a-z])"
+    r"|(?<=U\.S)\.\s+(?=(?:In|The|As|It|This|By)\b)"
 )
 _BREAK = re.compile(
     r"[;(]|,\s(?!\d{4}\b(?![,.]\d))|\s[-\u2013\u2014]\s"
     r"|\b(?:and|while|whereas|but|compared|versus|than|followed|from|before|after|behind)\b"
     r"|\bto\b(?=\s(?:\w+\s){0,2}[$€£]?\d)"
 )
+_BASE_YEAR = re.compile(r"\d{4}(?: (?:U\.S\. |\w+ )?(?:dollars|euros|prices)\b|\s?=)")
 _PRONOUN = re.compile(r"(?:They|Their|He|His|She|Her)\b")
 # A sentence is read in pieces of this many numbers, which keeps a long list linear.
 _MOST_NUMBERS = 40
@@ -100,7 +102,7 @@ def _sentence(
     index: TableIndex, text: str, start: int, end: int, numbers: Sequence[Number]
 ) -> Sentence:
     terms = terms_of(text, numbers, start, end)
-    rows = index.row_names.mentions(terms)
+    rows = [m for m in index.row_names.mentions(terms) if not _BASE_YEAR.match(text, m.start)]
     columns = index.column_names.mentions(terms) if len(index.columns) > 1 else []
     # Nothing breaks a name, a number or its hedge: "Trinidad and Tobago", "more than 5".
     whole = [(m.start, m.end) for m in (*rows, *columns) if m.is_clear and _is_unbroken(m, terms)]

@@ -228,6 +228,7 @@ class _Tracing:
         # Cells are rounded, so a change worked out from them is only near the true one.
         is_near = abs(abs(result.value) - abs(number.size)) <= 0.05 * abs(result.value)
         is_named = not is_near and self._names_all(result.cells)
+        is_named = is_named and not (result.is_change and not direction_of(self.sentence, number))
         is_sure = not doubts and (is_named or is_fair(number, result.value))
         truth = abs(result.value) if number.value >= 0 else result.value
         return replace(

@@ -62,7 +62,8 @@ REFERS_BACK = _words(r"(?:that|this|same) (?:year|season|month|quarter|day)|they
 # A name after these words is what a number is compared with, not what it is of.
 COMPARED_WITH = re.compile(
     r"\b(?:since|than|from|between|until|till|through|after|before|behind|ahead of|against|unlike"
-    r"|compared (?:to|with)|versus|over|followed by|except|excluding|outside(?: of)?|beat)"
+    r"|compared (?:to|with)|versus|over|followed by|except|excluding|outside(?: of)?|beat"
+    r"|between \d{4} and|from \d{4} to)"
     r"\s(?:the\s|in\s|that\sof\s)?(?:year\s)?$",
     re.IGNORECASE,
 )
