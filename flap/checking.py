@@ -10,6 +10,7 @@ from flap.errors import InputError
 from flap.facts.aliases import Aliases
 from flap.facts.verdicts import Claim
 from flap.files.json_values import JSON_SUFFIXES
+from flap.files.tables import BINARY_SUFFIXES, DELIMITED_SUFFIXES
 from flap.files.text import unpacked_name
 from flap.games.game import Game
 from flap.games.reading import read_games_and_ids
@@ -26,6 +27,8 @@ from flap.tables.values import amounts
 
 Kind = Literal["games", "tables"]
 Given = File | Sequence[Game] | Sequence[Table] | Rows
+
+_OF_ONE_TABLE = (*DELIMITED_SUFFIXES, *BINARY_SUFFIXES, ".md")
 
 
 class Sources(NamedTuple):
@@ -105,7 +108,7 @@ def tables_instead(
     error = error or as_games
     if holds_tables(path) if path.is_dir() else path.is_file() and has_table_records(path):
         return read_tables(path)
-    if unpacked_name(path).suffix.lower() in JSON_SUFFIXES or not path.is_file():
+    if unpacked_name(path).suffix.lower() not in _OF_ONE_TABLE or not path.is_file():
         raise error from None
     has_no_box_score = isinstance(as_games, NoBoxScoreError)
     try:

@@ -87,7 +87,7 @@ def test_the_functions_take_tables():
     [
         ("a.jsonl", '{"title": "A", "rows": [[1]]}', "line 1, header: missing"),
         ("a.csv", "A,B\nx,1\n", "has no text"),
-        ("a.txt", "Some words,\nand more.\n", "no cell is a number"),
+        ("a.csv", "Some words,\nand more.\n", "no cell is a number"),
         ("a.json", '{"words": 1}', "neither RotoWire's JSON"),
     ],
 )

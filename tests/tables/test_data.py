@@ -10,7 +10,7 @@ from flap.pipelines.registry.schemas import RECORDS
 from flap.tables.job import TableData
 from flap.tables.reading import read_tables, write_tables
 from flap.tables.simulator import simulate_tables, write_as_files
-from flap.tables.stages.data import add_tables, is_dealt
+from flap.tables.stages.data import add_tables
 
 TABLES = simulate_tables(20)
 SPLITS = {"train": TABLES[:12], "valid": TABLES[12:16], "test": TABLES[16:]}
@@ -48,7 +48,6 @@ def folder(tmp_path):
 
 def test_splits_are_files_or_folders(folder, prepare):
     assert prepare(folder) == (SPLITS, ["12 train, 4 valid, 4 test tables."])
-    assert not is_dealt(TableData(path=str(folder)))
     assert {*experiment_of(folder).data.values()} == {*folder.rglob("*.*")}
 
 
@@ -64,7 +63,6 @@ def test_one_folder_is_dealt_by_seed_with_copies_together(tmp_path, prepare):
     assert list(map(len, splits.values())) == [32, 4, 4] and len(notes) == 2
     assert [len({table.rows for table in each}) for each in splits.values()] == [16, 2, 2]
     assert splits == prepare(tmp_path)[0] != prepare(tmp_path, seed=2)[0]
-    assert is_dealt(TableData(path=str(tmp_path)))
 
 
 def test_shared_tables_are_noted(folder, prepare):

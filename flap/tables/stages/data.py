@@ -21,11 +21,6 @@ from flap.tables.reading import some, tables_in, write_tables
 from flap.tables.table import Table
 
 WHOLE = "all"
-NO_DATA = (
-    "this job needs tables. Give --data a folder of CSV files with a text beside each, a file of"
-    " JSON Lines, or a folder with train, valid and test. `flap data simulate DIR --kind earnings`"
-    " makes an example."
-)
 
 
 def add_tables(job: Any, experiment: Experiment) -> None:
@@ -60,11 +55,6 @@ def add_tables(job: Any, experiment: Experiment) -> None:
     experiment.examples.update({split: stage / f"{split}.jsonl" for split in SPLITS})
 
 
-def is_dealt(data: TableData) -> bool:
-    """Whether the seed decides the splits. A plug-in's folder of splits is taken to be dealt."""
-    return data.path is not None and find_splits(fetched(data.path)) is None
-
-
 @recipe(name="tables", version=1)
 def tables(
     stage: Stage,
@@ -75,8 +65,7 @@ def tables(
     limits: Mapping[str, int | None],
 ) -> None:
     """`texts` lie beside `files`, and are named so that the stage's key holds their content."""
-    if not files:
-        raise InputError(NO_DATA)
+    assert files, "a job without data is only planned"
     splits = {part: _read_with_texts(named.values()) for part, named in files.items()}
     if WHOLE in splits:
         splits = _dealt(splits[WHOLE], seed or 0)
