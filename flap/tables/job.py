@@ -1,6 +1,6 @@
 """The job that turns any table into text."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -28,12 +28,17 @@ class CellSelector(Settings):
 class TableInput(Settings):
     """What the generator is shown of a table."""
 
+    added: ClassVar[set[str]] = {"changes"}
+
     cells: int = Field(
         60, ge=1, le=10_000, description="Most cells: those with the selector's highest scores."
     )
     flags: bool = Field(True, description="Feature indication: the selected cells are marked.")
     hints: bool = Field(
         True, description="Also show a value as a writer would round it, and a column's extremes."
+    )
+    changes: bool = Field(
+        False, description="Also show a dated value's change in percent from the period before."
     )
 
 

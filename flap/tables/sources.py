@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from flap.models.writer.sources import Piece
+from flap.tables.check.index import TableIndex
 from flap.tables.job import TableInput
 from flap.tables.selector.features import row_name
 from flap.tables.table import Cell, Table
@@ -28,6 +29,7 @@ def source_of(
     naming, found = name_columns(table), amounts(table) if settings.hints else {}
     columns = [column for column in range(len(table.header)) if column not in naming]
     extremes = _extremes({cell: found[cell] for cell in scores if cell in found})
+    changes = _changes(table, shown) if settings.changes else {}
     heading = ", ".join(filter(None, (table.header[column] for column in naming)))
     pieces = [Piece(table.title), Piece("|")]
     if heading:
@@ -42,7 +44,8 @@ def source_of(
             is_chosen = settings.flags and any(cell in chosen for cell in own)
             pieces.append(Piece(f"{name}:", naming[0] + 1, is_chosen, best))
         for cell in own:
-            text = _value(table[cell], found.get(cell)) + extremes.get(cell, "")
+            text = _value(table[cell], found.get(cell))
+            text += extremes.get(cell, "") + changes.get(cell, "")
             if len(columns) > 1:
                 text = f"{table.header[cell.column]} {text};".lstrip()
             pieces.append(
@@ -77,3 +80,29 @@ def _extremes(found: Mapping[Cell, Amount]) -> dict[Cell, str]:
             if len(column) >= _FEWEST_FOR_EXTREMES and ordered[0][0] != ordered[1][0]:
                 words[ordered[0][1]] = word
     return words
+
+
+def _changes(table: Table, cells: Collection[Cell]) -> dict[Cell, str]:
+    """Periods may go down the rows or across the columns, in any order."""
+    index = TableIndex(table)
+    row_before, column_before = (
+        _periods_before(index.row_times),
+        _periods_before(index.column_times),
+    )
+    words = {}
+    for cell in cells:
+        earlier = Cell(cell.row, column_before.get(cell.column, -1))
+        if cell.row in row_before:
+            earlier = Cell(row_before[cell.row], cell.column)
+        if cell in index.values and earlier in index.values and index.size(earlier) > 0:
+            change = 100 * (index.size(cell) / index.size(earlier) - 1)
+            if index.size(cell) > 0 and not index.values[cell].is_percent and round(change, 1):
+                words[cell] = f", {'up' if change > 0 else 'down'} {abs(change):.1f}%"
+    return words
+
+
+def _periods_before(times: Mapping[int, float]) -> dict[int, int]:
+    """It is empty if a period comes twice, as then the rows are of several things."""
+    if len(set(times.values())) < len(times):
+        return {}
+    return {later: earlier for earlier, later in pairwise(sorted(times, key=times.__getitem__))}

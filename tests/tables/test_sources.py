@@ -108,3 +108,9 @@ def test_a_false_text_loses_to_a_true_one_that_says_as_much():
     ]:
         pair = preferred(reference, texts, counted | {"reference": own})
         assert (pair and (pair.text, pair.rejected)) == wanted
+
+
+def test_a_change_is_from_the_period_before_in_rows_or_in_columns():
+    across = Table("1", "", ("Item", "Q2 2020", "Q1 2020"), (("Sales", "50", "40"),))
+    for table, cell, wanted in (SALES, Cell(1, 1), "down 9.5%"), (across, Cell(0, 1), "up 25.0%"):
+        assert wanted in words(source_of(table, {cell: 1}, (), TableInput(changes=True)))
