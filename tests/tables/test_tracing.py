@@ -186,6 +186,11 @@ def test_what_is_neither_supported_nor_fixed(source, text, verdict):
     assert fix(source, text) == text
 
 
+def test_a_fix_leaves_a_number_whose_own_row_is_named_too():
+    text = "Output in 2019 will increase in comparison to 2012, reaching 50.07 billion."
+    assert fix(OUTPUT, text) == text
+
+
 def test_a_claim_says_where_it_comes_from():
     (claim,) = trace(SCORERS, "Lind scored 18 goals.")
     assert asdict(claim.as_claim()) == asdict(

@@ -50,8 +50,17 @@ def against(
     # "108.035" may be 108,035, and "116 gigawatts" may be 116,000 megawatts.
     may_be_a_unit = is_misscaled and number.scale == amount.scale == 1
     is_sure = not doubts and not may_be_a_unit and _has_one_reading(sentence, number, cell, others)
+    if elsewhere and _is_named_too(sentence, elsewhere, cell):
+        # Two numbers that have changed places are sure. One alone may be misread.
+        is_sure = is_sure and any(is_fair(other, truth) for other in others)
     claim = claim_of(index, number, "contradicted", [cell], amount.size, note=note)
     return replace(claim, sure=is_sure, correction=correction(sentence.text, number, amount.size))
+
+
+def _is_named_too(sentence: Sentence, other: Cell, cell: Cell) -> bool:
+    rows = sentence.rows([each for each in sentence.row_mentions if each.is_clear])
+    columns = sentence.columns([each for each in sentence.column_mentions if each.is_clear])
+    return other.row in {cell.row, *rows} and other.column in {cell.column, *columns}
 
 
 def _excuse(number: Number, amount: Amount) -> str:
