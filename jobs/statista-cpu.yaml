@@ -18,7 +18,7 @@ pretrain:
   freeze_embeddings: true
 train:
   epochs: 1
-  max_steps: 300
+  max_steps: 260
   batch_tokens: 800
   learning_rate: 1.0e-4
   warmup_steps: 15

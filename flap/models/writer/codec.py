@@ -21,7 +21,7 @@ class Frame:
 
     before: list[int]
     after: list[int]
-    """The tokens around a source."""
+    """The tokens around a source. A text opens so too: BART copies only after its `<s>`."""
     start: int
     end: int
     """The decoder's first and last tokens."""
@@ -68,7 +68,7 @@ class Codec:
 
     def target(self, text: str) -> list[int]:
         """A text that is too long has no end token, lest the model learn to stop there."""
-        return [*self._plain(text), self.frame.end][: self.frame.max_text]
+        return [*self.frame.before, *self._plain(text), self.frame.end][: self.frame.max_text]
 
     def text(self, ids: list[int]) -> str:
         return " ".join(self.tokenizer.decode(ids, skip_special_tokens=True).split())

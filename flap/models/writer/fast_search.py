@@ -25,6 +25,8 @@ def load_fast_search(
     )
     vocabulary = read_json(folder / "config.json")["vocab_size"]
     banned = [[str(each)] for each in codec.unwritable(vocabulary)]
+    opening = list(map(str, codec.frame.before))
+    longest = len(opening) + settings.max_length
 
     def search(sources: Sequence[Encoded]) -> list[list[Completion]]:
         results = translator.translate_batch(
@@ -32,19 +34,20 @@ def load_fast_search(
                 [BETWEEN_STREAMS.join(map(str, ids)) for ids in zip(*source[:3], strict=True)]
                 for source in sources
             ],
+            [opening] * len(sources) if opening else None,
             max_batch_size=max(1, _BEAMS_AT_ONCE_ON_A_CPU // settings.beams) * (device == "cpu"),
             beam_size=settings.beams,
             num_hypotheses=settings.beams,
             length_penalty=settings.length_penalty,
-            min_decoding_length=settings.min_length,
-            max_decoding_length=settings.max_length,
+            min_decoding_length=len(opening) + settings.min_length,
+            max_decoding_length=longest,
             no_repeat_ngram_size=settings.block_ngrams,
             suppress_sequences=banned,
             max_input_length=0,
         )
         return [
             [
-                Completion(codec.text(list(map(int, ids))), len(ids) < settings.max_length)
+                Completion(codec.text(list(map(int, ids))), len(ids) < longest)
                 for ids in result.hypotheses
             ]
             for result in results

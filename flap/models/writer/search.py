@@ -72,10 +72,12 @@ def search_with_transformers(
     network, frame = writer.network, codec.frame
     batch = {k: v.to(network.device) for k, v in source_tensors(sources, frame.pad).items()}
     wide = {"length_penalty": settings.length_penalty, "early_stopping": True}
+    opening = torch.tensor([[frame.start, *frame.before]], device=network.device)
     with torch.no_grad():
         written = network.generate(
             encoder_outputs=writer.encode(**batch),
             attention_mask=batch["mask"],
+            decoder_input_ids=opening.expand(len(sources), -1),
             decoder_start_token_id=frame.start,
             eos_token_id=frame.end,
             pad_token_id=frame.pad,
@@ -87,7 +89,7 @@ def search_with_transformers(
             no_repeat_ngram_size=settings.block_ngrams,
             suppress_tokens=codec.unwritable(len(network.get_output_embeddings().weight)),
             **(wide if settings.beams > 1 else {}),
-        )[:, 1:]
+        )[:, opening.shape[1] :]
     return [
         [Completion(codec.text(ids), frame.end in ids) for ids in beams.tolist()]
         for beams in written.chunk(len(sources))
