@@ -2,6 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
+# PyPI's torch is built for CUDA 13, which has dropped the V100, and CTranslate2 needs CUDA 12's
+# cuBLAS. So GPUs up to the H200, whose compute capability is below 10, get the build for 12.6.
+# `make setup TORCH=torch` takes PyPI's on any machine.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cu126
+CUDA_12_GPUS = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep '^[0-9]\.')
+TORCH ?= $(if $(CUDA_12_GPUS),--extra-index-url $(TORCH_INDEX) torch==2.13.0+cu126,torch)
+
 .PHONY: quickstart setup test test-long test-cluster test-quick test-gpu lint
 
 quickstart: $(INSTALLED)
@@ -34,6 +41,6 @@ lint: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("flap needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check -c constraints.txt torch
+	$(BIN)/pip install --disable-pip-version-check -c constraints.txt $(TORCH)
 	$(BIN)/pip install --disable-pip-version-check -c constraints.txt -e '.[dev]'
 	touch $@

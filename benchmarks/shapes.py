@@ -13,6 +13,7 @@ LANGUAGE_MODELS = {
     "tiny": {"width": 64, "inner": 128, "heads": 4, "layers": 2, "vocabulary": 2000},
     "mistral-7b": {"width": 4096, "inner": 14336, "heads": 32, "layers": 32, "vocabulary": 32000},
 }
+LANGUAGE_MODELS["mistral-4-layers"] = LANGUAGE_MODELS["mistral-7b"] | {"layers": 4}
 
 
 def save_random_bart(shape: str, texts: Sequence[str], folder: Path) -> None:

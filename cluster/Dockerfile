@@ -4,7 +4,8 @@ FROM python:3.11.13-slim-bookworm AS python
 # CTranslate2 loads CUDA 12's cuBLAS, and DeepSpeed needs the nvcc of torch's CUDA.
 FROM nvidia/cuda:12.6.3-devel-ubuntu24.04
 
-# The libraries are Python's. Ray's launcher needs ssh and rsync, and KubeRay's probes need wget.
+# The libraries are Python's. Triton compiles with gcc and Python.h.
+# Ray's launcher needs ssh and rsync, and KubeRay's probes need wget.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         ca-certificates g++ openssh-client rsync wget \
@@ -25,7 +26,9 @@ RUN pip install --no-cache-dir -c constraints.txt --extra-index-url "$TORCH_INDE
 COPY . .
 RUN pip install --no-cache-dir -c constraints.txt . \
     && pip check \
-    && python -c "import bz2, ctypes, lzma, sqlite3, ssl, torch; assert torch.version.cuda == '12.6'"
+    && python -c "import bz2, ctypes, lzma, sqlite3, ssl, torch; assert torch.version.cuda == '12.6'" \
+    && python -c "import ctypes, ctranslate2, torch; ctypes.CDLL('libcublas.so.12')" \
+    && test -f /usr/local/include/python3.11/Python.h
 
 # The base image's `ubuntu`, by number, so that Kubernetes can tell that it isn't root.
 USER 1000:1000

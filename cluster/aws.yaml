@@ -1,5 +1,6 @@
 # For Ray's cluster launcher: an on-demand head, and 8 spot GPUs on two workers. Storage is S3.
-# Set the image, the AMI and both instance profiles. cluster/README.md has the commands.
+# Set the image, its registry, the AMI and both instance profiles.
+# cluster/README.md has the commands.
 cluster_name: flap
 # `ray up` copies this machine's token to every node.
 auth_mode: token
@@ -19,6 +20,13 @@ docker:
     - --ulimit nofile=65536:65536
     - --shm-size=8g
     - --env AWS_DEFAULT_REGION=us-west-2
+
+# Each node pulls the image after these. This login is for ECR, with the AMI's `aws` and the node's
+# role. Change it for another registry, or remove it for a public image.
+initialization_commands:
+  - >-
+    aws ecr get-login-password --region us-west-2
+    | docker login --username AWS --password-stdin registry.example.com
 
 head_node_type: head
 available_node_types:

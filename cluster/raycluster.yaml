@@ -1,4 +1,5 @@
 # A head and 8 GPUs that stay up, for `flap submit`. README.md makes the secrets.
+# It needs KubeRay 1.6 or newer, for `authOptions.secretName`.
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:

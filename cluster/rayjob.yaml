@@ -1,4 +1,5 @@
 # One run of the image's code, on a cluster that ends with it. README.md makes the secrets.
+# It needs KubeRay 1.6 or newer, for `authOptions.secretName`.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

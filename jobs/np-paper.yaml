@@ -16,6 +16,6 @@ sft:
   weight_decay: 0.01
 dpo: {epochs: 1, learning_rate: 5.0e-6, beta: 0.1}
 bart: {name: facebook/bart-base, epochs: 3, batch_tokens: 4096, learning_rate: 5.0e-5}
-teacher: {url: null} # The paper's is GPT-4: set teacher.url=https://api.openai.com/v1.
+teacher: {url: null} # The paper's was GPT-4. For a teacher, set teacher.url and teacher.model.
 scores: {bertscore: true, moverscore: true}
 resources: {gpus: 1}

@@ -16,5 +16,5 @@ sft:
   warmup_steps: 5
   weight_decay: 0.01
 dpo: {epochs: 1, learning_rate: 5.0e-6, beta: 0.1}
-teacher: {url: null} # The paper's is GPT-4: set teacher.url=https://api.openai.com/v1.
+teacher: {url: null} # The paper's was GPT-4. For a teacher, set teacher.url and teacher.model.
 resources: {gpus: 1}

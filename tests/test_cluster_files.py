@@ -4,6 +4,7 @@
 
 import copy
 import json
+import os
 import re
 import shlex
 import shutil
@@ -133,6 +134,7 @@ def check_manifest(source):
 @pytest.mark.parametrize("name", MANIFESTS)
 def test_a_manifest_is_valid_and_asks_for_the_token(name):
     check_manifest(text(name))
+    assert "KubeRay 1.6 or newer" in text(name)
 
 
 @pytest.mark.slow
@@ -200,6 +202,8 @@ def check_launcher(source):
     validate_config(prepare_config(copy.deepcopy(config)))
     assert config["auth_mode"] == "token"
     assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
+    [login] = config["initialization_commands"]
+    assert "docker login" in login and login.endswith(config["docker"]["image"].partition("/")[0])
     workers = config["available_node_types"]["gpu"]
     assert workers["node_config"]["InstanceMarketOptions"] == {"MarketType": "spot"}
     assert workers["min_workers"] * workers["resources"]["GPU"] == 8
@@ -332,6 +336,22 @@ VERSIONS = [
 def test_a_version_agrees_with_pyproject(name, pattern, expected):
     assert set(re.findall(pattern, text(name))) == {expected}
     assert set(re.findall(pattern, changed(name, expected, f"9{expected}"))) == {f"9{expected}"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "build"),
+    [("exit 9", ""), ("echo 7.0", "+cu126"), ("echo 9.0; echo 9.0", "+cu126"), ("echo 10.0", "")],
+)
+def test_make_setup_takes_the_images_torch_on_a_gpu_that_it_suits(answer, build, tmp_path):
+    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\n{answer}\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    command = ["make", "--dry-run", "--always-make", "setup"]
+    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    commands = subprocess.check_output(command, cwd=ROOT, env=path, text=True)
+    [asked] = re.findall(r"constraints.txt (.*torch.*)", commands)
+    [index] = re.findall(r"ARG TORCH_INDEX=(.*)", text("Dockerfile"))
+    for_cuda_12 = f"--extra-index-url {index} torch=={pinned('torch')}{build}"
+    assert asked == (for_cuda_12 if build else "torch")
 
 
 def test_the_image_has_one_cuda_and_ctranslate2_accepts_it():

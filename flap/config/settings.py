@@ -47,7 +47,9 @@ class Resources(Settings):
     micro_batch_tokens: int = Field(
         4096, ge=1, description="About the most tokens in one forward pass of one worker."
     )
-    decode_batch: int = Field(8, ge=1, description="Examples that a worker decodes together.")
+    decode_batch: int = Field(
+        8, ge=1, description="Examples that a CPU worker decodes together. A GPU takes what fits."
+    )
     checkpoint_seconds: float = Field(
         600, ge=0, description="Time between mid-stage checkpoints. 0 saves at every step."
     )

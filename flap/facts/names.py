@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from rapidfuzz.distance import OSA
-
 SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})
 
 # Each NBA team's places, then its nicknames. A game's own names need no entry.
@@ -81,6 +79,8 @@ def surname(player_name: str) -> str:
 
 def misspells(written: str, key: str) -> bool:
     """Whether one name key is a slip of the pen for another."""
+    from rapidfuzz.distance import OSA  # benchmarks/gpu.py imports this module without it.
+
     allowed = 0 if len(key) < 4 else 1 if len(key) < 7 else 2
     return written[:1] == key[:1] and OSA.distance(written, key, score_cutoff=allowed) <= allowed
 

@@ -215,6 +215,9 @@ def _complete(
 ) -> predicting.Completions:
     from transformers.utils.logging import disable_progress_bar
 
+    from flap.models.causal.language_model import device
+    from flap.models.decode_batches import rows_for_a_worker
+
     disable_progress_bar()
     writer: predicting.Writer = folder / ADAPTER
     if kept.system == "bart":
@@ -224,7 +227,7 @@ def _complete(
             write = predicting.load_writer(writer, job.generation, kept.subtask)
         done = predicting.complete_in_batches(
             prompts,
-            job.resources.decode_batch,
+            rows_for_a_worker(len(prompts), 1, job.resources.decode_batch, device().type == "cuda"),
             lambda batches: map(write, progress.track(kept.subtask, batches)),
         )
     if done.cut_articles:

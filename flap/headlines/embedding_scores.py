@@ -45,6 +45,7 @@ def bert_scores(
     predictions: Sequence[str],
     encoder: Encoder = BERTSCORE_ENCODER,
     baseline: Similarity = BERTSCORE_BASELINE,
+    device: str | None = None,
 ) -> list[Similarity]:
     """Match each token to its nearest, and rescale so that the baseline is 0 and equality is 1."""
     tokenizer = load_tokenizer(encoder.name)
@@ -53,14 +54,17 @@ def bert_scores(
     wanted = _token_ids(tokenizer, references, "reference")
     written = _token_ids(tokenizer, predictions, "prediction")
     scores = []
-    for reference, prediction in _embed_pairs(encoder, wanted, written):
+    for reference, prediction in _embed_pairs(encoder, wanted, written, device):
         raw = _greedy_match(reference, prediction)
         scores.append(Similarity(*((x - b) / (1 - b) for x, b in zip(raw, baseline, strict=True))))
     return scores
 
 
 def mover_scores(
-    references: Sequence[str], predictions: Sequence[str], encoder: Encoder = MOVERSCORE_ENCODER
+    references: Sequence[str],
+    predictions: Sequence[str],
+    encoder: Encoder = MOVERSCORE_ENCODER,
+    device: str | None = None,
 ) -> list[float]:
     """1 / (1 + the word mover's distance), with words weighted by their rarity in their file."""
     tokenizer = load_tokenizer(encoder.name)
@@ -72,7 +76,7 @@ def mover_scores(
         if supply.any() and demand.any()
         else 0.0
         for vectors, (supply, demand) in zip(
-            _embed_pairs(encoder, wanted, written), weights, strict=True
+            _embed_pairs(encoder, wanted, written, device), weights, strict=True
         )
     ]
 
@@ -119,11 +123,12 @@ def _word_weights(tokenizer: Any, rows: list[list[int]]) -> list[np.ndarray]:
 
 
 def _embed_pairs(
-    encoder: Encoder, wanted: list[list[int]], written: list[list[int]]
+    encoder: Encoder, wanted: list[list[int]], written: list[list[int]], device: str | None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Without a `device`, any GPU is taken. A stage always names one."""
     with without_warnings():  # It would list every layer that we leave out.
         model = load_weights(AutoModel, encoder.name, num_hidden_layers=encoder.layers)
-    model.to("cuda" if torch.cuda.is_available() else "cpu")
+    model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     for start in range(0, len(wanted), PAIRS_PER_CHUNK):
         chunk = slice(start, start + PAIRS_PER_CHUNK)
         vectors = _embed(model, wanted[chunk] + written[chunk])

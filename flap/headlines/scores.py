@@ -63,10 +63,36 @@ def is_right_answer(gold: str, answer: str | None) -> bool:
     return answer is not None and answer.strip() == gold.strip()
 
 
+@dataclass(frozen=True)
+class EncoderWork:
+    """One score that needs an encoder, over a whole file, as MoverScore weighs words by it."""
+
+    score: str
+    headlines: Sequence[str]
+    predictions: Sequence[str]
+
+    def counts(self, device: str | None = None) -> list[Counts]:
+        from flap.headlines.embedding_scores import bert_scores, mover_scores
+
+        texts = self.headlines, self.predictions
+        if self.score == "moverscore":
+            return [{"moverscore": each} for each in mover_scores(*texts, device=device)]
+        found = bert_scores(*texts, device=device)
+        return [dict(zip(_BERTSCORE_FIELDS, each, strict=True)) for each in found]
+
+
+RunEncoders = Callable[[Sequence[EncoderWork]], list[list[Counts]]]
+
+
+def encode_here(works: Sequence[EncoderWork]) -> list[list[Counts]]:
+    return [work.counts() for work in works]
+
+
 def headline_counts(
     references: Sequence[Reference],
     predictions: Sequence[str],
     settings: HeadlineScoreSettings = _DEFAULT,
+    run_encoders: RunEncoders = encode_here,
 ) -> list[Counts]:
     _check_lengths(len(references), len(predictions))
     rouge = _rouge()
@@ -76,16 +102,11 @@ def headline_counts(
         for reference, text in zip(references, predictions, strict=True)
     ]
     headlines = [reference.headline for reference in references]
-    if settings.bertscore:
-        from flap.headlines.embedding_scores import bert_scores
-
-        for row, similarity in zip(counts, bert_scores(headlines, predictions), strict=True):
-            row.update(zip(_BERTSCORE_FIELDS, similarity, strict=True))
-    if settings.moverscore:
-        from flap.headlines.embedding_scores import mover_scores
-
-        for row, score in zip(counts, mover_scores(headlines, predictions), strict=True):
-            row["moverscore"] = score
+    wanted = {"bertscore": settings.bertscore, "moverscore": settings.moverscore}
+    works = [EncoderWork(score, headlines, predictions) for score, on in wanted.items() if on]
+    for found in run_encoders(works) if works else ():
+        for row, more in zip(counts, found, strict=True):
+            row.update(more)
     return counts
 
 

@@ -5,22 +5,23 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import openai
 
 from flap.errors import InputError
-from flap.models.settings import TeacherSettings
+from flap.models.settings import RELEASED_TEACHER, TeacherSettings
 from flap.store.files import json_digest
 from flap.store.folders import SharedFolder
 
 FORMAT_VERSION = 1
 # These statuses can be one row's fault, such as an article that is too long for the teacher.
 _ROW_REFUSED = (400, 413, 422)
-_FEW_REFUSALS = 10
+_FEW_UNANSWERED = 10
 """Beyond these and one row in twenty, the fault is the endpoint's."""
+_FIRST_REPLIES, _HANDFUL = 20, 5
 
 Messages = list[dict[str, str]]
 
@@ -38,49 +39,103 @@ def ask_teacher(
     settings: TeacherSettings,
     cache: Path,
     progress: Callable[[int, int], None] | None = None,
+    is_usable: Callable[[int, Reply], bool] = lambda _row, _reply: True,
 ) -> list[Reply]:
-    """One reply per conversation. Each is stored in `cache` as soon as it arrives."""
+    """One reply per conversation. Each is stored in `cache` as soon as it arrives, unless empty.
+
+    It stops if the first replies are all refused, empty or, by `is_usable`, of no use to their row.
+    """
     requests = [_request(messages, settings) for messages in conversations]
-    paths = [cache / f"{_digest(settings.url, request)}.json" for request in requests]
+    paths = [_path(cache, settings.url, request) for request in requests]
+    row_of = {path: row for row, path in enumerate(paths)}
     saved = SharedFolder(cache)
     saved.fetch()
-    replies = {path: reply for path in paths if (reply := _read(path))}
-    missing = {path: r for path, r in zip(paths, requests, strict=True) if path not in replies}
-    total, key = len(replies) + len(missing), os.environ.get(settings.api_key_variable, "").strip()
+    stored = {path: _stored(cache, settings.url, requests[row]) for path, row in row_of.items()}
+    replies = {path: reply for path, reply in stored.items() if reply}
+    missing = [path for path in row_of if path not in replies]
+    total, key = len(row_of), os.environ.get(settings.api_key_variable, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{settings.api_key_variable} holds characters that no key has")
-    refusals: list[Exception] = []
-    failures: list[Exception] = []
+    tally = _Tally(total, any(is_usable(row_of[path], each) for path, each in replies.items()))
     stop = threading.Event()
 
     def fetch(path: Path) -> None:
         if stop.is_set():
             return
         try:
-            replies[path] = _reply(client.chat.completions.create(**missing[path]), key)
-            saved.write_json(path.name, {"format_version": FORMAT_VERSION, **asdict(replies[path])})
+            reply = _reply(client.chat.completions.create(**requests[row_of[path]]), key)
+            if reply.text.strip():
+                saved.write_json(path.name, {"format_version": FORMAT_VERSION, **asdict(reply)})
+                replies[path] = reply
+            tally.add_reply(reply, is_usable(row_of[path], reply))
         except (openai.OpenAIError, ValueError, OSError) as error:
-            if getattr(error, "status_code", None) in _ROW_REFUSED:
-                refusals.append(error)
-            if error not in refusals or len(refusals) > _FEW_REFUSALS + total // 20:
-                failures.append(error)
-                stop.set()
+            is_of_the_row = getattr(error, "status_code", None) in _ROW_REFUSED
+            (tally.unanswered if is_of_the_row else tally.failures).append(
+                _describe(error, settings)
+            )
+        if tally.should_stop():
+            stop.set()
 
     with _client(settings, key) as client, ThreadPoolExecutor(settings.concurrency) as pool:
         try:
             for done in as_completed([pool.submit(fetch, path) for path in missing]):
                 done.result()
                 if progress and not stop.is_set():
-                    progress(len(replies) + len(refusals), total)
+                    progress(len(replies) + len(tally.unanswered), total)
         finally:
             stop.set()
-    if failures or (refusals and not replies):
-        cause = _without(key, _describe((failures or refusals)[0], settings))[:400]
+    if fault := tally.fault(list(replies.values())):
         raise InputError(
-            f"the teacher at {settings.url} {cause}. {sum(map(Path.exists, set(paths))):,} of "
-            f"{total:,} rows are saved in {saved}, and a rerun asks only for the rest."
+            f"the teacher at {settings.url} {_without(key, fault)[:400]}.{_advice(settings, tally)}"
+            f" {len(replies):,} of {total:,} rows are saved in {saved}, and a rerun asks only for"
+            " the rest."
         )
     return [replies.get(path, Reply("", complete=False)) for path in paths]
+
+
+@dataclass
+class _Tally:
+    """What has gone wrong so far. Each text follows "the teacher" in a message."""
+
+    rows: int
+    has_usable: bool
+    unusable: int = 0
+    unanswered: list[str] = field(default_factory=list)
+    """Refused or empty, which may be one row's fault."""
+    failures: list[str] = field(default_factory=list)
+    stopped: bool = False
+
+    def add_reply(self, reply: Reply, is_usable: bool) -> None:
+        if not reply.text.strip():
+            self.unanswered.append("gave empty replies")
+        elif is_usable:
+            self.has_usable = True
+        else:
+            self.unusable += 1
+
+    def should_stop(self) -> bool:
+        bad_start = not self.has_usable and self.unusable + len(self.unanswered) >= _FIRST_REPLIES
+        too_many = len(self.unanswered) > _FEW_UNANSWERED + self.rows // 20
+        if self.failures or bad_start or too_many:
+            self.stopped = True
+        return self.stopped
+
+    def fault(self, replies: Sequence[Reply]) -> str | None:
+        """Why there is no going on. A handful of rows may all be answered wrongly by chance."""
+        is_useless = not self.has_usable and (not replies or len(replies) >= _HANDFUL)
+        if not self.stopped and not (self.rows and is_useless):
+            return None
+        if self.failures or self.unanswered:
+            return (self.failures or self.unanswered)[0]
+        why = "cut off" if not replies[0].complete else "of no use"
+        return f"gave no usable reply. The first was {why}: {replies[0].text!r:.200}"
+
+
+def _advice(settings: TeacherSettings, tally: _Tally) -> str:
+    names = [name for name in ("max_tokens", "temperature") if getattr(settings, name) is not None]
+    if tally.failures or not names:
+        return ""
+    return f" A reasoning model needs {' and '.join(f'teacher.{name}=null' for name in names)}."
 
 
 def _client(settings: TeacherSettings, key: str) -> openai.OpenAI:
@@ -96,12 +151,20 @@ def _client(settings: TeacherSettings, key: str) -> openai.OpenAI:
 
 def _request(messages: Messages, settings: TeacherSettings) -> dict[str, Any]:
     return {"messages": messages} | settings.model_dump(
-        include={"model", "max_tokens", "temperature"}
+        include={"model", "max_tokens", "temperature"}, exclude_none=True
     )
 
 
-def _digest(url: str | None, request: dict[str, Any]) -> str:
-    return json_digest([(url or "").rstrip("/"), request])
+def _path(cache: Path, url: str | None, request: dict[str, Any]) -> Path:
+    return cache / f"{json_digest([(url or '').rstrip('/'), request])}.json"
+
+
+def _stored(cache: Path, url: str | None, request: dict[str, Any]) -> Reply | None:
+    """A whole reply that was paid for under the first release's defaults serves too."""
+    released = _read(_path(cache, url, RELEASED_TEACHER | request))
+    return _read(_path(cache, url, request)) or (
+        released if released and released.complete else None
+    )
 
 
 def _reply(response: Any, key: str) -> Reply:
@@ -134,10 +197,10 @@ def _describe(error: Exception, settings: TeacherSettings) -> str:
 
 
 def _read(path: Path) -> Reply | None:
-    """A missing or damaged entry is asked for again."""
+    """A missing, damaged or empty entry is asked for again."""
     try:
         entry = json.loads(path.read_text(encoding="utf-8"))
         usable = entry["format_version"] == FORMAT_VERSION and isinstance(entry["text"], str)
-        return Reply(entry["text"], entry["complete"]) if usable else None
+        return Reply(entry["text"], entry["complete"]) if usable and entry["text"].strip() else None
     except (OSError, ValueError, KeyError, TypeError):
         return None

@@ -105,8 +105,8 @@ def lora_footprint(
         unpacked = size * max(inputs * outputs for inputs, outputs in shape.linears)
         frozen += (_NF4 - size) * shape.linear_weights + unpacked
     weights = shape.adapter_weights(lora.rank)
-    adapter = weights * (size if model.quantize else _FLOAT)
-    optimizer = weights * _ADAM if settings.optimizer == "paged_adamw_32bit" else 2 * adapter
+    adapter = weights * _FLOAT
+    optimizer = weights * _ADAM
     # The adapter and its gradients, DPO's reference, and the buckets that workers exchange.
     adapters = adapter * (2 + is_dpo + (workers > 1))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flap.errors import InputError
+from flap.models.attention import avoid_cudnn_attention
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
 
@@ -61,6 +62,7 @@ def load_tokenizer(name: str, revision: str = "main") -> Any:
 
 
 def load_weights(auto_class: Any, name: str, revision: str = "main", **options: Any) -> Any:
+    avoid_cudnn_attention()
     folder = _folder(Pretrained(name, revision))
     with loading(name):
         return auto_class.from_pretrained(

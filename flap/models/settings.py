@@ -1,9 +1,10 @@
 """Settings of the language models. Defaults are NP_PROBLEM's, with our additions off."""
 
-from typing import ClassVar, Literal
+from collections.abc import Collection
+from typing import Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from flap.config.settings import Settings
 
@@ -73,20 +74,30 @@ class GenerationSettings(Settings):
     )
 
 
+RELEASED_TEACHER: dict[str, Any] = {"model": "gpt-4", "max_tokens": 200, "temperature": 0}
+"""The first release's defaults, which its stage keys and its stored replies are named by."""
+
+
 class TeacherSettings(Settings):
     not_in_key: ClassVar = {"api_key_variable", "concurrency", "retries", "timeout"}
 
     url: str | None = Field(
         None, description="An OpenAI-compatible endpoint. Default: word the gold calculation."
     )
-    model: str = Field("gpt-4", min_length=1, description="The teacher's name at the endpoint.")
+    model: str | None = Field(
+        None, min_length=1, description="The teacher's name at the endpoint. `url` needs it."
+    )
     api_key_variable: str = Field(
         "OPENAI_API_KEY",
         pattern=r"^[A-Z_][A-Z0-9_]*$",
         description="The name of the environment variable that holds the key.",
     )
-    max_tokens: int = Field(200, ge=1, description="Most tokens in a rationale.")
-    temperature: float = Field(0, ge=0, le=2, description="The teacher's sampling temperature.")
+    max_tokens: int | None = Field(
+        None, ge=1, description="Most tokens in a reply. Leave it unset for a reasoning model."
+    )
+    temperature: float | None = Field(
+        None, ge=0, le=2, description="Default: the endpoint's, which a reasoning model insists on."
+    )
     concurrency: int = Field(8, ge=1, le=256, description="Requests in flight at once.")
     retries: int = Field(6, ge=0, le=20, description="Further tries of a request, with back-off.")
     timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
@@ -105,6 +116,22 @@ class TeacherSettings(Settings):
         if "@" in parts.netloc or parts.query:
             raise ValueError("is stored with the run, so it may hold no credentials or query")
         return url
+
+    @model_validator(mode="after")
+    def _check_model(self) -> Self:
+        if self.url and not self.model:
+            raise ValueError(
+                "url needs teacher.model, the model's name at that endpoint. There is no default,"
+                " as services retire their models. It used to be gpt-4."
+            )
+        return self
+
+    def for_key(self, exclude: Collection[str] = ()) -> dict[str, Any]:
+        """Without a teacher these settings do nothing, so the key stays the first release's."""
+        if self.url:
+            return super().for_key(exclude)
+        unset = {name: old for name, old in RELEASED_TEACHER.items() if getattr(self, name) is None}
+        return Settings.for_key(self.model_copy(update=unset), exclude)
 
 
 Subtask = Literal["fill", "headline"]

@@ -4,7 +4,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from flap.config.settings import Resources
+from flap.config.settings import Optimization, Resources, Search, Settings
+from flap.models.settings import LanguageModelSettings, SftSettings
 from flap.pipelines.graph import Graph
 from flap.pipelines.progress import Progress
 from flap.runtime.checks import Finding, Wants, examine_cluster, refuse_failures
@@ -12,6 +13,8 @@ from flap.runtime.cluster import connect
 from flap.runtime.library_checks import LIBRARY_CHECKS
 from flap.store import runs
 from flap.store.pretrained import Pretrained
+
+_FALLBACKS = {"ctranslate2": "transformers decodes, which is slower"}
 
 
 def doctor(
@@ -28,7 +31,7 @@ def doctor(
         A finding for each `node` and `check`, with its `state` and `text`.
     """
     wanted = [Pretrained(name).from_anywhere() for name in models]
-    wants = Wants(runs.storage_folder(storage), wanted, list(LIBRARY_CHECKS))
+    wants = Wants(runs.storage_folder(storage), wanted, list(LIBRARY_CHECKS), fallbacks=_FALLBACKS)
     with tempfile.TemporaryDirectory() as folder, connect(address, Path(folder, runs.LOG)):
         return examine_cluster(wants)
 
@@ -40,12 +43,40 @@ def check_cluster(
     on_workers = [node for node in graph.nodes if node.recipe.needs != "driver"]
     models = {m.from_anywhere() for node in on_workers for m in node.inputs_of_kind(Pretrained)}
     gpus = bool(resources.gpus) and any(n.recipe.needs == "accelerators" for n in on_workers)
-    wants = Wants(
-        storage, sorted(models, key=repr), list(LIBRARY_CHECKS) if gpus else [], gpus, disk_bytes
-    )
+    used = libraries_of(graph) if gpus else {}
+    fallbacks = {name: _FALLBACKS[name] for name, is_needed in used.items() if not is_needed}
+    wants = Wants(storage, sorted(models, key=repr), list(used), gpus, disk_bytes, fallbacks)
     with progress.waiting("checking the nodes"):
         findings = examine_cluster(wants)
     refuse_failures(findings)
     for finding in findings:
         if finding.state == "warning":
             progress.say("warning", f"{finding.node}: {finding.text}")
+
+
+def libraries_of(graph: Graph) -> dict[str, bool]:
+    """Those that its stages on GPUs use, by their settings, and whether each is indispensable.
+
+    XGBoost is not among them: `boost` tries the GPU itself, and can do without it.
+    """
+    on_gpus = [node for node in graph.nodes if node.recipe.needs == "accelerators"]
+    used = {"torch": True} if on_gpus else {}
+    for settings in (each for node in on_gpus for each in node.inputs_of_kind(Settings)):
+        for name, is_needed in _libraries_for(settings).items():
+            used[name] = used.get(name, False) or is_needed
+    return {name: used[name] for name in LIBRARY_CHECKS if name in used}
+
+
+def _libraries_for(settings: Settings) -> dict[str, bool]:
+    match settings:
+        case Optimization():
+            return {"deepspeed": True}
+        case SftSettings(optimizer="paged_adamw_32bit"):
+            return {"trl": True, "bitsandbytes": True}
+        case SftSettings():
+            return {"trl": True}
+        case LanguageModelSettings(quantize=True):
+            return {"bitsandbytes": True}
+        case Search() if (engine := getattr(settings, "engine", "")) in ("auto", "ctranslate2"):
+            return {"ctranslate2": engine == "ctranslate2"}
+    return {}

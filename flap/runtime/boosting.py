@@ -1,5 +1,7 @@
 """Data-parallel XGBoost. xgboost_ray is unmaintained, so nothing else in flap touches it."""
 
+import math
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,6 +15,7 @@ from numpy.typing import NDArray
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from flap.runtime.cluster import bundle_on_this_node
+from flap.runtime.library_checks import xgboost_cuda_fault
 from flap.runtime.stage import Stage
 from flap.runtime.waiting import get_unless_stopped
 from flap.store.folders import SharedFolder, temporary_folder
@@ -21,6 +24,8 @@ if TYPE_CHECKING:
     from xgboost import Booster
 
 _LABEL, _QUERY = "__label__", "__query__"
+_BYTES_FOR_ONE_GPU = 2**31
+"""Of features. A smaller table gains nothing from a second GPU."""
 
 
 def boost(
@@ -32,13 +37,20 @@ def boost(
     stage: Stage,
     queries: NDArray[np.integer[Any]] | None = None,
 ) -> "Booster":
-    """Train on one Parquet shard an actor. `queries`, ascending, groups rows for ranking."""
+    """Train on one Parquet shard an actor. `queries`, ascending, groups rows for ranking.
+
+    In a stage that was placed on GPUs, each actor has one, if XGBoost can use it.
+    """
     import xgboost
 
     table = pa.table({**dict(zip(columns, features.T, strict=True)), _LABEL: labels})
     if queries is not None:
         table = table.append_column(_QUERY, pa.array(queries))
-    bounds = shard_bounds(len(labels), stage.placement.workers, queries)
+    gpus, actors = int(_can_use_gpus(stage)), stage.placement.workers
+    if gpus:
+        actors = min(actors, math.ceil(features.nbytes / _BYTES_FOR_ONE_GPU))
+        params = {**params, "device": "cuda"}
+    bounds = shard_bounds(len(labels), actors, queries)
     with temporary_folder(stage.scratch, "shards") as folder:
         shards = [str(folder.path / f"{start:012}.parquet") for start, _ in bounds]
         for shard, (start, end) in zip(shards, bounds, strict=True):
@@ -47,13 +59,13 @@ def boost(
         stage.raise_if_stopped()
         threads, restarts = stage.placement.threads, stage.resources.restarts
         # The group is ours, as xgboost_ray would keep its own after a failure.
-        bundles = [bundle_on_this_node(), *({"CPU": threads} for _ in shards)]
+        bundles = [bundle_on_this_node(), *({"CPU": threads, "GPU": gpus} for _ in shards)]
         group = ray.util.placement_group(bundles, "SPREAD")
         try:
             # In a task of its own, as xgboost_ray forks its tracker from the calling process.
             inside = PlacementGroupSchedulingStrategy(group, 0, True)
             task = ray.remote(max_calls=1, num_cpus=0, scheduling_strategy=inside)(_train)
-            model = task.remote(shards, dict(params), rounds, threads, restarts)
+            model = task.remote(shards, dict(params), rounds, threads, gpus, restarts)
             saved = get_unless_stopped(partial(ray.get, model), stage)
         finally:
             ray.util.remove_placement_group(group)
@@ -71,8 +83,19 @@ def shard_bounds(
     return list(zip(starts, [*starts[1:], rows], strict=True))
 
 
+def _can_use_gpus(stage: Stage) -> bool:
+    if not stage.placement.gpu:
+        return False
+    # Not in a trial's placement group, which has no GPU.
+    probe = ray.remote(max_calls=1, num_cpus=0, num_gpus=1, scheduling_strategy="DEFAULT")
+    fault = get_unless_stopped(partial(ray.get, probe(xgboost_cuda_fault).remote()), stage)
+    if fault:
+        stage.show_status(f"The trees grow on CPUs, as {fault}.")
+    return not fault
+
+
 def _train(
-    shards: list[str], params: dict[str, Any], rounds: int, threads: int, restarts: int
+    shards: list[str], params: dict[str, Any], rounds: int, threads: int, gpus: int, restarts: int
 ) -> bytes:
     from xgboost_ray import RayDMatrix, RayFileType, RayParams, train
     from xgboost_ray.callback import DistributedCallback
@@ -81,12 +104,14 @@ def _train(
         def before_data_loading(self, *_: Any, **__: Any) -> None:
             SharedFolder(Path(shards[0]).parent).fetch()
 
+    # It knows only the `gpu_hist` of XGBoost 1, and not `device`.
+    warnings.filterwarnings("ignore", "GPUs have been assigned to the actors")
     query = _QUERY if _QUERY in pq.read_schema(shards[0]).names else None
     matrix = RayDMatrix(shards, label=_LABEL, qid=query, filetype=RayFileType.PARQUET)
     actors = RayParams(
         num_actors=len(shards),
         cpus_per_actor=threads,
-        gpus_per_actor=0,
+        gpus_per_actor=gpus,
         max_actor_restarts=restarts,
         checkpoint_frequency=max(5, rounds // 10),
         distributed_callbacks=[Download()],

@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -42,6 +42,8 @@ class Wants:
     gpus: bool = False
     """Whether the models and the libraries matter only on nodes with GPUs."""
     disk_bytes: int = 0
+    fallbacks: Mapping[str, str] = field(default_factory=dict)
+    """The libraries whose failure is only a warning, and what happens without each."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,12 @@ def _examine(
     if node.gpus if wants.gpus else node.cpus or node.gpus:
         findings += [attempt("model", model.check_access) for model in wants.models]
         device = "cuda" if node.gpus else "cpu"
-        findings += [attempt(n, partial(LIBRARY_CHECKS[n], device)) for n in wants.libraries]
+        for name in wants.libraries:
+            found = attempt(name, partial(LIBRARY_CHECKS[name], device))
+            if found.state == "failed" and name in wants.fallbacks:
+                text = f"{name} can't run ({found.text}), so {wants.fallbacks[name]}"
+                found = replace(found, state="warning", text=text)
+            findings.append(found)
         if "deepspeed" in wants.libraries:
             findings.append(attempt("compiler", compile_a_program, "warning"))
     return findings

@@ -1,9 +1,11 @@
 """One real operation for each library, on `cpu` or `cuda`. Each says what it did, or raises."""
 
+import json
 import os
 import shutil
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -65,10 +67,28 @@ def _bitsandbytes(device: str) -> str:
     return "quantises to NF4 and back"
 
 
+def _trl(device: str) -> str:
+    """On a GPU its loss is a Triton kernel, with no fallback, which is compiled at first use."""
+    import torch
+    from trl.kernels import ChunkedLogProbFunction
+
+    states, labels = torch.eye(16, device=device), torch.arange(16, device=device)
+    try:
+        found = ChunkedLogProbFunction.apply(states, states, None, labels, 1.0, 1024)[0]
+    except Exception as error:  # Triton passes on whatever its compiler raised.
+        raise RuntimeError(
+            f"TRL's loss can't run ({error}). On a GPU it uses Triton, which needs a C compiler and"
+            " Python.h: on Debian, gcc and python3-dev."
+        ) from error
+    _expect(torch.allclose(found, states.log_softmax(dim=1).diagonal(), atol=1e-2), "TRL's loss")
+    return "computes its loss"
+
+
 def _ctranslate2(device: str) -> str:
     """It loads cuBLAS only at its first product, so this runs an encoder of one layer."""
     import ctranslate2
     import numpy as np
+    import torch  # noqa: F401  # As in decoding, it loads the cuBLAS of its wheel.
     from ctranslate2.specs import TransformerEncoderModelSpec, TransformerEncoderSpec
 
     encoder = TransformerEncoderSpec(num_layers=1, num_heads=1)
@@ -89,13 +109,36 @@ def _ctranslate2(device: str) -> str:
     return "runs an encoder"
 
 
-def _xgboost(_device: str) -> str:
+def _xgboost(device: str) -> str:
+    if device == "cuda" and not (fault := xgboost_cuda_fault()):
+        return "grows a tree on a GPU"
+    _grow_a_tree("cpu")
+    return f"grows a tree on the CPU{f' only, as {fault}' if device == 'cuda' else ''}"
+
+
+def xgboost_cuda_fault() -> str | None:
+    """Why XGBoost can't use this process's GPU. Left alone, it would quietly take the CPU."""
+    import xgboost
+
+    if not xgboost.build_info().get("USE_CUDA"):
+        return "this build of XGBoost has no CUDA"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            used = _grow_a_tree("cuda")
+    except (xgboost.core.XGBoostError, RuntimeError) as error:
+        return f"XGBoost fails on this GPU ({str(error).strip().splitlines()[0]})"
+    return None if used.startswith("cuda") else "XGBoost finds no GPU"
+
+
+def _grow_a_tree(device: str) -> str:
+    """The device that it really used."""
     import xgboost
 
     rows = xgboost.DMatrix([[0.0], [1.0]] * 8, label=[0, 1] * 8)
-    low, high, *_ = xgboost.train({"objective": "binary:logistic"}, rows, 2).predict(rows)
+    booster = xgboost.train({"objective": "binary:logistic", "device": device}, rows, 2)
+    low, high, *_ = booster.predict(rows)
     _expect(low < high, "boosting")
-    return "grows a tree on the CPU"
+    return json.loads(booster.save_config())["learner"]["generic_param"]["device"]
 
 
 def compile_a_program() -> str:
@@ -118,6 +161,7 @@ LIBRARY_CHECKS: dict[str, Callable[[str], str]] = {
     "torch": _torch,
     "deepspeed": _deepspeed,
     "bitsandbytes": _bitsandbytes,
+    "trl": _trl,
     "ctranslate2": _ctranslate2,
     "xgboost": _xgboost,
 }

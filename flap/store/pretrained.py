@@ -10,6 +10,11 @@ from flap.store.files import file_digest, json_digest
 
 # Never `*.bin`: those weights are pickles.
 _PATTERNS = ("*.json", "*.txt", "*.model", "*.jinja", "*.safetensors")
+_NAME_A_REVISION = (
+    ". Another revision may have them: look for a pull request that adds safetensors, at"
+    " https://huggingface.co/{}/discussions. Then give its number N, as in"
+    " model.revision=refs/pr/N, or bart.revision=refs/pr/N for the headlines' baseline."
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,10 @@ class Pretrained:
         """The model's folder. A copy on this machine is used as it is, without the network."""
         folder = self._local_folder() or self._download()
         if not any(folder.glob("*.safetensors")):
-            raise InputError(f"{self.name} has no safetensors weights, and flap loads no pickles")
+            advice = "" if Path(self.name).is_dir() else _NAME_A_REVISION.format(self.name)
+            raise InputError(
+                f"{self.name} has no safetensors weights, and flap loads no pickles{advice}"
+            )
         return folder
 
     def from_anywhere(self) -> "Pretrained":

@@ -9,7 +9,6 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from rapidfuzz.distance import OSA
 
 from flap.errors import InputError
 from flap.facts.extract.statements import judged_statements
@@ -136,6 +135,8 @@ def _reference_summary(game: Game, number: int) -> str:
 
 
 def _record_counts(game: Game, system: Iterable[Record], gold: Iterable[Record]) -> list[float]:
+    from rapidfuzz.distance import OSA  # benchmarks/gpu.py imports this module without it.
+
     table = {player.name: player.stats for player in game.players}
     table |= {team.name: team.stats for team in (game.home, game.visitor)}
 

@@ -10,6 +10,7 @@ from flap.config.jobs import with_overrides
 from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.games.inspection import oddities
+from flap.models.decode_batches import rows_for_a_worker
 from flap.store.files import read_versioned, write_json
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
@@ -52,7 +53,7 @@ def summarize(
     import torch
 
     place = "cuda" if torch.cuda.is_available() else "cpu", torch.get_num_threads()
-    size = job.resources.decode_batch
+    size = rows_for_a_worker(len(games), 1, job.resources.decode_batch, place[0] == "cuda")
     if job.target == "plan":
         made = _plans(model, games, job.decode, plans or {})
         word = plan_writing.load_writer(model / "writer", job.decode, *place)

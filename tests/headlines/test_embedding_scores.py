@@ -57,3 +57,45 @@ def test_a_text_beyond_the_encoder_is_refused(encoder):
 
     with pytest.raises(InputError, match="prediction 1: 22 tokens"):
         mover_scores(["boats"], ["nets " * 20], encoder)
+
+
+@pytest.mark.parametrize(("job", "stage"), [("numhg-headline", "score-"), ("np-paper", ".count-")])
+def test_scoring_is_placed_only_if_it_has_an_encoder(job, stage):
+    from flap.pipelines.catalog import experiment_of
+    from flap.pipelines.jobs import load_job
+
+    def needs(bertscore):
+        settings = load_job(job, [f"scores={{bertscore: {bertscore}, moverscore: false}}"])
+        nodes = [node for node in experiment_of(settings).graph.nodes if stage in node.name]
+        return {node.recipe.needs for node in nodes if node.inputs["subtask"] == "headline"}
+
+    assert (needs(True), needs(False)) == ({"accelerators"}, {"driver"})
+
+
+def test_a_stages_encoders_run_on_its_workers_device(encoder, tmp_path, monkeypatch):
+    from functools import partial
+
+    from flap.config.settings import Resources
+    from flap.headlines import embedding_scores, scores
+    from flap.headlines.settings import HeadlineScoreSettings
+    from flap.headlines.stages.counts import encode_on_workers
+    from flap.runtime.placement import Placement
+    from flap.runtime.stage import Stage
+
+    for name in "bert_scores", "mover_scores":
+        tiny = partial(getattr(embedding_scores, name), encoder=encoder)
+        monkeypatch.setattr(embedding_scores, name, tiny)
+    given = list(map(scores.Reference, REFERENCES)), PREDICTIONS
+    both = HeadlineScoreSettings(bertscore=True, moverscore=True)
+    here, done = scores.headline_counts(*given, both), []
+
+    def map_batches(load, works, stage):
+        done.extend(work.score for work in works)
+        return list(map(load("cpu", 1), works))
+
+    monkeypatch.setattr("flap.runtime.sharding.map_batches", map_batches)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)  # It is another stage's.
+    stage = Stage(tmp_path, tmp_path, Resources(), Placement(1, 1), print, print, print)
+    placed = scores.headline_counts(*given, both, encode_on_workers(stage))
+    assert placed == [pytest.approx(row, abs=1e-4) for row in here]
+    assert done == ["bertscore", "moverscore"]

@@ -141,6 +141,43 @@ def test_dpo_keeps_the_sft_adapter_as_its_reference(harbour_news, tuned, tmp_pat
     assert not (tmp_path / "a/out/ref").exists()
 
 
+@pytest.mark.parametrize("stage", ["sft", "dpo"])
+def test_in_bf16_the_adapter_is_float32_before_and_after_a_resume(
+    stage, harbour_news, tiny_mistral, tuned, tmp_path, monkeypatch
+):
+    import torch
+
+    from flap.headlines.prompting import predicting
+    from flap.models.causal import finetune, language_model, trainers
+    from flap.models.settings import GenerationSettings
+
+    for module in finetune, language_model, trainers:
+        monkeypatch.setattr(module, "compute_dtype", lambda: torch.bfloat16)
+    starts = []
+
+    def note_start(_callback, args, *_, model, **__):
+        named = model.named_parameters()
+        starts.append({name: each.detach().clone() for name, each in named if "lora_" in name})
+        assert args.bf16 and model.get_input_embeddings().weight.dtype == torch.bfloat16
+
+    monkeypatch.setattr(trainers.StepCallback, "on_train_begin", note_start)
+    train, start = (sft, tiny_mistral) if stage == "sft" else (dpo, tuned.folder)
+    whole = train(harbour_news[:2], start, tmp_path / "a")
+    with pytest.raises(CrashError):
+        train(harbour_news[:2], start, tmp_path / "b", crash_at(2))
+    assert train(harbour_news[:2], start, tmp_path / "b") == whole
+    assert [{each.dtype for each in own.values()} for own in starts] == [{torch.float32}] * 3
+    assert_same_weights(tmp_path / "a/out", tmp_path / "b/out")
+    assert whole.history[-1]["loss"] < whole.history[0]["loss"]
+    if stage == "dpo":  # Casting back alone would leave it rounded.
+        for name, stored in weights(tuned.folder).items():
+            for adapter in "default", "ref":
+                assert starts[0][name.replace(".weight", f".{adapter}.weight")].equal(stored)
+        write = predicting.load_writer(tuned.folder, GenerationSettings(candidates=2), "headline")
+        [[best, _]] = write({1: headline_examples(harbour_news)[0].prompt}).rows
+        assert best.text == harbour_news[0].headline
+
+
 def test_training_sends_no_telemetry(harbour_news, tiny_mistral, tmp_path, monkeypatch):
     sent = []
     monkeypatch.delenv("CI", raising=False)

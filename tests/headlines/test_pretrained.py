@@ -61,3 +61,23 @@ def test_a_folder_needs_a_configuration_and_safetensors(tmp_path):
     (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
     with pytest.raises(InputError, match="safetensors"):
         load_weights(AutoModel, str(tmp_path))
+
+
+def test_a_hub_model_without_safetensors_says_how_to_name_a_revision(tmp_path, monkeypatch):
+    from flap.store.pretrained import Pretrained
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    cached = tmp_path / "models--some--bart"
+    for revision, commit, weights in (
+        ("main", "a" * 40, "bin"),
+        ("refs/pr/4", "b" * 40, "safetensors"),
+    ):
+        (cached / "refs" / revision).parent.mkdir(parents=True, exist_ok=True)
+        (cached / "refs" / revision).write_text(commit)
+        (cached / "snapshots" / commit).mkdir(parents=True)
+        for name in "config.json", "tokenizer.json", f"model.{weights}":
+            (cached / "snapshots" / commit / name).write_text("{}")
+    with pytest.raises(InputError, match=r"some/bart/discussions.*model\.revision=refs/pr/N"):
+        Pretrained("some/bart").fetch()
+    assert Pretrained("some/bart", "refs/pr/4").fetch().name == "b" * 40

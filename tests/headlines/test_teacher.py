@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -14,6 +15,8 @@ from flap.errors import InputError
 from flap.headlines.prompting.rationales import teacher_messages, write_rationales
 from flap.models.endpoint import ask_teacher
 from flap.models.settings import TeacherSettings
+from flap.pipelines.jobs import load_job
+from flap.store.files import json_digest, write_json
 
 KEY = "invented-key-for-tests"
 
@@ -31,6 +34,7 @@ class Handler(BaseHTTPRequestHandler):
         request = self.rfile.read(int(self.headers["Content-Length"])).decode()
         answer = re.search(r"THIS IS (\d+)", request)[1]
         self.server.asked.append(answer)
+        self.server.fields = set(json.loads(request))
         self.server.authorization = self.headers["Authorization"]
         status, content = self.server.respond(answer)
         body = json.dumps(content).encode()
@@ -61,9 +65,12 @@ def server():
 
 @pytest.fixture
 def teach(server, harbour_news, tmp_path):
-    def run(port=server.server_port, **changes):
-        options = {"url": f"http://127.0.0.1:{port}/v1", "concurrency": 1, "retries": 2}
-        return write_rationales(harbour_news, TeacherSettings(**options | changes), tmp_path)
+    def run(port=server.server_port, rows=None, **changes):
+        url = f"http://127.0.0.1:{port}/v1"
+        options = {"url": url, "model": "any", "concurrency": 1, "retries": 2}
+        many = [replace(harbour_news[0], answer=str(number)) for number in range(rows or 0)]
+        settings = TeacherSettings(**options | changes)
+        return write_rationales(many or harbour_news, settings, tmp_path)
 
     return run
 
@@ -138,6 +145,73 @@ def test_the_key_is_sent_but_never_stored(server, teach, tmp_path):
     teach()
     assert server.authorization == f"Bearer {KEY}"
     assert [KEY in path.read_text() for path in tmp_path.iterdir()] == [False] * 5
+
+
+def test_a_url_needs_a_model():
+    with pytest.raises(InputError, match=r"url needs teacher\.model.*used to be gpt-4"):
+        load_job("numhg-fill", ["teacher.url=http://127.0.0.1/v1"])
+
+
+def test_a_job_without_a_teacher_keeps_its_released_keys():
+    settings = TeacherSettings()
+    keys = settings.for_key(settings.not_in_key), settings.for_key()
+    assert [json_digest(key)[:8] for key in keys] == ["f6a000c1", "43693a04"]
+
+
+def test_only_the_fields_that_were_set_are_sent(server, teach):
+    teach()
+    assert server.fields == {"messages", "model"}
+    teach(max_tokens=50, temperature=0)
+    assert server.fields == {"messages", "model", "max_tokens", "temperature"}
+
+
+def test_a_reply_that_the_first_release_stored_is_not_paid_for_again(
+    server, teach, harbour_news, tmp_path
+):
+    request = {"model": "gpt-4", "max_tokens": 200, "temperature": 0}
+    url = f"http://127.0.0.1:{server.server_port}/v1"
+    for article, text in zip(harbour_news, ["As stated. ANSWER: 12", ""], strict=False):
+        name = json_digest([url, request | {"messages": teacher_messages(article)}])
+        write_json(tmp_path / f"{name}.json", {"format_version": 1, "text": text, "complete": True})
+    assert teach(model="gpt-4").texts[0] == "As stated."
+    assert server.asked == ["7", "30", "4", "95"]
+
+
+@pytest.mark.parametrize(("rows", "asked"), [(300, 20), (5, 5)])
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        ((400, {"error": "Unsupported parameter"}), "HTTP 400.*Unsupported"),
+        (reply("", "length"), "empty replies"),
+        (reply(None), "empty replies"),
+        (reply("Let me think", "length"), "no usable reply. The first was cut off"),
+        (reply("I would rather not."), "no usable reply.*rather not"),
+    ],
+)
+def test_it_stops_when_the_first_replies_are_all_unusable(
+    server, teach, response, message, rows, asked
+):
+    server.respond = lambda _: response
+    with pytest.raises(InputError, match=rf"{message}.*needs teacher\.max_tokens=null"):
+        teach(rows=rows, max_tokens=9)
+    assert len(server.asked) == asked
+    with pytest.raises(InputError, match=message):  # Nor does a rerun go on without a teacher.
+        teach(rows=rows, max_tokens=9)
+
+
+def test_empty_replies_later_on_stop_it_too_and_are_asked_for_again(server, teach):
+    server.respond = lambda answer: explain(answer) if int(answer) < 3 else reply("")
+    with pytest.raises(InputError, match=r"empty replies\. 3 of 20 rows are saved"):
+        teach(rows=20)
+    server.respond = lambda answer: reply("") if answer == "19" else explain(answer)
+    rationales = teach(rows=20)
+    assert (rationales.from_teacher, rationales.discarded) == (19, 1)
+
+
+def test_reasoning_and_rambling_stay_out_of_the_rationales(server, teach):
+    odd = {"12": "<think>Is it 9?</think> It says so. ANSWER: 12", "7": "So. " * 400 + "ANSWER: 7"}
+    server.respond = lambda answer: reply(odd[answer]) if answer in odd else explain(answer)
+    assert teach().texts[:2] == ["It says so.", "The passage states 7."]
 
 
 @pytest.fixture

@@ -188,9 +188,8 @@ def test_limits_and_longest_runs_are_counted_without_planning_them():
         ("numhg-fill", "sft", ["resources.gpus=1", "resources.gpus=0"]),
         ("numhg-fill", "sft", ["lora.rank=8", "lora.rank=128"]),
         ("numhg-fill", "sft", ["sft.micro_batch_size=1", "sft.micro_batch_size=8"]),
-        ("numhg-fill", "sft", ["sft.optimizer=adamw_torch", "sft.optimizer=paged_adamw_32bit"]),
         ("numhg-fill", "sft", ["model.max_length=128", "model.max_length=1024"]),
-        ("numhg-fill", "sft", ["teacher.url=null", "teacher.url=http://127.0.0.1/v1"]),
+        ("numhg-fill", "sft", ["teacher.url=null", "teacher={url: 'http://127.0.0.1', model: m}"]),
         ("numhg-fill", "dpo", ["dpo.micro_batch_size=1", "dpo.micro_batch_size=2"]),
     ],
 )

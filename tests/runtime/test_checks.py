@@ -4,6 +4,9 @@ import sys
 import pytest
 
 from flap.errors import InputError
+from flap.pipelines.catalog import experiment_of
+from flap.pipelines.jobs import load_job
+from flap.pipelines.preflight import libraries_of
 from flap.runtime import checks
 from flap.runtime.library_checks import LIBRARY_CHECKS
 from flap.store.folders import SharedFolder
@@ -30,6 +33,38 @@ def test_too_little_disk_is_only_a_warning(tmp_path):
     [finding] = found = examine(tmp_path, disk_bytes=2**60)
     assert (finding.check, finding.state) == ("disk", "warning")
     checks.refuse_failures(found)
+
+
+@pytest.mark.parametrize(
+    ("command", "needed", "optional"),
+    [
+        ("rotowire", "torch deepspeed", "ctranslate2"),
+        ("rotowire decode.engine=transformers", "torch deepspeed", ""),
+        ("rotowire decode.engine=ctranslate2", "torch deepspeed ctranslate2", ""),
+        ("numhg-bart", "torch deepspeed", ""),
+        ("numhg-fill", "torch bitsandbytes trl", ""),
+        ("numhg-fill systems=[sft] model.quantize=false", "torch bitsandbytes trl", ""),
+        (
+            "numhg-fill systems=[sft] model.quantize=false sft.optimizer=adamw_torch",
+            "torch trl",
+            "",
+        ),
+    ],
+)
+def test_only_the_libraries_that_a_job_uses_are_tried(command, needed, optional):
+    job, *overrides = command.split()
+    expected = dict.fromkeys(needed.split(), True) | dict.fromkeys(optional.split(), False)
+    assert libraries_of(experiment_of(load_job(job, overrides)).graph) == expected
+
+
+@pytest.mark.slow
+def test_a_library_with_a_fallback_only_warns(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ctranslate2", None)
+    wants = {"libraries": ["ctranslate2"]}
+    [finding] = examine(tmp_path, **wants, fallbacks={"ctranslate2": "another decodes"})
+    assert finding.state == "warning" and finding.text.endswith("so another decodes")
+    with pytest.raises(InputError, match="ctranslate2"):
+        checks.refuse_failures(examine(tmp_path, **wants))
 
 
 @pytest.mark.slow

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from flap.headlines.job import System
@@ -11,7 +10,7 @@ from flap.headlines.paper import tables as np_tables
 from flap.headlines.paper.job import NpPaperJob
 from flap.headlines.scores import SCORER_VERSION, aggregate, signature
 from flap.headlines.settings import HeadlineScoreSettings
-from flap.headlines.stages.counts import count_predictions
+from flap.headlines.stages.counts import count_predictions, encode_on_workers, placed
 from flap.headlines.stages.families import NAMES
 from flap.headlines.stages.pipeline import headlines
 from flap.models.settings import GenerationSettings, Subtask, TeacherSettings
@@ -25,8 +24,6 @@ from flap.store.files import write_json
 
 _SUBTASKS: tuple[Subtask, ...] = ("headline", "fill")
 _ADDITIONS = {"calculator": "calculator", "candidates": "preference", "fallback": "fallback"}
-# Stages run as threads, and each of these would load its own roberta-large.
-_ONE_ENCODER = Lock()
 
 
 def subtask_job(job: NpPaperJob, subtask: Subtask) -> NpPaperJob:
@@ -114,7 +111,8 @@ def _add_counts(variant: Variant, job: NpPaperJob, system: System, split: str) -
         "settings": job.scores,
         "encoders": job.scores.encoders,
     }
-    return add_once(variant.graph, Node(f"{variant.name}.count-{system}-{split}", count, inputs))
+    name = f"{variant.name}.count-{system}-{split}"
+    return add_once(variant.graph, Node(name, placed(count, job.scores), inputs))
 
 
 @recipe(name="count", version=(1, SCORER_VERSION))
@@ -127,8 +125,7 @@ def count(
     encoders: list[Path],
 ) -> None:
     """`encoders` is only for the key."""
-    with _ONE_ENCODER:
-        counts = count_predictions(subtask, articles, predictions, settings)
+    counts = count_predictions(subtask, articles, predictions, settings, encode_on_workers(stage))
     write_counts(stage.out / COUNTS, counts.basis, counts.rows, counts.columns)
     found = aggregate([dict(zip(counts.columns, counts.rows.sum(axis=0).tolist(), strict=True))])
     signed = {"signature": signature(settings)} if subtask == "headline" else {}

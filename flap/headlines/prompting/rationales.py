@@ -32,6 +32,8 @@ _TEACHER_ROLE = (
 )
 _CONCLUSION = re.compile(rf"\banswer(?: is|:| is:)[\s*$\"]*(-?{NUMBER})", re.IGNORECASE)
 _ANSWER_LINE = re.compile(rf"\**ANSWER:[\s*$]*-?{NUMBER}\W*$", re.IGNORECASE)
+_MOST_CHARACTERS = 1200
+"""Without `max_tokens`. A longer rationale would crowd the article out of the student's prompt."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,18 @@ def write_rationales(
     if settings.url is None:
         return Rationales([word_calculation(article) for article in articles])
 
-    from flap.models.endpoint import ask_teacher
+    from flap.models.endpoint import Reply, ask_teacher
 
-    replies = ask_teacher([teacher_messages(row) for row in articles], settings, cache, progress)
-    taught = [
-        accept_rationale(reply.text, article.answer or "") if reply.complete else None
-        for article, reply in zip(articles, replies, strict=True)
-    ]
+    def accepted(row: int, reply: Reply) -> str | None:
+        text = accept_rationale(reply.text, articles[row].answer or "") if reply.complete else None
+        is_too_long = settings.max_tokens is None and len(text or "") > _MOST_CHARACTERS
+        return None if is_too_long else text
+
+    conversations = [teacher_messages(article) for article in articles]
+    replies = ask_teacher(
+        conversations, settings, cache, progress, lambda *each: bool(accepted(*each))
+    )
+    taught = [accepted(row, reply) for row, reply in enumerate(replies)]
     discarded = taught.count(None)
     texts = [text or word_calculation(row) for text, row in zip(taught, articles, strict=True)]
     return Rationales(texts, len(taught) - discarded, discarded)
@@ -92,7 +99,7 @@ def teacher_messages(article: Article) -> list[dict[str, str]]:
 
 def accept_rationale(reply: str, answer: str) -> str | None:
     """The explanation, if its last stated answer, or failing that its last number, is `answer`."""
-    reply = one_line(reply)
+    reply = one_line(reply.rpartition("</think>")[2])  # Some servers leave the reasoning in.
     reached = _CONCLUSION.findall(reply) or re.findall(NUMBER, reply)
     if not reached or not _same_number(reached[-1], answer):
         return None

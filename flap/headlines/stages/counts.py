@@ -1,6 +1,7 @@
 """A headline system's predictions as counts that can be resampled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,26 +15,56 @@ from flap.headlines.reading import read_articles
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.models.settings import Subtask
 from flap.pipelines.counts import Counts
+from flap.pipelines.graph import Recipe
 from flap.report.statistics import Floats, Resampled, estimate
+from flap.runtime.stage import Stage
 from flap.store.files import file_digest
 
 
+def placed(scoring: Recipe, settings: HeadlineScoreSettings) -> Recipe:
+    """With an encoder, scoring needs workers. The stage's key is the same."""
+    return replace(scoring, needs="accelerators") if settings.encoders else scoring
+
+
+def encode_on_workers(stage: Stage) -> scores.RunEncoders:
+    def load(device: str, threads: int) -> Callable[[scores.EncoderWork], list[scores.Counts]]:
+        import torch
+
+        torch.set_num_threads(threads)
+        return lambda work: work.counts(device)
+
+    def run(works: Sequence[scores.EncoderWork]) -> list[list[scores.Counts]]:
+        from flap.runtime.sharding import map_batches
+
+        return map_batches(load, works, stage)
+
+    return run if stage.placement.workers else scores.encode_here
+
+
 def count_predictions(
-    subtask: Subtask, articles: Path, predictions: Path, settings: HeadlineScoreSettings
+    subtask: Subtask,
+    articles: Path,
+    predictions: Path,
+    settings: HeadlineScoreSettings,
+    run_encoders: scores.RunEncoders = scores.encode_here,
 ) -> Counts:
     rows, lines = read_articles(articles), read_lines(predictions)
     if len(rows) != len(lines):
         raise InputError(f"{predictions}: {len(lines):,} lines for {len(rows):,} articles")
-    columns, matrix = as_matrix(count_lines(subtask, rows, lines, settings))
+    columns, matrix = as_matrix(count_lines(subtask, rows, lines, settings, run_encoders))
     return Counts(f"{subtask} {file_digest(articles)}", matrix, columns)
 
 
 def count_lines(
-    subtask: Subtask, rows: Sequence[Article], lines: Sequence[str], settings: HeadlineScoreSettings
+    subtask: Subtask,
+    rows: Sequence[Article],
+    lines: Sequence[str],
+    settings: HeadlineScoreSettings,
+    run_encoders: scores.RunEncoders = scores.encode_here,
 ) -> list[scores.Counts]:
     if subtask == "fill":
         return scores.answer_counts(rows, lines)
-    return scores.headline_counts(scores.references_of(rows), lines, settings)
+    return scores.headline_counts(scores.references_of(rows), lines, settings, run_encoders)
 
 
 def as_matrix(counts: Sequence[scores.Counts]) -> tuple[list[str], Floats]:

@@ -59,8 +59,8 @@ def rationales(stage: Stage, articles: dict[str, Path], settings: TeacherSetting
         if written.discarded:
             stage.note(
                 f"Discarded {written.discarded:,} of the teacher's {len(written.texts):,} {split}"
-                " rationales, as they were refused, cut off or reached another answer. Those rows"
-                " have the gold calculation in words."
+                " rationales, as they were refused, empty, too long or reached another answer."
+                " Those rows have the gold calculation in words."
             )
 
 

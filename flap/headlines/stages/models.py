@@ -15,6 +15,7 @@ from flap.headlines.reading import read_articles
 from flap.headlines.settings import BartBaselineSettings
 from flap.headlines.stages.data import read_examples
 from flap.headlines.stages.ranker import read_candidates
+from flap.models.decode_batches import rows_for_a_worker
 from flap.models.pretrained import check_model
 from flap.models.prompts import Completed, Completion, Pair, Prompt
 from flap.models.settings import (
@@ -186,8 +187,10 @@ def _complete(
         return predicting.load_writer(writer, settings, subtask)
 
     # Smaller batches, if full ones would leave a worker idle.
-    share = math.ceil(len(prompts) / stage.placement.workers)
-    size = math.ceil(share / math.ceil(share / stage.resources.decode_batch))
+    workers, on_gpu = stage.placement.workers, stage.placement.gpu
+    share = math.ceil(len(prompts) / workers)
+    most = rows_for_a_worker(len(prompts), workers, stage.resources.decode_batch, on_gpu)
+    size = math.ceil(share / math.ceil(share / most))
     done = predicting.complete_in_batches(prompts, size, lambda all: map_batches(load, all, stage))
     if done.cut_articles:
         stage.note(describe_cuts(done.cut_articles, len(prompts)))

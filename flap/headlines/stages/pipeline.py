@@ -8,6 +8,7 @@ from flap.headlines.job import HeadlineJob
 from flap.headlines.pages.report import headlines_report
 from flap.headlines.splits import SPLIT_NAMES, data_files
 from flap.headlines.stages import data, inference, models, ranker, scoring
+from flap.headlines.stages.counts import placed
 from flap.headlines.stages.families import marked_candidates, rank, train_ranker
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Part
@@ -88,7 +89,7 @@ def _add_scoring(
         given["candidates" if predicted.path == ranker.CANDIDATES else "texts"] = predicted
     return experiment.graph.add(
         f"score-{system}-{split}",
-        scoring.score,
+        placed(scoring.score, job.scores),
         system=system,
         subtask=job.subtask,
         articles=experiment.examples[split],

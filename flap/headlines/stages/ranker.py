@@ -30,7 +30,7 @@ def features(stage: Stage, articles: Path, seed: int) -> None:
     save_table(table, stage.out / _TABLE)
 
 
-@recipe(name="ranker", version=1, needs="cpus")
+@recipe(name="ranker", version=1, needs="accelerators")
 def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) -> None:
     from flap.headlines.ranker.features import FEATURE_NAMES
     from flap.headlines.ranker.model import Ranker, booster_params

@@ -22,7 +22,7 @@ from flap.headlines.prompting.prompts import Derived
 from flap.headlines.reading import read_articles
 from flap.headlines.score_files import write_predictions, write_references
 from flap.headlines.settings import HeadlineScoreSettings
-from flap.headlines.stages.counts import as_matrix, count_lines, defined_scores
+from flap.headlines.stages.counts import as_matrix, count_lines, defined_scores, encode_on_workers
 from flap.headlines.stages.models import read_completions
 from flap.headlines.stages.ranker import read_candidates
 from flap.models.prompts import Completion
@@ -69,7 +69,7 @@ def score(
     else:
         variants = _variants(subtask, rows, read_completions(completions), generation, ranked)
     table = [
-        {"addition": addition, **_scored(subtask, rows, predictions, settings)}
+        {"addition": addition, **_scored(stage, subtask, rows, predictions, settings)}
         for addition, predictions in variants.items()
     ]
     _, kept = variants.popitem()
@@ -126,9 +126,13 @@ def _lines(predictions: Predictions) -> list[str]:
 
 
 def _scored(
-    subtask: Subtask, rows: Sequence[Article], outputs: Predictions, settings: HeadlineScoreSettings
+    stage: Stage,
+    subtask: Subtask,
+    rows: Sequence[Article],
+    outputs: Predictions,
+    settings: HeadlineScoreSettings,
 ) -> dict[str, Any]:
-    counts = count_lines(subtask, rows, _lines(outputs), settings)
+    counts = count_lines(subtask, rows, _lines(outputs), settings, encode_on_workers(stage))
     for row, output in zip(counts, outputs, strict=True):
         if isinstance(output, Written):
             row["flagged"] = float(output.flagged)

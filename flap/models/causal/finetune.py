@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from datasets import Dataset
-from peft import LoraConfig, get_peft_model
 from transformers import set_seed
 from trl import DPOConfig, SFTConfig
 
@@ -25,6 +24,7 @@ from flap.models.causal.language_model import (
     attach_adapter,
     compute_dtype,
     load_base,
+    new_adapter,
     read_adapter_info,
     save_adapter,
 )
@@ -86,16 +86,9 @@ def train_sft(
 
     base = load_base(model)
     set_seed(seed)
-    adapter = LoraConfig(
-        task_type="CAUSAL_LM",
-        target_modules="all-linear",
-        r=lora.rank,
-        lora_alpha=lora.alpha,
-        lora_dropout=lora.dropout,
-    )
     trainer = PlannedSftTrainer(
         plan=plan,
-        model=get_peft_model(base, adapter, revision=model.revision),
+        model=new_adapter(base, lora, model.revision),
         args=SFTConfig(**trainer_arguments(settings, plan, scratch, seed)),
         train_dataset=_dataset(data, filler, plan),
         processing_class=tokenizer,

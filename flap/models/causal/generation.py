@@ -1,11 +1,13 @@
 """Batched decoding with a causal language model, for both subtasks."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import torch
 
 from flap.models.causal.language_model import LanguageModel, plain_generation_config
+from flap.models.decode_batches import decode_in_batches, decoding_bytes
 from flap.models.prompts import Completed, Completion, Prompt
 from flap.models.settings import GenerationSettings, Subtask
 from flap.models.tokenizing import naming_row, prompt_ids
@@ -33,9 +35,19 @@ def complete(
     return Completed(decode(model.network, model.tokenizer, encoded, config), cuts)
 
 
-@torch.inference_mode()
 def decode(
     network: Any, tokenizer: Any, inputs: Sequence[list[int]], config: Any
+) -> list[list[Completion]]:
+    lengths = max(map(len, inputs)), config.max_new_tokens or config.max_length or 0
+    beams = config.num_beams or 1
+    row_bytes = decoding_bytes(network.config, *lengths, beams, network.dtype.itemsize)
+    decode_batch = partial(_decode_batch, network, tokenizer, config)
+    return decode_in_batches(decode_batch, inputs, network.device, row_bytes)
+
+
+@torch.inference_mode()
+def _decode_batch(
+    network: Any, tokenizer: Any, config: Any, inputs: Sequence[list[int]]
 ) -> list[list[Completion]]:
     has_encoder = network.config.is_encoder_decoder
     batch = tokenizer.pad(
@@ -45,7 +57,7 @@ def decode(
         return_tensors="pt",
     ).to(network.device)
     shared = {}
-    if config.num_beams > 1 and not has_encoder:
+    if (config.num_beams or 1) > 1 and not has_encoder:
         shared["cache"] = _read_prompts(network, batch, config.num_beams)
     output = network.generate(**batch, **shared, generation_config=config)
     written = output[:, 1 if has_encoder else batch["input_ids"].shape[1] :]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from peft import PeftModel
+from peft import LoraConfig, PeftModel, get_peft_model
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, GenerationConfig
@@ -19,7 +19,7 @@ from flap.models.pretrained import (
     loading,
     without_warnings,
 )
-from flap.models.settings import LanguageModelSettings, Subtask
+from flap.models.settings import LanguageModelSettings, LoraSettings, Subtask
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
 
@@ -69,6 +69,17 @@ def load_base(settings: LanguageModelSettings) -> Any:
             bnb_4bit_compute_dtype=compute_dtype(),
         )
     return load_weights(AutoModelForCausalLM, settings.name, settings.revision, **options)
+
+
+def new_adapter(base: Any, lora: LoraSettings, revision: str) -> Any:
+    adapter = LoraConfig(
+        task_type="CAUSAL_LM",
+        target_modules="all-linear",
+        r=lora.rank,
+        lora_alpha=lora.alpha,
+        lora_dropout=lora.dropout,
+    )
+    return get_peft_model(base, adapter, revision=revision)
 
 
 def attach_adapter(base: Any, folder: Path, trainable: bool = False) -> Any:

@@ -47,10 +47,10 @@ def trainer_arguments(
         "max_grad_norm": settings.max_grad_norm,
         "max_length": None,  # TRL would cut completions and drop rows
         "use_cpu": on_cpu,
-        # TRL's defaults for these three suit a GPU, and each slows a CPU down.
+        "pad_to_multiple_of": None,  # TRL would pad for cuDNN's attention, which we turn off
+        # TRL's defaults for these two suit a GPU, and each slows a CPU down.
         "bf16": compute_dtype() == torch.bfloat16,
         "activation_checkpointing": not on_cpu if recompute is None else recompute,
-        "pad_to_multiple_of": None if on_cpu else "auto",
         "dataloader_pin_memory": not on_cpu,
         "ddp_find_unused_parameters": False,
         "save_steps": settings.checkpoint_every,
@@ -107,7 +107,12 @@ class _Planned(Trainer):
     """What both trainers change. It comes first among their bases."""
 
     def __init__(self, *, plan: BatchPlan, model: Any, **arguments: Any) -> None:
+        trained = [(each, each.data) for each in model.parameters() if each.requires_grad]
         super().__init__(model=model, **arguments)
+        # TRL has just rounded a 4-bit model's adapter to bf16, which would lose most of each
+        # update. The old values come back too, or DPO would not start at its reference.
+        for parameter, values in trained:
+            parameter.data = values.to(parameter.device, torch.float32)
         self.plan = plan
         self.remove_callback(PrinterCallback)
         if device().type == "cpu":

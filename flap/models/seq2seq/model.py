@@ -12,6 +12,7 @@ from transformers.utils import logging
 
 from flap.config.settings import Optimization
 from flap.errors import InputError
+from flap.models.attention import avoid_cudnn_attention
 from flap.models.seq2seq.mixing import MAX_POSITIONS, Streams
 from flap.models.seq2seq.settings import ModelSettings, TableTraining
 from flap.models.seq2seq.unpadded import COMMON, PADDING, Layout, mixed, unpadded_logits
@@ -112,6 +113,7 @@ def new_bart(settings: ModelSettings, vocabulary: int) -> Any:
 
 
 def load_bart(folder: Path, training: Optimization | None = None) -> Any:
+    avoid_cudnn_attention()
     config = read_json(folder / "config.json")
     if not isinstance(config, dict) or config.get("model_type") != "bart":
         raise InputError(f"{folder}: not a BART model")

@@ -1,11 +1,15 @@
 """Search on CTranslate2, for `target=text`."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 from flap.config.settings import Search
+from flap.models.decode_batches import decode_in_batches, decoding_bytes
 from flap.models.seq2seq.fast_engine import converted_bart
 from flap.models.seq2seq.mixing import Streams
+from flap.store.files import read_json
 from flap.summaries.generator.folder import Codec
 from flap.summaries.generator.vocabulary import unwritable_ids
 
@@ -19,6 +23,7 @@ class FastSearch:
     ) -> None:
         import ctranslate2
 
+        self._device, self._config = device, SimpleNamespace(**read_json(folder / "config.json"))
         self._ids = codec.tokenizer.get_vocab()
         self._tokens = {index: token for token, index in self._ids.items()}
         self._unwritable = [[self._tokens[each]] for each in unwritable_ids(codec.tokenizer)]
@@ -28,6 +33,11 @@ class FastSearch:
 
     def __call__(self, inputs: Sequence[Streams], settings: Search) -> list[list[int]]:
         """The new tokens for each input, without the end token."""
+        longest = max((len(streams[0]) for streams in inputs), default=0)
+        row_bytes = decoding_bytes(self._config, longest, settings.max_length, settings.beams)
+        return decode_in_batches(partial(self._search, settings), inputs, self._device, row_bytes)
+
+    def _search(self, settings: Search, inputs: Sequence[Streams]) -> list[list[int]]:
         spell = self._tokens.__getitem__
         results = self._translator.translate_batch(
             [

@@ -115,12 +115,7 @@ class Finetuning:
 
     def predict(self, model: TableToText, rows: Sequence[int]) -> list[str]:
         requests = [self._valid[row] for row in rows]
-        size, settings = self._decode_batch, self._settings.validation
-        return [
-            text
-            for start in range(0, len(requests), size)
-            for text in write(model, self._codec, settings, requests[start : start + size])
-        ]
+        return write(model, self._codec, self._settings.validation, requests, self._decode_batch)
 
     def evaluate(self, predictions: Sequence[str]) -> dict[str, float]:
         return {"bleu": bleu([game.summary or "" for game, _ in self._valid], predictions)}

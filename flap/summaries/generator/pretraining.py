@@ -6,6 +6,7 @@ then sees none of them, and each question and its answer see only the table and 
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from random import Random
@@ -15,6 +16,7 @@ from torch import Tensor
 
 from flap.config.settings import Search
 from flap.games.game import Game
+from flap.models.decode_batches import decode_in_batches, decoding_bytes
 from flap.models.seq2seq.model import TableToText, load_for_training
 from flap.models.seq2seq.tokenizer import EOS, PAD
 from flap.models.seq2seq.unpadded import Layout, unpadded_logits
@@ -100,13 +102,10 @@ class Pretraining:
 
     def predict(self, model: TableToText, rows: Sequence[int]) -> list[bool]:
         """Whether each answer is exactly right."""
-        check, size = self._check_shared if self._shared else self._check, self._decode_batch
+        check = partial(self._check_shared if self._shared else self._check, model)
         asked = [validation_question(self._valid, row) for row in rows]
-        return [
-            right
-            for start in range(0, len(asked), size)
-            for right in check(model, asked[start : start + size])
-        ]
+        row_bytes = decoding_bytes(model.bart.config, self._codec.positions, written=0, beams=1)
+        return decode_in_batches(check, asked, model.bart.device, row_bytes, self._decode_batch)
 
     def evaluate(self, predictions: Sequence[bool]) -> dict[str, float]:
         return accuracy_by_type(predictions)

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from flap.config.settings import Search
 from flap.errors import InputError
 from flap.games.game import Game, Record
+from flap.models.decode_batches import decode_in_batches, decoding_bytes
 from flap.models.seq2seq.drafts import Draft
 from flap.models.seq2seq.fast_engine import where_it_runs
 from flap.models.seq2seq.mixing import Streams
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 Request = tuple[Game, Collection[Record]]
 """A game, and the records that F marks."""
 Writer = Callable[[Sequence[Request]], list[str]]
+Output = TypeVar("Output")
 
 
 def load_writer(folder: Path, settings: DecodeSettings, device: str, threads: int) -> Writer:
@@ -53,18 +55,20 @@ def load_drafter(
     from flap.summaries.generator.search import search_drafts
 
     codec, model = _checked_codec(folder, settings), load_for_decoding(folder, device, threads)
-    return lambda batch: search_drafts(
-        model, codec, _inputs(codec, batch), settings, _steering(codec, settings, batch)
-    )
+    return partial(_search_in_batches, search_drafts, model, codec, settings)
 
 
 def write(
-    model: "TableToText", codec: Codec, settings: SummarySearch, batch: Sequence[Request]
+    model: "TableToText",
+    codec: Codec,
+    settings: SummarySearch,
+    batch: Sequence[Request],
+    cpu_batch: int | None = None,
 ) -> list[str]:
     from flap.summaries.generator.search import search
 
-    steering = _steering(codec, settings, batch)
-    return _prose(codec, batch, search(model, codec, _inputs(codec, batch), settings, steering))
+    outputs = _search_in_batches(search, model, codec, settings, batch, cpu_batch)
+    return _prose(codec, batch, outputs)
 
 
 def describe_dropped_rows(codec: Codec, games: Sequence[Game]) -> str | None:
@@ -75,6 +79,25 @@ def describe_dropped_rows(codec: Codec, games: Sequence[Game]) -> str | None:
         f"{sum(map(bool, counts))} of {len(games)} tables exceed {codec.positions:,} positions."
         f" They lost {sum(counts)} rows in all, those of the players with the fewest minutes."
     )
+
+
+def _search_in_batches(
+    search: Callable[..., list[Output]],
+    model: "TableToText",
+    codec: Codec,
+    settings: SummarySearch,
+    requests: Sequence[Request],
+    cpu_batch: int | None = None,
+) -> list[Output]:
+    def search_batch(rows: Sequence[tuple[Request, Streams]]) -> list[Output]:
+        batch, streams = zip(*rows, strict=True)
+        return search(model, codec, streams, settings, _steering(codec, settings, batch))
+
+    inputs = _inputs(codec, requests)
+    longest = max((len(streams[0]) for streams in inputs), default=0)
+    row_bytes = decoding_bytes(model.bart.config, longest, settings.max_length, settings.beams)
+    rows = list(zip(requests, inputs, strict=True))
+    return decode_in_batches(search_batch, rows, model.bart.device, row_bytes, cpu_batch)
 
 
 def _checked_codec(folder: Path, settings: Search) -> Codec:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tokenizers import Tokenizer
 
 from flap.config.settings import Search
+from flap.models.decode_batches import decode_in_batches, decoding_bytes
 from flap.models.seq2seq.fast_engine import converted_bart, where_it_runs
 from flap.models.seq2seq.tokenizer import EOS, PAD, token_id
+from flap.store.files import read_json
 from flap.summaries.generator.vocabulary import unwritable_ids
 from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.folder import decode, encode, load_tokenizer
@@ -51,7 +54,9 @@ def _ctranslate2_search(
         str(converted), device, compute_type=settings.precision, intra_threads=threads
     )
 
-    def search(prompts: Sequence[str], beams: int, banned: Sequence[str]) -> list[list[Candidate]]:
+    def search_batch(
+        prompts: Sequence[str], beams: int, banned: Sequence[str]
+    ) -> list[list[Candidate]]:
         results = translator.translate_batch(
             [list(map(tokenizer.id_to_token, encode(tokenizer, each))) for each in prompts],
             max_batch_size=max(1, BEAMS_AT_ONCE // beams) if device == "cpu" else 0,
@@ -73,6 +78,14 @@ def _ctranslate2_search(
             ]
             for result in results
         ]
+
+    config = SimpleNamespace(**read_json(folder / "config.json"))
+
+    def search(prompts: Sequence[str], beams: int, banned: Sequence[str]) -> list[list[Candidate]]:
+        row_bytes = _row_bytes(config, tokenizer, prompts, settings, beams)
+        return decode_in_batches(
+            lambda batch: search_batch(batch, beams, banned), prompts, device, row_bytes
+        )
 
     search([""], 1, ())  # CUDA's libraries load at the first use.
     return search
@@ -111,11 +124,24 @@ def transformers_search(model: "TableToText", tokenizer: Tokenizer, settings: Se
         return [found[start : start + beams] for start in range(0, len(found), beams)]
 
     def search(prompts: Sequence[str], beams: int, banned: Sequence[str]) -> list[list[Candidate]]:
-        size = max(1, BEAMS_AT_ONCE // beams)
-        batches = (prompts[start : start + size] for start in range(0, len(prompts), size))
-        return [found for batch in batches for found in search_batch(batch, beams, banned)]
+        config = model.bart.config
+        kept_scores = 4 * beams * settings.max_length * config.vocab_size  # For `output_scores`.
+        return decode_in_batches(
+            lambda batch: search_batch(batch, beams, banned),
+            prompts,
+            model.bart.device,
+            _row_bytes(config, tokenizer, prompts, settings, beams) + kept_scores,
+            cpu_batch=max(1, BEAMS_AT_ONCE // beams),
+        )
 
     return search
+
+
+def _row_bytes(
+    config: Any, tokenizer: Tokenizer, prompts: Sequence[str], settings: Search, beams: int
+) -> int:
+    longest = len(encode(tokenizer, max(prompts, key=len, default="")))
+    return decoding_bytes(config, longest, settings.max_length, beams)
 
 
 def _bans(tokenizer: Tokenizer, phrases: Sequence[str]) -> list[list[int]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from flap.facts.tokens import split_words
 from flap.games.reading import read_games
+from flap.models.decode_batches import rows_for_a_worker
 from flap.pipelines.graph import Graph, Part, recipe
 from flap.runtime.stage import Stage
 from flap.store.files import read_json, write_json
@@ -86,13 +87,17 @@ def _on_workers(
     def write_all(batches: list[list["Request"]]) -> list[list[Output]]:
         return map_batches(partial(load, model, settings), batches, stage)
 
-    # Smaller batches, if full ones would leave a worker idle.
     split = read_games(games)
-    size = min(stage.resources.decode_batch, -(-len(split) // stage.placement.workers))
+    size = games_for_a_worker(len(split), stage)
     records = read_records(gold) if gold else None
     return summarize_in_batches(
         model, selector, split, settings, size, write_all, stage.note, records
     )
+
+
+def games_for_a_worker(games: int, stage: Stage) -> int:
+    placement = stage.placement
+    return rows_for_a_worker(games, placement.workers, stage.resources.decode_batch, placement.gpu)
 
 
 def save_texts(texts: Sequence[str], settings: DecodeSettings, folder: Path) -> None:

@@ -33,7 +33,7 @@ def _add_cross_validation(
 ) -> dict[str, Part]:
     predicted = graph.add(
         "cross-validate",
-        selector.cross_validate,
+        selector.placed(selector.cross_validate, job.selector),
         model=chooser,
         games=games,
         labels=labels,

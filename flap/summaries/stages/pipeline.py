@@ -31,7 +31,7 @@ def summaries(job: SummaryJob) -> Experiment:
 
     chooser = outputs["model/selector"] = graph.add(
         "selector",
-        selector.selector,
+        selector.placed(selector.selector, job.selector),
         games={split: games[split] for split in SEEN_SPLITS},
         labels={split: labels_of(job, split) for split in SEEN_SPLITS},
         settings=job.selector,

@@ -22,7 +22,7 @@ from flap.summaries.plans.season.examples import choose_season_examples
 from flap.summaries.plans.sentences import READING_VERSION, Said, read_summary
 from flap.summaries.seasons import in_season, not_found
 from flap.summaries.stages.data import read_records
-from flap.summaries.stages.decoding import save_texts
+from flap.summaries.stages.decoding import games_for_a_worker, save_texts
 
 if TYPE_CHECKING:
     from xgboost import Booster
@@ -84,7 +84,7 @@ def plan_sentences(stage: Stage, games: dict[str, Path]) -> None:
             )
 
 
-@recipe(name="plan_planner", version=1, needs="cpus")
+@recipe(name="plan_planner", version=1, needs="accelerators")
 def plan_planner(
     stage: Stage, games: Path, readings: Path, settings: PlannerSettings, seed: int
 ) -> None:
@@ -194,7 +194,7 @@ def plan_decode(
     written = write_plans(
         split,
         plans,
-        min(stage.resources.decode_batch, -(-len(split) // stage.placement.workers)),
+        games_for_a_worker(len(split), stage),
         partial(map_batches, partial(load_writer, model, settings, both=True), stage=stage),
         stage.note,
     )

@@ -11,7 +11,7 @@ from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.games.reading import read_games
 from flap.pipelines.counts import COUNTS, write_counts
-from flap.pipelines.graph import recipe
+from flap.pipelines.graph import Recipe, recipe
 from flap.runtime.stage import Stage
 from flap.store.files import file_digest, json_digest, write_json
 from flap.summaries.job import SelectorSettings
@@ -31,6 +31,11 @@ from flap.summaries.stages.data import read_records
 _LABEL_BLOCKS = 16
 
 Labels = Sequence[Sequence[Record]]
+
+
+def placed(training: Recipe, settings: SelectorSettings) -> Recipe:
+    """Only the `record` kind has rows enough for a GPU. The stage's key is the same."""
+    return replace(training, needs="accelerators") if settings.kind == "record" else training
 
 
 @recipe(name="selector", version=1, needs="cpus")

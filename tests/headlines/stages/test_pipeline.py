@@ -91,7 +91,8 @@ def test_a_ranker_beside_an_untuned_model_is_what_the_run_keeps(filled, run, fil
 def test_a_teacher_that_is_down_loses_no_finished_stage(filled, run, fill_settings):
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))
-        teacher = f"teacher={{url: 'http://127.0.0.1:{unlistening.getsockname()[1]}', retries: 0}}"
+        url = f"http://127.0.0.1:{unlistening.getsockname()[1]}"
+        teacher = f"teacher={{url: '{url}', model: any, retries: 0}}"
         with pytest.raises(InputError, match=r"could not be reached.* 0 of 12 rows are saved"):
             run("numhg-fill-cpu", "taught", *fill_settings, teacher)
     rerun = run("numhg-fill-cpu", "taught", *fill_settings)
