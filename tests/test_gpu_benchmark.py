@@ -35,7 +35,7 @@ def installed_with(*names):
 
 
 def benchmark(folder, *arguments, absent=(), status=0):
-    command = [sys.executable, "-c", WITHOUT, " ".join(absent), SCRIPT]
+    command = [sys.executable, "-c", WITHOUT, " ".join(absent), SCRIPT, "--seconds=5000"]
     environment = os.environ | {"PYTHONPATH": "", "OMP_NUM_THREADS": "1"}
     done = subprocess.run(
         [*command, *arguments], cwd=folder, env=environment, capture_output=True, text=True

@@ -77,10 +77,12 @@ def unpacked_name(path: Path) -> Path:
 
 
 def decode_text(content: bytes, path: str | Path) -> str:
-    from charset_normalizer import from_bytes
-
     if content.startswith((PARQUET, *WORKBOOKS, b"%PDF")):
         raise InputError(f"{path}: a workbook, a document or Parquet, where plain text is needed")
+    if content.isascii() and b"\0" not in content:  # benchmarks/gpu.py reads JSON with no library.
+        return _with_plain_newlines(content.decode())
+    from charset_normalizer import from_bytes
+
     # With no sample to judge, valid UTF-8 is never taken for another encoding, however odd it is.
     match = from_bytes(
         content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
@@ -89,6 +91,10 @@ def decode_text(content: bytes, path: str | Path) -> str:
         raise InputError(f"{path}: not text in an encoding that can be told. Save it as UTF-8.")
     if match.encoding == "cp1252":
         log.warning("%s: not UTF-8, so it is read as Windows-1252", path)
+    return _with_plain_newlines(text)
+
+
+def _with_plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
