@@ -74,7 +74,7 @@ def reading(bench: Bench) -> None:
     train, valid = (list(map(_shortened, splits[split])) for split in ("train", "valid"))
     folder = bench.folder / "reader"
     save_new_base(_READER, "text", train, [game.summary or "" for game in train], 1, folder)
-    settings = _READING.model_copy(update={"max_steps": 170 if bench.tiny else 1500})
+    settings = _READING.model_copy(update={"max_steps": 300 if bench.tiny else 1500})
     task, encoder = Pretraining(folder, train, valid, settings, 1, 60), load_codec(folder).encoder
     untrained = _share_read(task.model.eval(), encoder, valid, valid)
     steps, model, _ = _train(task, settings, bench, bench.after(0.8))

@@ -211,7 +211,7 @@ def test_activation_checkpointing_is_on_by_default_on_a_gpu():
 def test_the_sizes_of_the_papers_models_follow_from_their_weights():
     sft = by_stage("numhg-fill")["sft"]
     assert sft.weights == 335_544_320
-    assert (sft.kept_disk, sft.disk) == (2 * sft.weights, 2 * (2 + 8) * sft.weights)
+    assert (sft.kept_disk, sft.disk) == (4 * sft.weights, 2 * (4 + 8) * sft.weights)
     assert 7_241_732_096 / 2 + 12 * sft.weights < sft.memory < 16 * GIB
     bart = by_stage("numhg-bart")["bart"]
     assert (bart.kept_disk, bart.disk) == (4 * bart.weights, 2 * (2 + 12 + 4) * bart.weights)
