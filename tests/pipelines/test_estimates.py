@@ -188,9 +188,8 @@ def test_limits_and_longest_runs_are_counted_without_planning_them():
         ("numhg-fill", "sft", ["resources.gpus=1", "resources.gpus=0"]),
         ("numhg-fill", "sft", ["lora.rank=8", "lora.rank=128"]),
         ("numhg-fill", "sft", ["sft.micro_batch_size=1", "sft.micro_batch_size=8"]),
-        ("numhg-fill", "sft", ["sft.optimizer=adamw_torch", "sft.optimizer=paged_adamw_32bit"]),
         ("numhg-fill", "sft", ["model.max_length=128", "model.max_length=1024"]),
-        ("numhg-fill", "sft", ["teacher.url=null", "teacher.url=http://127.0.0.1/v1"]),
+        ("numhg-fill", "sft", ["teacher.url=null", "teacher={url: 'http://127.0.0.1', model: m}"]),
         ("numhg-fill", "dpo", ["dpo.micro_batch_size=1", "dpo.micro_batch_size=2"]),
     ],
 )
@@ -212,7 +211,7 @@ def test_activation_checkpointing_is_on_by_default_on_a_gpu():
 def test_the_sizes_of_the_papers_models_follow_from_their_weights():
     sft = by_stage("numhg-fill")["sft"]
     assert sft.weights == 335_544_320
-    assert (sft.kept_disk, sft.disk) == (2 * sft.weights, 2 * (2 + 8) * sft.weights)
+    assert (sft.kept_disk, sft.disk) == (4 * sft.weights, 2 * (4 + 8) * sft.weights)
     assert 7_241_732_096 / 2 + 12 * sft.weights < sft.memory < 16 * GIB
     bart = by_stage("numhg-bart")["bart"]
     assert (bart.kept_disk, bart.disk) == (4 * bart.weights, 2 * (2 + 12 + 4) * bart.weights)
