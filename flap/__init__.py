@@ -25,12 +25,12 @@ _MODULES = {
     "flap.headlines.reading": ("read_articles",),
     "flap.pipelines.comparing": ("compare",),
     "flap.headlines.commands": (
-        "export",
         "fill",
         "headline",
         "score_answers",
         "score_headlines",
     ),
+    "flap.pipelines.exporting": ("export",),
     "flap.pipelines.preflight": ("doctor",),
     "flap.submitting": ("submit",),
     "flap.pipelines.running": ("plan", "run"),

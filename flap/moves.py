@@ -10,6 +10,7 @@ from typing import Any
 # Paths are inside `flap`. A package that is gone maps to "". A name is listed under the present
 # path of the module that had it, as `module:name`, and maps to `module` or to `module:new_name`.
 MOVES = {
+    "cli.headlines:export": "cli.exporting",
     "cli.summaries:check": "cli.checking",
     "config.headline_job": "headlines.job",
     "config.headlines": "models.settings",
@@ -57,6 +58,7 @@ MOVES = {
     "games.sheets.rows:find_separator": "files.delimited",
     "headlines.batch_plan": "models.causal.batch_plan",
     "headlines.checkpoints": "store.checkpoints",
+    "headlines.commands:export": "pipelines.exporting",
     "headlines.completions": "headlines.prompting.completions",
     "headlines.finetune": "models.causal.finetune",
     "headlines.generation": "models.causal.generation",

@@ -20,6 +20,7 @@ from flap.games.summary_files import summaries_beside
 from flap.pipelines.jobs import load_job
 from flap.pipelines.registry.loading import GROUP, code_of, installed, is_file
 from flap.pipelines.registry.lookup import task_of
+from flap.pipelines.tracking import wandb_runs
 from flap.runtime.submission import MAX_UPLOAD_BYTES, JobServer
 from flap.store.locations import absolute, is_uri
 from flap.sweeps.space_files import find_space, load_space, shipped_spaces
@@ -94,6 +95,8 @@ def submit(
     arguments = []
     if command != "doctor":
         arguments = _arguments(parcel, command, str(source), override_list(overrides), data)
+    if any(option.partition("=")[0] == "--wandb" for option in options):
+        parcel.secrets += wandb_runs.VARIABLES
     with tempfile.TemporaryDirectory() as folder:
         archive = _pack(parcel, Path(folder, "flap.zip"))
         server = JobServer(address)

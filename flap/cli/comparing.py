@@ -15,23 +15,35 @@ if TYPE_CHECKING:
 
 
 def report(
-    runs: Annotated[list[str], Argument(metavar="RUN...", help="The first is the baseline.")],
+    runs: Annotated[
+        list[str],
+        Argument(
+            metavar="RUN_OR_OUTPUTS...",
+            help="Runs, and files with one prediction a line. The first is the baseline.",
+        ),
+    ],
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Write each table here as HTML, Markdown, CSV and LaTeX."),
     ] = None,
     as_json: AsJson = False,
+    data: Annotated[
+        str | None, Option(metavar="PATH", help="The first run's data, if it has moved.")
+    ] = None,
 ) -> None:
-    """Compare runs, with intervals and paired tests."""
-    from flap.report.formats import as_markdown, as_records
+    """Compare runs and files of outputs, with intervals and paired tests."""
+    from flap.pipelines.comparing.differences import settings_of_row
+    from flap.report.formats import as_markdown, as_records, differences_as_markdown
 
-    content = flap.compare(runs, out)
+    content = flap.compare(runs, out, data=data)
     if as_json:
         for table in content.score_tables:
             for record in as_records(table):
-                print_json({"table": table.file, **record})
+                settings = settings_of_row(content.differences, record["system"])
+                print_json({"table": table.file, **record, "settings": settings})
     else:
-        print(*map(as_markdown, content.score_tables), *content.notes, sep="\n")
+        differing = [differences_as_markdown(content.differences)] if content.differences else []
+        print(*map(as_markdown, content.score_tables), *differing, sep="\n")
     if out:
         print(f"Report: {out / 'report.html'}", file=sys.stderr)
 

@@ -81,22 +81,6 @@ def calc(
         raise Exit(2)
 
 
-def export(
-    run: RunFolder,
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
-    merge: Annotated[
-        bool, Option("--merge", help="Write the whole model, with the adapter merged in.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Write a run's adapter as a Hugging Face folder, with a model card."""
-    flap.export(run, folder, merge=merge)
-    if as_json:
-        print_json({"folder": str(folder), "merged": merge})
-    else:
-        print(folder)
-
-
 def score_headlines(
     references: Annotated[
         Path, Argument(metavar="REFERENCES", help="One headline a line, or a file of articles.")

@@ -8,7 +8,17 @@ import sys
 
 import typer
 
-from flap.cli import checking, clusters, comparing, data, headlines, running, summaries, sweeps
+from flap.cli import (
+    checking,
+    clusters,
+    comparing,
+    data,
+    exporting,
+    headlines,
+    running,
+    summaries,
+    sweeps,
+)
 from flap.errors import InputError, StageError
 from flap.runtime.secrets import open_secrets
 
@@ -38,7 +48,7 @@ app.command()(checking.check)
 app.command()(headlines.headline)
 app.command()(headlines.fill)
 app.command()(headlines.calc)
-app.command()(headlines.export)
+app.command()(exporting.export)
 
 score = _group("Score any system's output.")
 score.command("summaries")(summaries.score)

@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ import flap
 from flap.cli.printing import AsJson, print_json, print_scores
 
 if TYPE_CHECKING:
+    from flap.pipelines.estimates.forecasts import Forecast
     from flap.pipelines.running import Plan
     from flap.store.runs import Run
 
@@ -19,6 +20,9 @@ Storage = Annotated[
     str, Option(metavar="PATH", help="A folder, or s3:// or gs://, for the stages and the runs.")
 ]
 Mlflow = Annotated[str | None, Option(metavar="URI", help="Also log to this MLflow store.")]
+Wandb = Annotated[
+    str | None, Option(metavar="PROJECT", help="Also log to this Weights & Biases project.")
+]
 Address = Annotated[
     str | None, Option(help="A Ray cluster. Default: RAY_ADDRESS, else an embedded Ray.")
 ]
@@ -37,43 +41,66 @@ def run(
     name: Annotated[str | None, Option(help="The run's folder. Default: the job's name.")] = None,
     address: Address = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Show the job, what is cached, and what it will take.")
+        bool, Option("--dry-run", help="Check the job, and show it and what it will take.")
     ] = False,
     force: Force = None,
     mlflow: Mlflow = None,
     as_json: AsJson = False,
+    wandb: Wandb = None,
 ) -> None:
     """Train and evaluate. Try `flap run quickstart`."""
     options = {"data": data, "storage": storage, "name": name, "force": force or ()}
     if dry_run:
         _print_plan(flap.plan(job, overrides or (), **options), as_json)
     else:
-        done = flap.run(job, overrides or (), address=address, mlflow=mlflow, **options)
+        done = flap.run(
+            job, overrides or (), address=address, mlflow=mlflow, wandb=wandb, **options
+        )
         _print_run(done, as_json)
 
 
 def _print_plan(plan: "Plan", as_json: bool) -> None:
     from flap.config.jobs import job_yaml
-    from flap.pipelines.estimates import describe
     from flap.pipelines.public_data import public_data
     from flap.store.locations import shown
 
+    forecast = plan.forecast()
     if as_json:
         job = plan.job.model_dump(mode="json")
-        stages = {"cached": plan.cached, "estimates": list(map(asdict, plan.estimates()))}
+        stages = {"cached": plan.cached, **forecast_json(forecast, plan.missing)}
         print_json({"job": job, "folder": shown(plan.folder), **stages})
         return
     # The rest is comments, so that the whole output is a job file.
     print(job_yaml(plan.job))
     for stage, cached in plan.cached.items():
         print(f"# {stage:<18} {'cached' if cached else 'to run'}")
-    for line in describe(plan.estimates()):
-        print(f"# {line}")
+    print_forecast(forecast)
     if name := public_data(plan.job):
         print(f"# It uses the public data set {name}, which it downloads once.")
     print(f"# The run's folder is {shown(plan.folder)}")
     if plan.missing:
         print(f"# Before it can run: {plan.missing}")
+
+
+def print_forecast(forecast: "Forecast") -> None:
+    from flap.pipelines.estimates import describe
+    from flap.pipelines.estimates.hours import describe_hours
+
+    for line in *describe(forecast.estimates), *describe_hours(forecast.time), *forecast.remarks:
+        print("#", *line.splitlines())
+
+
+def forecast_json(forecast: "Forecast", missing: str | None) -> dict[str, Any]:
+    time = forecast.time
+    is_known = time.stages or not time.not_counted
+    return {
+        "estimates": list(map(asdict, forecast.estimates)),
+        "hours": time.hours if is_known else None,
+        "gpu_hours": time.gpu_hours if is_known else None,
+        "time": asdict(time),
+        "remarks": forecast.remarks,
+        "missing": missing,
+    }
 
 
 def _print_run(run: "Run", as_json: bool) -> None:

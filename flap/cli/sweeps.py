@@ -6,7 +6,17 @@ from typer import Argument, Option
 
 import flap
 from flap.cli.printing import AsJson, print_json, print_scores
-from flap.cli.running import Address, Data, Force, Mlflow, Storage, short_path
+from flap.cli.running import (
+    Address,
+    Data,
+    Force,
+    Mlflow,
+    Storage,
+    Wandb,
+    forecast_json,
+    print_forecast,
+    short_path,
+)
 
 if TYPE_CHECKING:
     from flap.sweeps.planning import SweepPlan
@@ -33,6 +43,7 @@ def sweep(
     force: Force = None,
     mlflow: Mlflow = None,
     as_json: AsJson = False,
+    wandb: Wandb = None,
 ) -> None:
     """Search a job's settings on validation data. The same command resumes."""
     where = {"data": data, "storage": storage, "name": name, "force": force or ()}
@@ -40,7 +51,9 @@ def sweep(
         plan = flap.plan_sweep(space, overrides or (), **where)
         _print_plan(plan, as_json)
     else:
-        done = flap.sweep(space, overrides or (), address=address, mlflow=mlflow, **where)
+        done = flap.sweep(
+            space, overrides or (), address=address, mlflow=mlflow, wandb=wandb, **where
+        )
         _print_sweep(done, as_json)
 
 
@@ -48,10 +61,12 @@ def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
     from flap.store.locations import shown
     from flap.sweeps.space_files import space_yaml
 
+    forecast = plan.forecast()
     if as_json:
         settings = {name: getattr(plan, name).model_dump(mode="json") for name in ("space", "job")}
-        stages = {"shared": plan.shared, "per_trial": plan.per_trial}
-        print_json({**settings, "folder": shown(plan.folder), **stages, "due": plan.due})
+        stages = {"shared": plan.shared, "per_trial": plan.per_trial, "due": plan.due}
+        outlook = forecast_json(forecast, plan.missing)
+        print_json({**settings, "folder": shown(plan.folder), **stages, **outlook})
         return
     print(space_yaml(plan.space))
     for stage, cached in plan.shared.items():
@@ -59,7 +74,10 @@ def _print_plan(plan: "SweepPlan", as_json: bool) -> None:
     for stage in plan.per_trial:
         print(f"# {stage:<18} in each trial")
     print(f"# {len(plan.due)} of {plan.space.trial_count} trials are to run.")
+    print_forecast(forecast)
     print(f"# The sweep's folder is {shown(plan.folder)}")
+    if plan.missing:
+        print(f"# Before it can run: {plan.missing}")
 
 
 def _print_sweep(done: "Sweep", as_json: bool) -> None:

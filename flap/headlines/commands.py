@@ -26,7 +26,6 @@ from flap.models.prompts import Prompt
 from flap.models.settings import Subtask
 from flap.models.tokenizing import describe_cuts
 from flap.pipelines.progress import Progress
-from flap.store.runs import metrics_beside
 
 if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate
@@ -89,28 +88,6 @@ def fill(
     written = _complete(folder, kept, job, build_prompts("fill", rows, ranked, marked), quiet)
     fallbacks = ranked if settings.fallback else None
     return predicting.choose_answers(rows, written, settings.calculator, fallbacks)
-
-
-def export(run: File, destination: File, *, merge: bool = False) -> None:
-    """Write a run's language model as a Hugging Face folder, with a model card.
-
-    Args:
-        run: A finished run's folder or URI, or its `model/`.
-        destination: The folder to write.
-        merge: Write the whole model with the adapter merged in, not the adapter alone.
-    """
-    folder, kept = read_model(run)
-    if kept.system == "bart":
-        raise InputError(f"{run} has no adapter. {folder / BART} is a Hugging Face folder already.")
-    if kept.system == "ranker":
-        raise InputError(f"{run} has only a ranker, and no language model to export")
-    from flap.headlines.export import export_model
-
-    # The exported model has no calculator or ranker beside it, so the card gives its own accuracy.
-    shown = {}
-    for split, found in metrics_beside(run).items():
-        shown[f"accuracy on {found['rows']:,} {split} rows"] = found[f"{kept.system}_accuracy"]
-    export_model(folder / ADAPTER, Path(destination).expanduser(), merge, shown)
 
 
 def score_headlines(

@@ -1,29 +1,58 @@
-"""A trained adapter, or the merged model, as a standard Hugging Face folder."""
+"""What an export's card says of a model of articles, and an adapter's export without its run."""
 
 import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from types import SimpleNamespace
+from typing import TYPE_CHECKING
 
-from huggingface_hub import ModelCardData
-
-from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
+from flap.headlines.job import SYSTEMS
 from flap.headlines.prompting.prompts import fill_prompt, headline_prompt
-from flap.models.causal.language_model import (
-    AdapterInfo,
-    adapter_tokenizer,
-    load_merged,
-    plain_generation_config,
-    read_adapter_info,
-)
+from flap.headlines.stages.inference import ADAPTER, FILE, read_model
+from flap.models.settings import Subtask
+from flap.pipelines.exporting.card import CARD
+from flap.pipelines.exporting.folder import new_folder
+from flap.pipelines.exporting.standard import save_merged
+from flap.report.formats import markdown_table
+from flap.store.files import read_json
+
+if TYPE_CHECKING:
+    from flap.models.causal.language_model import AdapterInfo
 
 _PURPOSE = {
-    "fill": "fills the blank in a news headline with a number. It writes a rationale, a line "
-    "`CALCULATION: ...` and a line `ANSWER: ...`",
+    "fill": "fills the blank in a news headline with a number",
     "headline": "writes a headline with a number for a news article",
 }
+_COMPLETION = "It writes a rationale, a line `CALCULATION: ...` and a line `ANSWER: ...`."
+
+
+def usage(model: Path) -> list[str]:
+    if not (model / FILE).is_file():
+        return []
+    stored = read_json(model / FILE)
+    if isinstance(stored, dict) and stored.get("system", "ranker") not in SYSTEMS:
+        return ["Its model is a plug-in's, which only a job runs."]
+    _, kept = read_model(model)
+    paragraphs = [
+        f"It {_PURPOSE[kept.subtask]}.",
+        f"```sh\nflap {kept.subtask} FOLDER articles.csv\n```",
+    ]
+    if kept.system == "ranker":
+        return paragraphs
+    length, quantized = kept.bart_length, False
+    if (model / ADAPTER).is_dir():
+        from flap.models.causal.language_model import read_adapter_info
+
+        base = read_adapter_info(model / ADAPTER).model
+        length, quantized = base.max_length, base.quantize
+    return [
+        *paragraphs,
+        f"The language model's own accuracy is `{kept.system}_accuracy`. The other scores include"
+        " any calculator, choice among beams or ranker, which only flap applies.",
+        *_prompting(kept.subtask, length, kept.marked_candidates),
+        *["The adapter was trained on its base in 4 bits (NF4, double quantisation)."] * quantized,
+    ]
 
 
 def export_model(
@@ -33,26 +62,22 @@ def export_model(
     scores: Mapping[str, object] | None = None,
 ) -> None:
     """`destination` must be new or empty, and appears only when it is whole."""
+    from flap.models.causal.language_model import read_adapter_info
+
     info = read_adapter_info(adapter)
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise InputError(f"{destination}: already exists. Name a new or empty folder.")
-    if destination.resolve().is_relative_to(adapter.resolve()):
-        raise InputError(f"{destination}: lies inside the adapter's folder. Name another.")
-    try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=destination.resolve().parent) as temporary:
-            folder = Path(temporary) / "model"
-            if merge:
-                _save_merged(adapter, info, folder)
-            else:
-                shutil.copytree(adapter, folder)
-            (folder / "README.md").write_text(model_card(info, merge, scores), encoding="utf-8")
-            folder.replace(destination.resolve())
-    except OSError as error:
-        raise InputError(f"{destination}: {error.strerror or error}") from None
+    with new_folder(destination, adapter) as folder:
+        if merge:
+            save_merged(adapter, folder)
+        else:
+            shutil.copytree(adapter, folder, dirs_exist_ok=True)
+        (folder / CARD).write_text(model_card(info, merge, scores), encoding="utf-8")
 
 
-def model_card(info: AdapterInfo, merged: bool, scores: Mapping[str, object] | None = None) -> str:
+def model_card(
+    info: "AdapterInfo", merged: bool, scores: Mapping[str, object] | None = None
+) -> str:
+    from huggingface_hub import ModelCardData
+
     is_local = Path(info.model.name).exists()
     base = Path(info.model.name).name if is_local else info.model.name
     header = ModelCardData(
@@ -70,8 +95,7 @@ def model_card(info: AdapterInfo, merged: bool, scores: Mapping[str, object] | N
         "article. The licences of the base model and of the training data apply.",
         "## Use",
         _loading_advice(info, merged),
-        f"Prompt it as follows, without a chat template, within {info.model.max_length} tokens:",
-        f"```\n{_template(info)}\n```",
+        *_prompting(info.task, info.model.max_length, info.model.marked_candidates),
     ]
     for name, stage in info.stages.items():
         sections += [f"## {name.upper()}", _table("setting", stage)]
@@ -80,32 +104,27 @@ def model_card(info: AdapterInfo, merged: bool, scores: Mapping[str, object] | N
     return "\n\n".join(sections) + "\n"
 
 
-def _save_merged(adapter: Path, info: AdapterInfo, folder: Path) -> None:
-    tokenizer = adapter_tokenizer(adapter)
-    network = load_merged(info.model, adapter)
-    network.generation_config = plain_generation_config(tokenizer)
-    network.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-
-
-def _loading_advice(info: AdapterInfo, merged: bool) -> str:
+def _loading_advice(info: "AdapterInfo", merged: bool) -> str:
     if merged:
         return "Load this folder with `AutoModelForCausalLM.from_pretrained`."
     precision = " in 4 bits (NF4, double quantisation), as in training" * info.model.quantize
     return f"Load the base model{precision}, then this folder with `PeftModel.from_pretrained`."
 
 
-def _template(info: AdapterInfo) -> str:
+def _prompting(subtask: Subtask, length: int, candidates: int) -> list[str]:
     article = Article("{article}", masked_headline=f"{{headline with {BLANK}}}")
-    if info.task == "headline":
-        return headline_prompt(article).text
-    marked = [SimpleNamespace(calculation="{calculation}", answer="{answer}")]
-    return fill_prompt(article, marked * info.model.marked_candidates).text
+    marked = [SimpleNamespace(calculation="{calculation}", answer="{answer}")] * candidates
+    prompt = headline_prompt(article) if subtask == "headline" else fill_prompt(article, marked)
+    return [
+        f"Prompt it as follows, without a chat template, within {length} tokens:",
+        f"```\n{prompt.text}\n```",
+        *[_COMPLETION] * (subtask == "fill"),
+    ]
 
 
 def _table(title: str, values: Mapping[str, object]) -> str:
     def cell(value: object) -> str:
-        return f"{value:.4g}" if isinstance(value, float) else str(value).replace("|", r"\|")
+        return f"{value:.4g}" if isinstance(value, float) else str(value)
 
-    rows = (f"| {name} | {cell(value)} |" for name, value in values.items() if value is not None)
-    return "\n".join([f"| {title} | value |", "|---|---|", *rows])
+    rows = [[name, cell(value)] for name, value in values.items() if value is not None]
+    return markdown_table([title, "value"], rows)

@@ -2,15 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from flap.arguments import checked
 from flap.headlines import metrics
 from flap.headlines.article import OPERATORS
+from flap.headlines.export import usage
 from flap.headlines.job import HeadlineJob
 from flap.headlines.reading import read_articles, write_articles
 from flap.headlines.settings import HeadlineScoreSettings
-from flap.headlines.stages.counts import count_predictions, estimate_headlines, left_out_notes
+from flap.headlines.stages.checks import check_stages
+from flap.headlines.stages.counts import (
+    count_outputs,
+    count_predictions,
+    estimate_headlines,
+    left_out_notes,
+)
 from flap.headlines.stages.estimates import ESTIMATORS
 from flap.headlines.stages.families import FAMILIES
 from flap.headlines.stages.pipeline import headlines
@@ -36,7 +44,15 @@ def _score_names(job: HeadlineJob, experiment: Experiment) -> list[str]:
 def _comparison(subtask: Subtask, file: str, caption: str) -> Comparison:
     columns = headings(metrics.AGAINST_REFERENCES)
     counts, notes = partial(_recounted, subtask), partial(_notes, subtask)
-    return Comparison(file, caption, columns, "row", counts, estimate_headlines, notes)
+    outputs = partial(_counted, subtask)
+    return Comparison(file, caption, columns, "row", counts, estimate_headlines, notes, outputs)
+
+
+def _counted(subtask: Subtask, job: Any, articles: Path, lines: Sequence[str]) -> Counts | None:
+    if job.subtask != subtask:
+        return None
+    plain = [" ".join(line.split()) for line in lines]  # As a run's own are stored.
+    return count_outputs(subtask, articles, plain, HeadlineScoreSettings())
 
 
 def _recounted(subtask: Subtask, run: Run, job: Mapping[str, Any], split: str) -> Counts | None:
@@ -76,6 +92,9 @@ HEADLINES = Task(
         _comparison("fill", "fill", "Fill-in"),
     ),
     estimators=ESTIMATORS,
+    check=check_stages,
+    kept_examples="articles",
+    usage=usage,
     model_keys=("model.name", "bart.name"),
     secrets=lambda job: [job.teacher.api_key_variable] if job.teacher.url else [],
 )

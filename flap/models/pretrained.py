@@ -36,8 +36,12 @@ def without_warnings() -> Iterator[None]:
 
 def check_model(model: Pretrained, max_length: int, encoder: bool = False) -> None:
     """Refuse a model that is absent, gated, too short or of the wrong kind, without loading it."""
-    config = read_json(_folder(model) / "config.json")
-    if bool(config.get("is_encoder_decoder")) != encoder:
+    check_config(model, read_json(_folder(model) / "config.json"), max_length, encoder)
+
+
+def check_config(model: Pretrained, config: Any, max_length: int, encoder: bool = False) -> None:
+    only_encodes = config.get("model_type") in ("bert", "roberta", "distilbert", "xlm-roberta")
+    if only_encodes or bool(config.get("is_encoder_decoder")) != encoder:
         wanted = (
             "the baseline needs an encoder and a decoder"
             if encoder

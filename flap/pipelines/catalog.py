@@ -24,6 +24,9 @@ def experiment_of(job: Job) -> Experiment:
             raise InputError(f"predictions for {split}: score `valid` or `test`, with its examples")
         experiment.outputs.setdefault(f"predictions/{split}.txt", predictions)
         experiment.metrics.setdefault(split, [])
+    if "test" in experiment.predictions and (kind := Path(experiment.examples["test"].path).suffix):
+        kept = f"predictions/test.{task.kept_examples}{kind}"
+        experiment.outputs.setdefault(kept, experiment.examples["test"])
     for extension in added(job, Extension):
         with experiment.graph.made_by(extension.source):
             extension.add(job, experiment)

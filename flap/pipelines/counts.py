@@ -41,6 +41,8 @@ class Comparison:
     notes: Callable[[Mapping[str, Resampled], Sequence[Mapping[str, Any]]], list[str]] = (
         lambda first_rows, settings: []
     )
+    count_lines: Callable[[Any, Path, Sequence[str]], Counts | None] | None = None
+    """Scores a file of outputs, given a job, the file of its examples and a prediction for each."""
 
 
 def stored_counts(suffix: str) -> Callable[[Run, Mapping[str, Any], str], Counts | None]:

@@ -64,7 +64,20 @@ def with_metrics(job: Job, experiment: Experiment) -> Experiment:
 
 
 def read_measured(path: Path) -> Measured:
-    stored = read_versioned(path, FORMAT)
+    return _measured(read_versioned(path, FORMAT))
+
+
+def measure_lines(job: Job, metric: Metric, examples: Path, lines: Sequence[str]) -> Measured:
+    """As its stage would."""
+    task = task_of(job)
+    metric, settings = (
+        replace(metric, source=metric.source or task.source),
+        own_settings(job, metric),
+    )
+    return _measured(_score(metric, task.read_examples, examples, lines, settings))
+
+
+def _measured(stored: Mapping[str, Any]) -> Measured:
     name = stored["name"]
     values, samples = (np.array([stored[key]], np.float64) for key in ("value", "samples"))
     resampled = Resampled({name: values}, {name: samples}, stored["examples"])
@@ -80,8 +93,20 @@ def _measure(
     predictions: Path,
     settings: list[Any],
 ) -> None:
+    stored = _score(metric, read_examples, examples, read_lines(predictions), settings)
+    write_json(stage.out / MEASURED, {"format": FORMAT, **stored})
+    write_json(stage.out / "scores.json", {metric.name: stored["value"]})
+
+
+def _score(
+    metric: Metric,
+    read_examples: Callable[[Path], Sequence[Any]],
+    examples: Path,
+    lines: Sequence[str],
+    settings: Sequence[Any],
+) -> dict[str, Any]:
     assert metric.count
-    read, lines = read_examples(examples), read_lines(predictions)
+    read = read_examples(examples)
     if not lines or len(read) != len(lines):
         raise InputError(f"{metric.name}: {len(lines):,} predictions for {len(read):,} examples")
     counts = [
@@ -89,7 +114,7 @@ def _measure(
     ]
     found = estimate([_as_rows(metric, counts)], partial(_aggregate, metric, len(lines)))
     [value], [samples] = found.values[metric.name], found.samples[metric.name]
-    stored = {
+    return {
         "name": metric.name,
         "heading": metric.heading or metric.name,
         "description": metric.description,
@@ -101,8 +126,6 @@ def _measure(
         "value": _plain(value),
         "samples": list(map(_plain, samples)),
     }
-    write_json(stage.out / MEASURED, {"format": FORMAT, **stored})
-    write_json(stage.out / "scores.json", {metric.name: stored["value"]})
 
 
 def _as_rows(metric: Metric, counts: Sequence[Any]) -> Floats:

@@ -3,7 +3,7 @@
 import os
 import platform
 import shutil
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -15,6 +15,8 @@ from flap.errors import InputError
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.curves import write_missing_boards
 from flap.pipelines.estimates import Estimate, disk_needed, estimate
+from flap.pipelines.estimates.forecasts import Forecast, forecasting
+from flap.pipelines.estimates.speeds import SpeedRecorder
 from flap.pipelines.executor import Executor
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import cached_results
@@ -23,7 +25,7 @@ from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data, with_public_data
 from flap.pipelines.registry.lookup import added
 from flap.pipelines.registry.records import Entry
-from flap.pipelines.tracking import Tracker
+from flap.pipelines.tracking import Tracking
 from flap.report.content import StageTime
 from flap.report.page import write_report
 from flap.runtime.placement import Machine
@@ -49,6 +51,13 @@ class Plan:
         found = estimate(with_public_data(self.job))
         return [each for each in found if not self.cached.get(each.stage)]
 
+    def forecast(self) -> Forecast:
+        """Those estimates, and the hours. Data or a model that can't be used is an `InputError`."""
+        job = with_public_data(self.job)
+        to_run = [stage for stage, cached in self.cached.items() if not cached]
+        with forecasting(job, self.folder.parent) as forecaster:
+            return forecaster.of(job, experiment_of(job).graph, to_run)
+
 
 def plan(
     job: str | Path,
@@ -70,7 +79,8 @@ def plan(
         force: Stages to run again even if they are cached.
 
     Returns:
-        The resolved `job`, its `folder`, which stages are `cached`, and `estimates()`.
+        The resolved `job`, its `folder`, which stages are `cached`, and `estimates()`. Its
+        `forecast()` also checks the data and the models, and gives the hours.
     """
     settings, folder = _resolve(job, overrides, data, storage, name)
     experiment = _experiment(with_public_data(settings), force)
@@ -90,6 +100,7 @@ def run(
     address: str | None = None,
     quiet: bool = False,
     mlflow: str | None = None,
+    wandb: str | None = None,
 ) -> runs.Run:
     """Run a job. Ray starts only if a stage that isn't cached needs it.
 
@@ -103,6 +114,7 @@ def run(
         address: A Ray cluster's. Default: `RAY_ADDRESS`, else an embedded Ray.
         quiet: Show no progress.
         mlflow: The URI of an MLflow server to log to.
+        wandb: The Weights & Biases project to log to.
 
     Returns:
         The finished run, with its `folder`, `metrics` and `report`.
@@ -119,9 +131,11 @@ def run(
         executor = Executor(folder.parent, folder, settings.resources, progress, address, force)
         if settings.resources.gpus:
             executor.disk_bytes = lambda: disk_needed(estimate(settings))
-        tracker = mlflow and Tracker(mlflow, folder.name, settings.model_dump(mode="json"))
-        if tracker:
-            executor.on_points = stack.enter_context(tracker).add
+        trackers = Tracking(mlflow, wandb).begin(
+            stack, folder.name, settings.model_dump(mode="json")
+        )
+        speeds = SpeedRecorder()
+        executor.on_points = _to_each([speeds.add, *(tracker.add for tracker in trackers)])
         stack.enter_context(runs.logs_kept(folder))
         results = executor.run(experiment.graph)
         stages = {stage: [each.key, each.digest()] for stage, each in results.items()}
@@ -129,9 +143,18 @@ def run(
         if not runs.is_current(folder, fingerprint):
             with progress.waiting("report"):
                 _write_run(folder, settings, experiment, results, fingerprint, executor.machines)
-        if tracker:
+        speeds.save(folder, settings, experiment, results, executor.machines)
+        for tracker in trackers:
             tracker.add_run(runs.Run(folder), results)
     return runs.Run(folder)
+
+
+def _to_each(listeners: Sequence[Callable[..., None]]) -> Callable[..., None]:
+    def tell(*news: object) -> None:
+        for listener in listeners:
+            listener(*news)
+
+    return tell
 
 
 def _resolve(

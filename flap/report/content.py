@@ -1,9 +1,10 @@
 """What a report shows, as plain data that suits any task. Every string is text, never markup."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Verdict = Literal["supported", "contradicted", "doubtful", "unverifiable"]
 """Doubtful is a contradiction that rests on an uncertain reading."""
@@ -52,6 +53,33 @@ class ScoreTable:
     @property
     def groups(self) -> list[tuple[str, list[ScoreRow]]]:
         return [(name, list(rows)) for name, rows in groupby(self.rows, lambda row: row.group)]
+
+
+@dataclass(frozen=True)
+class Differences:
+    """The settings in which runs differ."""
+
+    runs: Sequence[str]
+    settings: Mapping[str, Mapping[str, Any]]
+    """By key, then by run. A run that has no such key is left out."""
+    caption: str = "Settings that differ"
+    file: str = "settings"
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """Each key, then its values as they would be typed."""
+
+        def text(value: Any) -> str:
+            return (
+                value
+                if isinstance(value, str)
+                else json.dumps(value, ensure_ascii=False, default=str)
+            )
+
+        return [
+            [key, *(text(values[run]) if run in values else "n/a" for run in self.runs)]
+            for key, values in self.settings.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -176,3 +204,4 @@ class Report:
     examples: Sequence[Example] = ()
     """A few, all written out. They need no script, and they print."""
     browser: Browser | None = None
+    differences: Differences | None = None

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from flap.report.content import Score, ScoreRow, ScoreTable
+from flap.report.content import Differences, Score, ScoreRow, ScoreTable
 from flap.report.statistics import CONFIDENCE
 
 SIGNIFICANCE = 0.05
@@ -67,30 +67,16 @@ def as_markdown(table: ScoreTable) -> str:
 
 def as_latex(table: ScoreTable) -> str:
     """A `table*` that needs no package. With graphicx, a wide one shrinks to fit the page."""
-    lines = [
-        r"\begin{table*}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        r"\sbox0{%",
-        rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
-        r"\hline",
-        _latex_line(["", *map(_latex, table.columns)]),
-    ]
+    lines = [_latex_line(["", *map(_latex, table.columns)])]
     for group, rows in table.groups:
         lines.append(r"\hline")
         if group:
             span = len(table.columns) + 1
             lines.append(rf"\multicolumn{{{span}}}{{l}}{{\textbf{{{_latex(group)}}}}} \\")
         lines += [line for row in rows for line in _latex_row(row)]
-    caption = _latex(f"{table.caption}. {_footnote(table)}")
-    lines += [
-        r"\hline",
-        r"\end{tabular}}",
-        _SHRINK,
-        r"\usebox0",
-        rf"\caption{{{caption}}}",
-        r"\end{table*}",
-    ]
-    return "\n".join(lines) + "\n"
+    return _latex_table(
+        f"l{'r' * len(table.columns)}", lines, f"{table.caption}. {_footnote(table)}"
+    )
 
 
 def as_csv(table: ScoreTable) -> str:
@@ -110,6 +96,55 @@ def as_records(table: ScoreTable) -> Iterator[dict[str, Any]]:
                 low, high = score.interval or (None, None)
                 figures = (score.value, low, high, score.spread, score.p_value)
                 yield dict(zip(FIELDS, (*about, *figures), strict=True))
+
+
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    def cell(text: str) -> str:
+        """An underscore inside a word is plain, and keys are easier to read without a backslash."""
+        return re.sub(r"(?<=[^\W_])\\_(?=[^\W_])", "_", _markdown(text))
+
+    lines = [map(cell, header), [":--"] * len(header), *(map(cell, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def differences_as_markdown(table: Differences) -> str:
+    return f"**{table.caption}**\n\n{markdown_table(['', *table.runs], table.rows)}\n"
+
+
+def differences_as_csv(table: Differences) -> str:
+    def cell(text: str) -> str:
+        return text if re.fullmatch(r"-\d[\d.]*(e-?\d+)?", text) else _csv_cell(text)
+
+    buffer = io.StringIO()
+    rows = [["setting", *table.runs], *table.rows]
+    csv.writer(buffer, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return buffer.getvalue()
+
+
+def differences_as_latex(table: Differences) -> str:
+    header, *rows = (
+        _latex_line([f"{{{_latex(cell)}}}" for cell in row])
+        for row in (["", *table.runs], *table.rows)
+    )
+    return _latex_table("l" * (1 + len(table.runs)), [header, r"\hline", *rows], table.caption)
+
+
+def _latex_table(columns: str, body: Sequence[str], caption: str) -> str:
+    lines = [
+        r"\begin{table*}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\sbox0{%",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}}",
+        _SHRINK,
+        r"\usebox0",
+        rf"\caption{{{_latex(caption)}}}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def _footnote(table: ScoreTable) -> str:

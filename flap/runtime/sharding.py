@@ -7,6 +7,7 @@ import ray
 from ray.util import ActorPool
 
 from flap.errors import InputError, StageError
+from flap.runtime.notices import send_warnings_to
 from flap.runtime.stage import CPU_WORKER_ENVIRONMENT, Stage, prepare_worker
 from flap.runtime.waiting import get_unless_stopped
 
@@ -20,14 +21,16 @@ class _Worker:
     def __init__(self, device: str, threads: int) -> None:
         self._place = device, threads
         self._function: Callable[[Any], Any] | None = None
+        self._warnings: dict[str, None] = {}
+        send_warnings_to(self._warnings.setdefault)
 
-    def run(self, stored_load: list[Any], index: int, batch: Any) -> tuple[int, Any]:
+    def run(self, stored_load: list[Any], index: int, batch: Any) -> tuple[int, Any, list[str]]:
         # Loaded here, because an error in __init__ would reach the driver as a dead actor.
         if self._function is None:
             inputs, load = stored_load
             prepare_worker(ray.get(inputs))
             self._function = ray.get(load)(*self._place)
-        return index, self._function(batch)
+        return index, self._function(batch), list(self._warnings)
 
 
 def map_batches(
@@ -57,7 +60,8 @@ def map_batches(
             pool.submit(lambda actor, each: actor.run.remote(stored_load, *each), numbered)
         for done in range(len(batches)):
             stage.report(done, len(batches), {})
-            index, output = get_unless_stopped(pool.get_next_unordered, stage)
+            index, output, warnings = get_unless_stopped(pool.get_next_unordered, stage)
+            stage.warn(*warnings)
             outputs[index] = output
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, InputError | StageError):

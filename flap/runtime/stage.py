@@ -24,6 +24,7 @@ _MALLOC = {
     "tcache_count": 0,
     "mxfast": 0,
 }
+_MOST_WARNINGS = 20
 CPU_WORKER_ENVIRONMENT = {
     "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())
 }
@@ -52,6 +53,17 @@ class Stage:
     """The files that it takes from earlier stages, and their checksums."""
     raise_if_stopped: Callable[[], None] = lambda: None
     """For long work on the driver to call now and then, unless it calls `report`."""
+    _warned: set[str] = field(default_factory=set)
+
+    def warn(self, *texts: str) -> None:
+        """Tell the user at once, and in the report. Several workers' same warning shows once."""
+        for text in texts:
+            if len(self._warned) >= _MOST_WARNINGS and text not in self._warned:
+                text = f"Only the first {_MOST_WARNINGS} of its workers' warnings are shown."
+            if text not in self._warned:
+                self._warned.add(text)
+                self.show_status(text)
+                self.note(text)
 
     def show_status(self, text: str) -> None:
         """Tell the user something about this attempt only."""

@@ -17,6 +17,7 @@ from ray.util.queue import Queue
 
 from flap.errors import InputError, StageError
 from flap.runtime.cluster import on_this_node
+from flap.runtime.notices import send_warnings_to
 from flap.runtime.private_apis import abort_training, controller_announcer
 from flap.runtime.process_group import process_group_config
 from flap.runtime.stage import CPU_WORKER_ENVIRONMENT, Stage, Worker, prepare_worker
@@ -113,6 +114,7 @@ def _post(mailbox: Mailbox, *message: Any) -> None:
 
 def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Mailbox) -> None:
     """An error that starting again would only meet again goes to the driver, not to Train."""
+    send_warnings_to(lambda text: mailbox.put(("warn", text)))
     try:
         prepare_worker(stage.inputs)
         worker = _take_place(stage)

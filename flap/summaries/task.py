@@ -7,13 +7,16 @@ from flap.pipelines.experiment import Experiment
 from flap.pipelines.registry.records import Task
 from flap.store.locations import fetched
 from flap.summaries.contradictions import CONTRADICTED
+from flap.summaries.export import usage
 from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, METRICS, OF_PRETRAINING, SELECTOR_HEADINGS
 from flap.summaries.scores import aggregate
 from flap.summaries.selector.model import aggregate_selections
+from flap.summaries.stages.checks import check_stages
 from flap.summaries.stages.estimates import ESTIMATORS
 from flap.summaries.stages.families import FAMILIES
 from flap.summaries.stages.pipeline import summaries
+from flap.summaries.stages.scoring import count_summaries
 from flap.summaries.stages.variants import BY_SEASON, ROWS
 
 
@@ -55,7 +58,13 @@ SUMMARIES = Task(
     main_scores=("bleu", "cs_f1", "selector_f1"),
     comparisons=(
         Comparison(
-            "summaries", "Summaries", HEADINGS, "game", stored_counts(COUNTS), summing(aggregate)
+            "summaries",
+            "Summaries",
+            HEADINGS,
+            "game",
+            stored_counts(COUNTS),
+            summing(aggregate),
+            count_lines=count_summaries,
         ),
         Comparison(
             "selectors",
@@ -67,6 +76,8 @@ SUMMARIES = Task(
         ),
     ),
     estimators=ESTIMATORS,
+    check=check_stages,
+    usage=usage,
     file_keys=("data.path", "data.summaries", "data.season"),
     model_keys=("model.pretrained",),
 )

@@ -1,16 +1,18 @@
 """Planning a sweep: every check, and what is left to do. It needs no Ray and writes nothing."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from flap.config.settings import Job
+from flap.pipelines.estimates.forecasts import Forecast
 from flap.pipelines.graph import cached_results
-from flap.pipelines.public_data import with_public_data
+from flap.pipelines.public_data import public_data, with_public_data
 from flap.pipelines.running import check_force
 from flap.store import runs
 from flap.store.files import file_digest, json_digest
 from flap.store.locations import absolute
+from flap.sweeps.forecasts import forecast_sweep
 from flap.sweeps.objectives import signal_of
 from flap.sweeps.records import SweepFolder, Trial, sweep_folder
 from flap.sweeps.space_files import find_space, load_space
@@ -30,6 +32,17 @@ class SweepPlan:
     per_trial: list[str]
     due: list[int]
     """The numbers of the trials that are still to run."""
+    missing: str | None = None
+    """Why the sweep can't be run yet."""
+    trials: list[Trial] = field(default_factory=list)
+    """Those on record."""
+
+    def forecast(self) -> Forecast:
+        """The hours. Data or a model that can't be used is an `InputError`."""
+        ran = [trial for trial in self.trials if trial.state in ("finished", "stopped")]
+        seconds = [trial.seconds for trial in ran if trial.seconds]
+        storage, due = self.folder.parent, len(self.due)
+        return forecast_sweep(self.space, self.job, storage, self.shared, due, seconds)
 
 
 @dataclass(frozen=True)
@@ -64,8 +77,10 @@ def prepare(
     afresh = any(stage in in_trials for stage in force)
     cached = cached_results(found.shared, root, force)
     shared = {node.name: node.name in cached for node in found.shared.nodes}
-    due = due_trials([] if afresh else folder.trials(), space.trial_count)
-    plan = SweepPlan(space, job, folder.path, shared, list(found.own), due)
+    trials = [] if afresh else folder.trials()
+    due = due_trials(trials, space.trial_count)
+    missing = None if public_data(job) else found.experiment.missing
+    plan = SweepPlan(space, job, folder.path, shared, list(found.own), due, missing, trials)
     return Prepared(plan, found, folder, afresh)
 
 

@@ -16,7 +16,7 @@ from flap.pipelines.graph import outline
 from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data
 from flap.pipelines.running import run
-from flap.pipelines.tracking import Tracker
+from flap.pipelines.tracking import Tracking
 from flap.runtime.placement import share_cluster
 from flap.store import runs
 from flap.store.datasets import fetch
@@ -67,7 +67,8 @@ def plan_sweep(
         force: Stages to run again even if they are cached.
 
     Returns:
-        The resolved `space` and `job`, the `shared` stages, and the trials that are `due`.
+        The resolved `space` and `job`, the `shared` stages, and the trials that are `due`. Its
+        `forecast()` checks the data and the models, and gives the hours.
     """
     return prepare(str(space), override_list(overrides), data, storage, name, force).plan
 
@@ -83,6 +84,7 @@ def sweep(
     address: str | None = None,
     quiet: bool = False,
     mlflow: str | None = None,
+    wandb: str | None = None,
 ) -> Sweep:
     """Search a job's settings on validation data. The same call goes on after an interruption.
 
@@ -96,6 +98,7 @@ def sweep(
         address: A Ray cluster's. Default: `RAY_ADDRESS`, else an embedded Ray.
         quiet: Show no progress.
         mlflow: The URI of an MLflow server to log to.
+        wandb: The Weights & Biases project to log to.
 
     Returns:
         The `trials`, the `best` of them, its `run` with scores on test, and the `report`.
@@ -108,18 +111,17 @@ def sweep(
     with ExitStack() as stack:
         plan = prepared.plan
         stack.enter_context(runs.logs_kept(plan.folder))
-        tracker = mlflow and Tracker(mlflow, plan.folder.name, plan.space.model_dump(mode="json"))
-        if tracker:
-            stack.enter_context(tracker)
-        done = _sweep(prepared, force, address, quiet, mlflow)
-        if tracker:
+        tracking = Tracking(mlflow, wandb)
+        trackers = tracking.begin(stack, plan.folder.name, plan.space.model_dump(mode="json"))
+        done = _sweep(prepared, force, address, quiet, tracking)
+        for tracker in trackers:
             tracker.add_trials(done.trials)
             tracker.add_run(done.run, {})
     return done
 
 
 def _sweep(
-    prepared: Prepared, force: Collection[str], address: str | None, quiet: bool, mlflow: str | None
+    prepared: Prepared, force: Collection[str], address: str | None, quiet: bool, tracking: Tracking
 ) -> Sweep:
     plan, folder = prepared.plan, prepared.folder
     if prepared.survey.experiment.missing:
@@ -147,7 +149,8 @@ def _sweep(
         force=stages.intersection(force, prepared.survey.final),
         address=address,
         quiet=quiet,
-        mlflow=mlflow,
+        mlflow=tracking.mlflow,
+        wandb=tracking.wandb,
     )
     write_sweep_report(folder, plan, trials, winner)
     leaders = front(trials, plan.space.metric, plan.job)

@@ -48,7 +48,31 @@ def test_runs_are_tested_against_the_first_and_seeds_are_pooled(command, make_ru
     assert (rows["a"]["p_value"], rows["a"]["spread"]) == (None, None)
     assert rows["b, c"]["p_value"] < 0.01
     assert rows["b, c"]["spread"] == pytest.approx(1250**0.5)
-    assert "b differs from a in selector.depth=5." in command("report", *folders)[1]
+    settings = {name: row["settings"] for name, row in rows.items()}
+    assert settings == {"a": {"seed": 1, "selector.depth": 2}, "b, c": {"selector.depth": 5}}
+    table = "| seed | 1 | 1 | 2 |\n| selector.depth | 2 | 5 | 5 |\n"
+    assert command("report", *folders)[1].endswith(f"| :-- | :-- | :-- | :-- |\n{table}\n")
+
+
+def test_differing_settings_stay_text_in_every_format(command, make_run, tmp_path):
+    folders = make_run("a", 1, note="=<b>_|&", bonus=-0.5), make_run("b", 2, bonus=1)
+    assert command("report", *folders, "--out", "out")[0] == 0
+    for file, expected in {
+        "report.html": "<td>=&lt;b&gt;_|&amp;</td><td>n/a</td>",
+        "settings.html": "<td>=&lt;b&gt;_|&amp;</td>",
+        "settings.csv": "setting,a,b\nbonus,-0.5,1\nnote,'=<b>_|&,n/a\n",
+        "settings.md": r"| note | =\<b\>\_\|\& | n/a |",
+        "settings.tex": r"{=\textless{}b\textgreater{}\_\textbar{}\&} & {n/a}",
+    }.items():
+        assert expected in (tmp_path / "out" / file).read_text()
+
+
+def test_a_key_that_an_earlier_release_lacked_has_its_default(command, make_run):
+    old = make_run("old", 1, task="summaries")
+    same = make_run("same", 1, task="summaries", model={"primed": False})
+    assert "Settings that differ" not in command("report", old, same)[1]
+    primed = make_run("primed", 1, task="summaries", model={"primed": True})
+    assert "| model.primed | false | true |" in command("report", old, primed)[1]
 
 
 def test_a_repeat_with_the_same_seed_is_not_another_seed(command, make_run):

@@ -21,9 +21,19 @@ from flap.store.files import file_digest
 def count_predictions(
     subtask: Subtask, articles: Path, predictions: Path, settings: HeadlineScoreSettings
 ) -> Counts:
-    rows, lines = read_articles(articles), read_lines(predictions)
+    return count_outputs(subtask, articles, read_lines(predictions), settings, predictions)
+
+
+def count_outputs(
+    subtask: Subtask,
+    articles: Path,
+    lines: Sequence[str],
+    settings: HeadlineScoreSettings,
+    source: object = "outputs",
+) -> Counts:
+    rows = read_articles(articles)
     if len(rows) != len(lines):
-        raise InputError(f"{predictions}: {len(lines):,} lines for {len(rows):,} articles")
+        raise InputError(f"{source}: {len(lines):,} lines for {len(rows):,} articles")
     columns, matrix = as_matrix(count_lines(subtask, rows, lines, settings))
     return Counts(f"{subtask} {file_digest(articles)}", matrix, columns)
 

@@ -1,4 +1,4 @@
-"""What training on articles will take."""
+"""What training and decoding on articles will take."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -27,12 +27,17 @@ from flap.pipelines.estimates.examples import (
     sample_of,
 )
 from flap.pipelines.estimates.training import (
+    Decoding,
     Estimate,
     Estimator,
     Planned,
+    cut_to,
     under_deepspeed,
+    when_decoding,
     with_footprint,
+    with_work,
 )
+from flap.pipelines.estimates.work import Work, training_work
 from flap.pipelines.graph import Recipe
 from flap.store.pretrained import Pretrained
 
@@ -132,7 +137,18 @@ def _lora(stage: Planned, found: Estimate) -> Estimate:
     completion = min(max(each.target for each in sample), model.max_length)
     rows = plan_batches(1, settings, stage.workers, seed=0).micro_batch_size
     batch = MicroBatch(rows, min(prompt, model.max_length - completion), completion)
-    return with_footprint(
+
+    def work() -> Work:
+        is_dpo = stage.node.recipe is models.dpo
+        recompute = settings.activation_checkpointing
+        # Forward, backward through frozen weights, forward again, and DPO's reference.
+        cost = 2 + (found.gpu if recompute is None else recompute) + is_dpo
+        seen = settings.epochs * (examples.held_out if is_dpo else examples.count)
+        fitted = [each._replace(source=min(each.source, batch.source)) for each in sample]
+        shape = find_shape(source, Causal)
+        return training_work(shape, fitted, seen * (1 + is_dpo), seen / rows, cost)
+
+    found = with_footprint(
         found,
         lambda: lora_footprint(
             find_shape(source, Causal),
@@ -144,6 +160,27 @@ def _lora(stage: Planned, found: Estimate) -> Estimate:
             stage.workers,
         ),
     )
+    return with_work(found, work)
+
+
+def _completions(stage: Planned, found: Estimate) -> Estimate:
+    inputs, data = stage.node.inputs, stage.inputs_of(article_data.articles)
+    is_bart, search = "bart_length" in inputs, inputs.get("settings")
+    if "untuned" in inputs:
+        source = inputs["model"]
+    else:
+        source = stage.inputs_of(models.bart if is_bart else models.sft)["source"]
+    examples = stage.examples(article_examples, data, source)
+    sample = examples.sample if "untuned" in inputs else _as_prompted(stage, examples.sample)
+    if most := search.max_new_tokens if search else inputs["max_new_tokens"]:
+        sample = cut_to(sample, most)
+    limit = getattr(data["limit"], Path(inputs["articles"].path).stem) or _SEMEVAL_ROWS
+    rows = stage.rows(inputs["articles"]) or min(round(_SEMEVAL_ROWS * HELD_OUT_SHARE), limit)
+
+    def shape() -> Bart | Causal:
+        return find_shape(source, Bart) if is_bart else find_shape(source, Causal)
+
+    return when_decoding(stage, found, shape, sample, rows, search.candidates if search else 1)
 
 
 def _as_prompted(stage: Planned, sample: Sequence[Lengths]) -> list[Lengths]:
@@ -162,4 +199,6 @@ ESTIMATORS: dict[Recipe, Estimator] = {
     models.bart: _bart_baseline,
     models.sft: _lora,
     models.dpo: _lora,
+    models.mistakes: Decoding(_completions),
+    models.predict: Decoding(_completions),
 }

@@ -1,4 +1,4 @@
-"""What a job's training will take: steps, memory and disk, known before it starts."""
+"""What a job will take: steps, memory, disk and hours, known before it starts."""
 
 from flap.pipelines.estimates.stages import estimate
 from flap.pipelines.estimates.totals import describe, disk_needed

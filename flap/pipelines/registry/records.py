@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from flap.config.settings import Job, Settings
 from flap.pipelines.counts import Comparison
 from flap.pipelines.experiment import Experiment
-from flap.pipelines.graph import Part, Recipe
+from flap.pipelines.graph import Node, Part, Recipe
 from flap.store.files import read_json, write_json
 
 if TYPE_CHECKING:
@@ -119,6 +119,15 @@ class Task(Entry):
     main_scores: Sequence[str] = ()
     comparisons: Sequence[Comparison] = ()
     estimators: Mapping[Recipe, "Estimator"] = field(default_factory=dict)
+    check: Callable[[Sequence[Node]], None] = lambda stages: None
+    """For a dry run: raise `InputError` if these stages' inputs won't do, as a wrong kind of model.
+
+    That the examples and the models' files can be read is checked for every task.
+    """
+    kept_examples: str = "examples"
+    """The run keeps its test split as `predictions/test.NAME.SUFFIX`, to score other outputs."""
+    usage: Callable[[Path], Sequence[str]] = lambda model: []
+    """For an export's card: paragraphs on how to use a `model/`. Empty for another task's."""
 
     file_keys: Sequence[str] = ("data.path",)
     """The keys that name files, which `flap submit` sends."""

@@ -1,9 +1,10 @@
-"""What training on games will take."""
+"""What training and decoding on games will take."""
 
 import math
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from flap.games.game import Game
@@ -21,12 +22,15 @@ from flap.pipelines.estimates.examples import (
     sample_of,
 )
 from flap.pipelines.estimates.training import (
+    Decoding,
     Estimate,
     Estimator,
     Planned,
+    cut_to,
     under_deepspeed,
+    when_decoding,
 )
-from flap.pipelines.graph import Recipe
+from flap.pipelines.graph import Part, Recipe
 from flap.store.pretrained import Pretrained
 from flap.summaries.cells.references import REFERENCES
 from flap.summaries.generator.table import TableEncoder, table_rows
@@ -38,7 +42,7 @@ from flap.summaries.plans.search import BEAMS_AT_ONCE
 from flap.summaries.plans.sentences import read_summary
 from flap.summaries.questions import MOST_PLAYERS
 from flap.summaries.stages import data as game_data
-from flap.summaries.stages import generator, plans
+from flap.summaries.stages import decoding, generator, plans
 from flap.summaries.stages.data import read_splits
 
 _SAMPLED_GAMES = 48
@@ -48,11 +52,13 @@ _NAME_TOKENS = {"text": 4, "cells": 1}
 _ANSWER_TOKENS = 16
 # RotoWire's size, with lengths that have the mean and the range of a part of it.
 _ROTOWIRE_GAMES = 3398
+_ROTOWIRE_SCORED_GAMES = 728
 _ROTOWIRE = {
     "text": [Lengths(500, 200), Lengths(580, 300), Lengths(610, 360), Lengths(700, 570)],
     "cells": [Lengths(400, 30), Lengths(470, 60), Lengths(500, 70), Lengths(600, 150)],
 }
 _ROTOWIRE_SENTENCES_A_GAME = 5
+_PLANNED_SENTENCES_A_GAME = 15
 _ROTOWIRE_SENTENCES = [Lengths(12, 12), Lengths(20, 18), Lengths(26, 24), Lengths(45, 45)]
 
 
@@ -106,8 +112,7 @@ def _training_games(data: Mapping[str, Any]) -> tuple[int, list[Game], str]:
 def _generator(stage: Planned, found: Estimate) -> Estimate:
     base = stage.inputs_of(generator.pretrained_base, generator.new_base)
     model, target = base.get("source") or base["settings"], base["target"]
-    settings = stage.node.inputs["settings"]
-    examples = stage.examples(game_examples, stage.inputs_of(game_data.games), target, model)
+    settings, examples = stage.node.inputs["settings"], _tables(stage, base)
     if stage.node.recipe is generator.pretrain:
         shared = min(settings.questions_per_encoding, settings.questions_per_table)
         beside = _QUESTION_TOKENS[target]
@@ -122,34 +127,73 @@ def _generator(stage: Planned, found: Estimate) -> Estimate:
         ]
         count = examples.count * math.ceil(settings.questions_per_table / shared)
         examples, beams, written = replace(examples, count=count, sample=asked), 1, _ANSWER_TOKENS
+        validated = 0  # Its few short answers are nothing beside its training.
     else:
         beams, written = settings.validation.beams, settings.validation.max_length
+        validated = beams * _validation_games(stage)
     longest = max(each.source for each in examples.sample)
+    at_once = MicroBatch(stage.resources.decode_batch * beams, longest, written)
+    return under_deepspeed(
+        stage, found, examples, partial(_generator_shape, base), at_once, validated
+    )
 
-    def shape() -> Bart:
-        plain = find_shape(model, Bart) if isinstance(model, Pretrained) else new_shape(model)
-        added = len(INPUT_TOKENS) + (len(REFERENCES) if target == "cells" else 0)
-        trim = base.get("trim", Trim()).model_dump(exclude={"vocabulary"}, exclude_none=True)
-        return plain.model_copy(update={"vocab_size": plain.vocab_size + added, **trim})
 
-    decoding = MicroBatch(stage.resources.decode_batch * beams, longest, written)
-    return under_deepspeed(stage, found, examples, shape, decoding)
+def _summaries(stage: Planned, found: Estimate) -> Estimate:
+    base = stage.inputs_of(generator.pretrained_base, generator.new_base)
+    search, games = stage.node.inputs["settings"], _games_in(stage, stage.node.inputs["games"])
+    sample = cut_to(_tables(stage, base).sample, search.max_length, search.min_length)
+    return when_decoding(stage, found, partial(_generator_shape, base), sample, games, search.beams)
+
+
+def _tables(stage: Planned, base: Mapping[str, Any]) -> Examples:
+    model = base.get("source") or base["settings"]
+    return stage.examples(game_examples, stage.inputs_of(game_data.games), base["target"], model)
+
+
+def _generator_shape(base: Mapping[str, Any]) -> Bart:
+    plain = _base_shape(base)
+    added = len(INPUT_TOKENS) + (len(REFERENCES) if base["target"] == "cells" else 0)
+    return plain.model_copy(update={"vocab_size": plain.vocab_size + added})
 
 
 def _plan_writer(stage: Planned, found: Estimate) -> Estimate:
     base = stage.inputs_of(plans.plan_pretrained_base, plans.plan_new_base)
-    most = stage.inputs_of(plans.plan_examples)["most"]
-    examples = stage.examples(sentence_examples, stage.inputs_of(game_data.games), most)
-
-    def shape() -> Bart:
-        if "source" not in base:
-            return new_shape(base["settings"])
-        return _trimmed(find_shape(base["source"], Bart), base["trim"])
-
-    search = stage.node.inputs["settings"].validation
+    examples, search = _sentences(stage), stage.node.inputs["settings"].validation
     longest = max(each.source for each in examples.sample)
-    decoding = MicroBatch(BEAMS_AT_ONCE, longest, search.max_length)
-    return under_deepspeed(stage, found, examples, shape, decoding)
+    at_once = MicroBatch(BEAMS_AT_ONCE, longest, search.max_length)
+    validated = search.beams * _ROTOWIRE_SENTENCES_A_GAME * _validation_games(stage)
+    return under_deepspeed(stage, found, examples, partial(_base_shape, base), at_once, validated)
+
+
+def _planned_summaries(stage: Planned, found: Estimate) -> Estimate:
+    base = stage.inputs_of(plans.plan_pretrained_base, plans.plan_new_base)
+    search, games = stage.node.inputs["settings"], _games_in(stage, stage.node.inputs["games"])
+    sample = cut_to(_sentences(stage).sample, search.max_length)
+    rows, at_once = games * _PLANNED_SENTENCES_A_GAME, max(1, BEAMS_AT_ONCE // search.beams)
+    shape = partial(_base_shape, base)
+    return when_decoding(stage, found, shape, sample, rows, search.beams, at_once)
+
+
+def _sentences(stage: Planned) -> Examples:
+    most = stage.inputs_of(plans.plan_examples)["most"]
+    return stage.examples(sentence_examples, stage.inputs_of(game_data.games), most)
+
+
+def _games_in(stage: Planned, split: Part) -> int:
+    limit = stage.inputs_of(game_data.games)["limit"] or sys.maxsize
+    return stage.rows(split) or min(_ROTOWIRE_SCORED_GAMES, limit)
+
+
+def _validation_games(stage: Planned) -> int:
+    seen = stage.node.inputs.get("games") or stage.inputs_of(plans.plan_examples)["games"]
+    most = stage.node.inputs["settings"].validation_games or sys.maxsize
+    return min(_games_in(stage, seen["valid"]), most)
+
+
+def _base_shape(base: Mapping[str, Any]) -> Bart:
+    if "source" not in base:
+        return new_shape(base["settings"])
+    return _trimmed(find_shape(base["source"], Bart), base["trim"])
 
 
 def _trimmed(shape: Bart, trim: Trim) -> Bart:
@@ -162,4 +206,7 @@ ESTIMATORS: dict[Recipe, Estimator] = {
     generator.pretrain: _generator,
     generator.finetune: _generator,
     plans.plan_finetune: _plan_writer,
+    decoding.decode: Decoding(_summaries),
+    decoding.draft: Decoding(_summaries),
+    plans.plan_decode: Decoding(_planned_summaries),
 }

@@ -1,5 +1,6 @@
 """Stages that score one split's summaries: beside the template, or by minimum length."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from flap.facts.claims import CHECKER_VERSION
 from flap.facts.fixing import fix_text
 from flap.files.text import read_lines
 from flap.games.reading import read_games
-from flap.pipelines.counts import COUNTS, write_counts
+from flap.pipelines.counts import COUNTS, Counts, write_counts
 from flap.pipelines.graph import recipe
 from flap.report.statistics import Aggregate, Floats, bootstrap_intervals
 from flap.runtime.stage import Stage
@@ -58,7 +59,7 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
                 continue
             counts = summary_counts(split, lines, stated=stated, reference=reference)
             if system == "model":
-                basis = json_digest([file_digest(games), signature(), reference])
+                basis = _basis(games, reference)
                 write_counts(stage.out / (TUPLE_COUNTS if suffix else COUNTS), basis, counts)
             table[system + suffix] = with_intervals(counts, aggregate)
     for system in "model", "template":
@@ -70,6 +71,17 @@ def score(stage: Stage, games: Path, texts: Path, tuples: Path | None) -> None:
             table[system][key] |= figures
     write_json(stage.out / "scores.json", _metrics(table))
     write_json(stage.out / "table.json", table)
+
+
+def count_summaries(job: object, games: Path, lines: Sequence[str]) -> Counts:
+    """What `score` stores for a model's texts."""
+    split = read_games(games)
+    reference = [stated_records(game, game.summary or "") for game in split]
+    return Counts(_basis(games, reference), summary_counts(split, lines, reference=reference))
+
+
+def _basis(games: Path, reference: object) -> str:
+    return json_digest([file_digest(games), signature(), reference])
 
 
 def with_intervals(counts: Floats, scores_of: Aggregate) -> dict[str, Any]:

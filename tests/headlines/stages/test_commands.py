@@ -61,7 +61,7 @@ def test_a_bad_row_is_named(cli, ranked, tmp_path, row, message):
 
 def test_the_wrong_kind_of_run_is_refused(cli, ranked, news, tmp_path):
     assert "Use `flap fill`" in cli("headline", ranked.folder, news, status=2).err
-    assert "only a ranker" in cli("export", ranked.folder, tmp_path / "out", status=2).err
+    assert "no adapter" in cli("export", ranked.folder, tmp_path / "out", "--merge", status=2).err
     assert "not the folder of a run" in cli("fill", tmp_path, news, status=2).err
 
 
@@ -71,7 +71,7 @@ def test_the_exported_model_writes_what_the_run_does(cli, written, tmp_path):
     from flap.headlines.prompting.prompts import headline_prompt
 
     cli("export", written.folder, tmp_path, "--merge")
-    assert "| accuracy on 5 test rows |" in (tmp_path / "README.md").read_text()
+    assert "own accuracy is `sft_accuracy`" in (tmp_path / "README.md").read_text()
     [article, *_] = flap.read_articles(written.folder / "predictions" / "test.articles.json")
     [own] = flap.headline(written.folder, [article], ["generation.candidates=1"], quiet=True)
     write = pipeline("text-generation", str(tmp_path), return_full_text=False, do_sample=False)
