@@ -90,3 +90,22 @@ def test_only_the_clusters_token_opens_the_keys(monkeypatch, caplog):
         open_secrets()
         assert os.environ["HF_TOKEN"] == expected
     assert caplog.text.count("another Ray token") == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--wandb", "numbers"]])
+def test_wandbs_key_goes_as_a_secret_and_only_if_it_is_needed(flags, cli, monkeypatch):
+    sent = {}
+
+    def start(self, command, archive, secrets):
+        sent.update(command=" ".join(command), secrets=secrets)
+        return "job"
+
+    monkeypatch.setattr(submitting.JobServer, "__init__", lambda self, _: None)
+    monkeypatch.setattr(submitting.JobServer, "can_seal", True)
+    monkeypatch.setattr(submitting.JobServer, "start", start)
+    monkeypatch.setenv("WANDB_API_KEY", "its-key")
+    command = "run", "quickstart", "--storage", "/r", *flags
+    cli("submit", "--address", "http://127.0.0.1:9", "--no-wait", "--", *command)
+    assert sent["secrets"].get("WANDB_API_KEY") == ("its-key" if flags else None)
+    assert ("--wandb=numbers" in sent["command"]) == bool(flags)
+    assert "its-key" not in sent["command"]

@@ -193,3 +193,25 @@ def test_a_workers_complaint_about_input_reaches_the_user_as_it_is(cluster, tmp_
 
     with pytest.raises(InputError, match=r"^no such model$"):
         map_batches(load, [1], new_stage(tmp_path, 2, []))
+
+
+def test_a_workers_fallback_is_a_notice_and_a_note_once(cluster, tmp_path):
+    from flap.models.seq2seq.fast_engine import where_it_runs
+    from flap.runtime.sharding import map_batches
+    from flap.runtime.training import train_on_workers
+
+    def broken():
+        raise OSError("no cuBLAS")
+
+    def fall_back(*_):
+        return where_it_runs(broken, "auto") or abs
+
+    for spread in (
+        lambda stage: map_batches(fall_back, [1, 2, 3], stage),
+        lambda stage: train_on_workers(fall_back, stage),
+    ):
+        notices, notes = [], []
+        spread(replace(new_stage(tmp_path, 1, notices), note=notes.append))
+        assert (
+            notices == notes == ["CTranslate2 can't run here (no cuBLAS), so transformers decodes."]
+        )
