@@ -41,7 +41,7 @@ _MEANINGS = {
 # These are abbreviations only where they are a column's whole name.
 _HEADINGS = {
     **dict.fromkeys(("p", "pld", "mp", "gp", "played"), "played games"),
-    **dict.fromkeys(("gf", "f", "for", "goals for"), "goals scored"),
+    **dict.fromkeys(("gf", "f", "for", "goals for", "goals"), "goals scored"),
     "ga": "goals against",
     "gd": "goal difference",
     "w": "wins",
