@@ -78,7 +78,7 @@ class Decoding:
 
 
 class _Steps(NamedTuple):
-    count: int
+    total: int
     epochs: float
     micro_steps: int
     largest: MicroBatch
@@ -101,7 +101,7 @@ def under_deepspeed(
         return bart_footprint(shape(), steps.largest, decoding, settings, *placed)
 
     def work() -> Work:
-        micro_batches = steps.count * steps.micro_steps * stage.workers
+        micro_batches = steps.total * steps.micro_steps * stage.workers
         learning = training_work(
             shape(), examples.sample, examples.count * steps.epochs, micro_batches
         )
@@ -109,7 +109,7 @@ def under_deepspeed(
         written = cut_to(examples.sample, decoding.target)
         return learning + decoding_work(shape(), written, rows, 1, decoding.rows)
 
-    found = replace(found, steps=steps.count, examples_from=examples.origin)
+    found = replace(found, steps=steps.total, examples_from=examples.origin)
     return with_work(with_footprint(found, footprint), work)
 
 
