@@ -49,6 +49,20 @@ def test_an_adapter_is_at_the_top_where_peft_finds_it(released, cli):
     assert "appropriate headline {article}" in card and "/data/flap" not in card
 
 
+@pytest.mark.slow
+def test_a_whole_model_is_at_the_top_where_transformers_finds_it(released, cli):
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    shutil.copytree("runs/summaries/model/generator", "kept/bart")
+    AutoTokenizer.from_pretrained("mistral").save_pretrained("kept/bart")
+    kept = json.loads(Path("runs/sft/model/headlines.json").read_text())
+    Path("kept/headlines.json").write_text(json.dumps(kept | {"system": "bart"}))
+    cli("export", "kept", "out")
+    assert AutoModelForSeq2SeqLM.from_pretrained("out").config.model_type == "bart"
+    assert AutoTokenizer.from_pretrained("out").eos_token
+    assert "`AutoModelForSeq2SeqLM.from_pretrained`" in Path("out/README.md").read_text()
+
+
 def test_a_plugins_run_exports_without_its_code(rounding_run, cli):
     shutil.rmtree("rounding")
     cli("export", rounding_run.folder, "out")
