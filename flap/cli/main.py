@@ -13,6 +13,7 @@ from flap.cli import (
     clusters,
     comparing,
     data,
+    exporting,
     headlines,
     running,
     summaries,
@@ -48,7 +49,7 @@ app.command()(checking.check)
 app.command()(headlines.headline)
 app.command()(headlines.fill)
 app.command()(headlines.calc)
-app.command()(headlines.export)
+app.command()(exporting.export)
 
 score = _group("Score any system's output.")
 score.command("summaries")(summaries.score)
