@@ -14,7 +14,7 @@ sys.meta_path.insert(0, MovedModules())
 
 # Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
 _MODULES = {
-    "flap.errors": ("InputError", "StageError"),
+    "flap.errors": ("InputError", "StageError", "StoppedError"),
     "flap.store.datasets": ("fetch",),
     "flap.games.game": ("Game", "Player", "Record", "Team"),
     "flap.games.inspection": ("oddities",),
@@ -44,6 +44,10 @@ _MODULES = {
     ),
     "flap.sweeps.sweep": ("plan_sweep", "sweep"),
     "flap.store.runs": ("list_runs",),
+    "flap.store.live.states": ("status",),
+    "flap.store.live.control": ("logs", "stop"),
+    "flap.store.space.usage": ("cache_usage",),
+    "flap.store.space.pruning": ("prune_cache",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 

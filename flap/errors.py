@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class StageError(Exception):
     """A stage that failed while it ran. Earlier stages are intact."""
+
+
+class StoppedError(StageError):
+    """A run or a sweep that was asked to stop. The same command goes on with it."""

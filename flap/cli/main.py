@@ -8,7 +8,17 @@ import sys
 
 import typer
 
-from flap.cli import checking, clusters, comparing, data, headlines, running, summaries, sweeps
+from flap.cli import (
+    checking,
+    clusters,
+    comparing,
+    data,
+    headlines,
+    operating,
+    running,
+    summaries,
+    sweeps,
+)
 from flap.errors import InputError, StageError
 from flap.runtime.secrets import open_secrets
 
@@ -29,6 +39,10 @@ app.command()(running.run)
 app.command()(sweeps.sweep)
 app.command()(clusters.submit)
 app.command()(clusters.doctor)
+app.command()(operating.status)
+app.command()(operating.logs)
+app.command()(operating.stop)
+app.command()(operating.cache)
 app.command()(comparing.runs)
 app.command()(comparing.report)
 app.command()(summaries.select)

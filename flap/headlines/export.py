@@ -18,6 +18,7 @@ from flap.models.causal.language_model import (
     plain_generation_config,
     read_adapter_info,
 )
+from flap.store.files import follow_umask
 
 _PURPOSE = {
     "fill": "fills the blank in a news headline with a number. It writes a rationale, a line "
@@ -47,6 +48,7 @@ def export_model(
             else:
                 shutil.copytree(adapter, folder)
             (folder / "README.md").write_text(model_card(info, merge, scores), encoding="utf-8")
+            follow_umask(folder)
             folder.replace(destination.resolve())
     except OSError as error:
         raise InputError(f"{destination}: {error.strerror or error}") from None

@@ -24,6 +24,7 @@ from flap.runtime.waiting import in_background
 from flap.store.cache import Result, Slot
 from flap.store.locations import shown
 from flap.store.runs import LOG
+from flap.store.space.needs import reserve
 
 _SECONDS_TO_STOP = 45
 
@@ -126,6 +127,7 @@ class Executor:
                 continue
             node_arguments(node, results)  # A model's revision is only known once it is here.
             slot = node_slot(node, results, self.storage)
+            reserve(self.run_folder, slot, self._raise_if_stopped)
             result = None if node.name in self.force else slot.load()
             if result is None:
                 to_run[node] = slot

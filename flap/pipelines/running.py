@@ -12,6 +12,7 @@ from flap.arguments import Overrides, override_list
 from flap.config.jobs import find_job, job_yaml, suggest
 from flap.config.settings import Job
 from flap.errors import InputError
+from flap.pipelines.attending import RecordedProgress, attended
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.curves import write_missing_boards
 from flap.pipelines.estimates import Estimate, disk_needed, estimate
@@ -19,7 +20,6 @@ from flap.pipelines.executor import Executor
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import cached_results
 from flap.pipelines.jobs import load_job
-from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data, with_public_data
 from flap.pipelines.registry.lookup import added
 from flap.pipelines.registry.records import Entry
@@ -31,7 +31,7 @@ from flap.runtime.versions import code_digest, versions
 from flap.store import runs
 from flap.store.cache import Result
 from flap.store.datasets import fetch
-from flap.store.files import file_digest, folder_digests, json_digest, read_json, write_json
+from flap.store.files import file_digest, json_digest, read_json, write_json
 from flap.store.locations import absolute
 
 
@@ -108,7 +108,7 @@ def run(
         The finished run, with its `folder`, `metrics` and `report`.
     """
     settings, folder = _resolve(job, overrides, data, storage, name)
-    with Progress(quiet) as progress, ExitStack() as stack:
+    with RecordedProgress(quiet) as progress, ExitStack() as stack:
         experiment = _experiment(settings, force)
         if public := public_data(settings):
             fetch(public, say=lambda text: progress.say("data", text))
@@ -122,10 +122,12 @@ def run(
         tracker = mlflow and Tracker(mlflow, folder.name, settings.model_dump(mode="json"))
         if tracker:
             executor.on_points = stack.enter_context(tracker).add
-        stack.enter_context(runs.logs_kept(folder))
+        journal = progress.journal = stack.enter_context(attended(folder, "run", progress.say))
+        executor.stopping = journal.stopping
         results = executor.run(experiment.graph)
         stages = {stage: [each.key, each.digest()] for stage, each in results.items()}
         fingerprint = json_digest([job_yaml(settings), stages, versions()])
+        journal.check_claim()
         if not runs.is_current(folder, fingerprint):
             with progress.waiting("report"):
                 _write_run(folder, settings, experiment, results, fingerprint, executor.machines)
@@ -203,6 +205,6 @@ def _write_run(
             stage: {"key": each.key, "seconds": each.seconds, "cached": each.cached}
             for stage, each in results.items()
         },
-        "files": folder_digests(draft),
+        "files": runs.finish_draft(draft),
     }
     runs.publish(folder, manifest)

@@ -67,6 +67,15 @@ class Remote:
         with self._explained():
             _copy(self.key, path, source_filesystem=self.file_system)
 
+    def read(self, start: int = 0) -> bytes | None:
+        """The object from this offset, or None if there is none."""
+        with self._explained(), suppress(FileNotFoundError):
+            for _ in range(2):
+                with suppress(OSError):  # It may be replaced as it is read.
+                    return self._read(start)
+            return self._read(start)
+        return None
+
     def upload(self, path: Path) -> None:
         with self._explained():
             _copy(path, self.key, destination_filesystem=self.file_system)
@@ -79,6 +88,10 @@ class Remote:
                 self.file_system.delete_file(self.key)
             elif info.type.name == "Directory":
                 self.file_system.delete_dir(self.key)
+
+    def _read(self, start: int) -> bytes:
+        with self.file_system.open_input_file(self.key) as file:
+            return file.read_at(file.size() - start, start) if start < file.size() else b""
 
     def _list(self, recursive: bool) -> list[Any]:
         from pyarrow.fs import FileSelector

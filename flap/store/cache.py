@@ -14,7 +14,7 @@ from typing import Any
 
 from flap.errors import InputError, StageError
 from flap.store import mirror
-from flap.store.files import folder_digests, json_digest, read_versioned
+from flap.store.files import folder_digests, follow_umask, json_digest, read_versioned
 from flap.store.locations import shown
 
 FORMAT = 1
@@ -63,7 +63,12 @@ class Slot:
         with suppress(InputError, AttributeError, KeyError, TypeError, ValueError):
             result = self._result(read_versioned(path, FORMAT), cached=True)
         if result and result.folder.parent == self.folder:
-            mirror.pull(result.folder)
+            try:
+                mirror.pull(result.folder)
+            except (InputError, OSError):
+                if path.exists() and mirror.is_file(path):
+                    raise
+                return None  # It was pruned meanwhile.
             with suppress(InputError):
                 if folder_digests(result.folder) == result.files:
                     return result
@@ -118,6 +123,7 @@ class Slot:
         notes: list[str],
         curves: dict[str, list[tuple[int, float]]],
     ) -> Result:
+        follow_umask(attempt)
         manifest = {
             "format": FORMAT,
             "attempt": attempt.name,

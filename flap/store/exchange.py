@@ -12,7 +12,7 @@ from typing import TypeVar
 import torch.distributed as dist
 
 from flap.store import mirror
-from flap.store.files import folder_digests
+from flap.store.files import folder_digests, follow_umask
 
 Value = TypeVar("Value")
 
@@ -43,6 +43,8 @@ def share(folder: Path) -> dict[str, str]:
     wait_for_workers()
     own = {}
     if looks_after(folder):
+        if folder.is_dir():
+            follow_umask(folder)
         mirror.push(folder)
         own = folder_digests(folder)
     return {name: digest for share in gather(own) for name, digest in share.items()}

@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,10 @@ from flap.errors import InputError
 from flap.files.text import read_text
 
 DRAFT_PREFIX = ".draft-"
+
+
+class NewerFormatError(InputError):
+    """Unlike a damaged file, this one must not be replaced."""
 
 
 def user_cache() -> Path:
@@ -35,6 +40,21 @@ def draft_of(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def follow_umask(folder: Path) -> None:
+    """Give all in a folder the modes of new files. safetensors and tempfile make theirs private."""
+    # Python can read the umask only by changing it, for every thread. This obeys ACLs too.
+    probe = folder.with_name(f"{DRAFT_PREFIX}{uuid.uuid4().hex}")
+    probe.mkdir()
+    allowed = probe.stat().st_mode & 0o777
+    probe.rmdir()
+    for path in (folder, *folder.rglob("*")):
+        with suppress(OSError):  # Some file systems have no modes.
+            mode = path.lstat().st_mode
+            wanted = allowed if mode & stat.S_IXUSR else allowed & 0o666
+            if mode & 0o777 != wanted and not stat.S_ISLNK(mode):
+                path.chmod(mode & 0o7000 | wanted)
 
 
 def write_atomically(path: Path, text: str | bytes) -> None:
@@ -62,7 +82,9 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
     if not isinstance(found, int):
         raise InputError(f"{path}: has no format version, so flap didn't write it")
     if found > version:
-        raise InputError(f"{path}: format {found} is newer than this flap reads. Upgrade flap.")
+        raise NewerFormatError(
+            f"{path}: format {found} is newer than this flap reads. Upgrade flap."
+        )
     return content
 
 

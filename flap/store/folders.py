@@ -1,5 +1,6 @@
 """Folders in storage that every machine sees alike, on a shared disk or in a bucket."""
 
+import os
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from typing import Any
 
 from flap.errors import InputError
 from flap.store import mirror
-from flap.store.files import read_versioned, write_atomically
+from flap.store.files import NewerFormatError, read_versioned, write_atomically
 from flap.store.locations import shown
 
 
@@ -43,14 +44,30 @@ class SharedFolder:
         for name in names:
             mirror.remove(self.path / name)
 
-    def holds(self, kind: str, marker: str, version: int, results: Collection[str]) -> bool:
-        """Whether it has this marker. If not, results of that kind must overwrite nothing."""
-        if mirror.pull_file(self.path / marker):
+    def remove_misfits(self, files: Collection[str], folders: Collection[str]) -> None:
+        """Remove a folder that lies where we write a file, and the reverse."""
+        for name in (*folders, *files):
+            path = self.path / name
+            fits = path.is_dir() if name in folders else path.is_file()
+            if os.path.lexists(path) and not fits:
+                mirror.remove(path)
+
+    def has_sound(self, marker: str, version: int) -> bool:
+        """Whether flap wrote this file, and it is whole. One of a later release is refused."""
+        if not mirror.pull_file(self.path / marker):
+            return False
+        try:
             read_versioned(self.path / marker, version)
-            return True
-        if mirror.is_file(self.path) or self.names().intersection(results):
+        except NewerFormatError:
+            raise
+        except InputError:
+            return False
+        return True
+
+    def refuse_if_it_has(self, names: Collection[str], kind: str) -> None:
+        """Results of this kind must overwrite nothing else."""
+        if mirror.is_file(self.path) or self.names().intersection(names):
             raise InputError(f"{self} is in the way, and is not a {kind}. Choose another --name.")
-        return False
 
 
 @contextmanager

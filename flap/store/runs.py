@@ -2,9 +2,8 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -12,17 +11,28 @@ from typing import Any, Literal
 from flap.errors import InputError
 from flap.store import mirror
 from flap.store.cache import STAGES
-from flap.store.files import file_digest, read_json, read_versioned
+from flap.store.checksums import check_model, read_checksums, write_checksums
+from flap.store.files import (
+    file_digest,
+    folder_digests,
+    follow_umask,
+    json_digest,
+    read_json,
+    read_versioned,
+)
 from flap.store.folders import SharedFolder
+from flap.store.live.records import OWN, OWN_LOG, read_record
 from flap.store.locations import shown
 
 FORMAT = 1
 MANIFEST, JOB, METRICS, REPORT = "manifest.json", "job.yaml", "metrics.json", "report.html"
 LOG, TENSORBOARD = "ray.log", "tensorboard"
 _RESULTS = ("model", "predictions", "tables", JOB, METRICS, REPORT)
-SWEEP = "sweep.json"
-_DRAFT = ".draft"
-_BEGUN = {LOG, TENSORBOARD, _DRAFT}
+SWEEP, TRIALS = "sweep.json", "trials"
+DRAFT = ".draft"
+BEGUN = {LOG, TENSORBOARD, DRAFT, OWN}
+OURS = {OWN, OWN_LOG, DRAFT}
+"""Only flap makes these, so a folder with one of them may be repaired."""
 _RAYS_COPY, _SUBMITTED = "working_dir_files", "RAY_JOB_CONFIG_JSON_ENV_VAR"
 
 
@@ -78,20 +88,29 @@ def list_runs(storage: str | Path = "runs") -> list[Listed]:
     Returns:
         Each run's `name`, `folder`, `state` and `metrics`, in the order of their names.
     """
-    root = mirror.locate(storage)
-    if mirror.is_file(root):
-        raise InputError(f"{storage}: storage is a folder, and this is a file")
     listed = []
-    for folder in (root / name for name in mirror.children(root) if not name.startswith(".")):
+    for folder in folders_in(storage):
         if mirror.pull_file(folder / MANIFEST):
             try:
                 metrics = read_json(Run(folder).checked(METRICS))
                 listed.append(Listed(folder.name, folder, "finished", metrics))
             except InputError as error:
                 listed.append(Listed(folder.name, folder, "unreadable", problem=str(error)))
-        elif _BEGUN & (names := set(mirror.children(folder))) and SWEEP not in names:
-            listed.append(Listed(folder.name, folder, "unfinished"))
+        elif BEGUN & (names := set(mirror.children(folder))) and SWEEP not in names:
+            record = read_record(folder)
+            if not record or record.kind == "run":
+                reason = record.reason if record else None
+                listed.append(Listed(folder.name, folder, "unfinished", problem=reason))
     return listed
+
+
+def folders_in(storage: str | Path) -> list[Path]:
+    """All in a storage folder that could be a run or a sweep."""
+    root = mirror.locate(storage)
+    if mirror.is_file(root):
+        raise InputError(f"{storage}: storage is a folder, and this is a file")
+    names = mirror.children(root)
+    return [root / name for name in names if not name.startswith(".") and name != "lost+found"]
 
 
 def finished_run(run: str | Path) -> Run:
@@ -123,14 +142,26 @@ def run_folder(storage: Path, name: str) -> Path:
     if mirror.is_file(storage):
         raise InputError(f"{shown(storage)}: storage is a folder, and this is a file")
     folder = SharedFolder(storage / name)
-    folder.holds("run", MANIFEST, FORMAT, () if _DRAFT in folder.names() else _RESULTS)
+    if not folder.has_sound(MANIFEST, FORMAT):
+        folder.refuse_if_it_has([SWEEP, TRIALS], "run")
+        if not was_a_run(folder.path):
+            folder.refuse_if_it_has([MANIFEST, *_RESULTS], "run")
     return folder.path
+
+
+def was_a_run(folder: Path) -> bool:
+    """Whether flap made a folder whose manifest is lost or damaged."""
+    names = set(mirror.children(folder))
+    if names & OURS:
+        return True
+    # The first release left no sign but a job with every setting, beside its results.
+    job = mirror.read(folder / JOB) if JOB in names and names & {METRICS, REPORT} else None
+    return b"\n  checkpoint_seconds: " in (job or b"")
 
 
 def logs_kept(folder: Path) -> AbstractContextManager[None]:
     """While this is open, a bucket gets the log and the curves as they grow."""
-    if not (folder / LOG).exists():
-        mirror.pull_file(folder / LOG)
+    mirror.pull_if_longer(folder / LOG)
     return mirror.pushing([folder / LOG, folder / TENSORBOARD])
 
 
@@ -140,25 +171,36 @@ def is_current(folder: Path, fingerprint: str) -> bool:
         return False
     try:
         manifest = Run(folder).manifest
-        if manifest["fingerprint"] != fingerprint:
+        checksum = manifest.pop("checksum")
+        if manifest["fingerprint"] != fingerprint or checksum != json_digest(manifest):
             return False
         for name in _RESULTS:
             mirror.pull(folder / name)
         return all(file_digest(folder / name) == each for name, each in manifest["files"].items())
-    except (InputError, KeyError):
+    except (InputError, KeyError, OSError):
         return False
 
 
 def new_draft(folder: Path) -> Path:
-    draft = folder / _DRAFT
-    shutil.rmtree(draft, ignore_errors=True)
+    draft = folder / DRAFT
+    mirror.remove(draft, only_here=True)
     draft.mkdir(parents=True)
     return draft
 
 
+def finish_draft(draft: Path) -> dict[str, str]:
+    """Each file's checksum. The model gets its own too, which go wherever it is copied."""
+    digests = folder_digests(draft)
+    if (draft / "model").is_dir():
+        written = write_checksums(draft / "model", _of_the_model(digests))
+        digests[f"model/{written.name}"] = file_digest(written)
+    return digests
+
+
 def publish(folder: Path, manifest: Mapping[str, Any]) -> None:
     """Put the draft in place of any earlier run. Only a whole run has a manifest."""
-    draft = folder / _DRAFT
+    draft = folder / DRAFT
+    follow_umask(draft)
     mirror.save_json(draft / MANIFEST, {})  # Until the end, it shows that the folder is ours.
     mirror.remove(folder / MANIFEST)
     for name in _RESULTS:
@@ -166,20 +208,27 @@ def publish(folder: Path, manifest: Mapping[str, Any]) -> None:
         if (draft / name).exists():
             (draft / name).replace(folder / name)
             mirror.push(folder / name)
-    mirror.save_json(folder / MANIFEST, {"format": FORMAT, **manifest})
+    content = {"format": FORMAT, **manifest}
+    mirror.save_json(folder / MANIFEST, content | {"checksum": json_digest(content)})
     mirror.remove(draft)
 
 
 def model_folder(run: str | Path) -> Path:
-    """The `model/` of a run's folder. That folder itself, moved anywhere, will do too."""
+    """The `model/` of a run's folder, with every file checked. All tasks load their models by it.
+
+    That folder itself, moved anywhere, will do too.
+    """
     folder = mirror.locate(run)
     if mirror.pull_file(folder / MANIFEST):
-        read_versioned(folder / MANIFEST, FORMAT)
+        digests = _model_digests(folder)
         mirror.pull(folder / METRICS)
         folder /= "model"
+        mirror.pull(folder)
     else:
         _refuse_unfinished(run, folder)
-    mirror.pull(folder)
+        mirror.pull(folder)
+        digests = read_checksums(folder) or _digests_beside(folder)
+    check_model(folder, digests)
     return folder
 
 
@@ -187,6 +236,26 @@ def metrics_beside(run: str | Path) -> dict[str, dict[str, Any]]:
     """The scores that go with `model_folder(run)`. A model that has left its run has none."""
     path = mirror.locate(run) / METRICS
     return read_json(path) if path.is_file() else {}
+
+
+def _model_digests(folder: Path) -> dict[str, str]:
+    files = Run(folder).manifest.get("files")
+    if not isinstance(files, dict):
+        raise InputError(f"{shown(folder / MANIFEST)}: lists no files. Run its job again.")
+    return _of_the_model(files)
+
+
+def _of_the_model(digests: Mapping[str, str]) -> dict[str, str]:
+    start = "model/"
+    return {name[len(start) :]: each for name, each in digests.items() if name.startswith(start)}
+
+
+def _digests_beside(model: Path) -> dict[str, str]:
+    """The first release's models have checksums only while they lie in their runs."""
+    with suppress(InputError):
+        if model.name == "model" and mirror.pull_file(model.parent / MANIFEST):
+            return _model_digests(model.parent)
+    return {}
 
 
 def _refuse_unfinished(run: str | Path, folder: Path) -> None:
@@ -198,5 +267,5 @@ def _refuse_unfinished(run: str | Path, folder: Path) -> None:
     if SWEEP in names:
         winner = f"{str(run).rstrip('/')}-best"
         raise InputError(f"{run} is a sweep. Once it ends, its winner's run is {winner}.")
-    if names & _BEGUN:
+    if names & BEGUN:
         raise InputError(f"{run}: this run hasn't finished. Run the same command again to go on.")

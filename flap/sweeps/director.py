@@ -1,5 +1,6 @@
 """The sweep's side of its trials: choosing them, judging them and keeping their records."""
 
+import threading
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -34,8 +35,15 @@ class EarlyStopping:
 
 class Director:
     def __init__(
-        self, space: Space, job: Job, folder: SweepFolder, due: Sequence[int], progress: Progress
+        self,
+        space: Space,
+        job: Job,
+        folder: SweepFolder,
+        due: Sequence[int],
+        progress: Progress,
+        stopping: threading.Event | None = None,
     ) -> None:
+        self._stopping = stopping or threading.Event()
         self._space, self._job, self._folder, self._progress = space, job, folder, progress
         self._due = list(due)
         self._trials = {trial.number: trial for trial in folder.trials()}
@@ -51,7 +59,7 @@ class Director:
         self._weak.clear()
 
     def next_trial(self) -> tuple[int, Message] | None:
-        if not self._due or self._is_out_of_time():
+        if not self._due or self._is_out_of_time() or self._stopping.is_set():
             return None
         number = self._due.pop(0)
         earlier = self._trials.get(number)
@@ -80,10 +88,12 @@ class Director:
                     self._judge(number, percent, value)
             case {"outcome": outcome}:
                 self._end(number, outcome)
+            case {"interrupted": True}:
+                self._stopping.set()
         return number in self._weak
 
     def close(self, number: int) -> None:
-        if self._trials[number].state == "running":
+        if self._trials[number].state == "running" and not self._stopping.is_set():
             self._end(number, {"state": "failed", "error": "the trial's process died"})
 
     def _is_out_of_time(self) -> bool:

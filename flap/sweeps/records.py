@@ -6,8 +6,10 @@ changed space, job or data set starts afresh, and the earlier records are still 
 
 import csv
 import io
+import logging
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from flap.errors import InputError
 from flap.store import runs
-from flap.store.files import read_versioned
+from flap.store.files import NewerFormatError, read_versioned
 from flap.store.folders import SharedFolder
 from flap.store.locations import shown
 from flap.sweeps.spaces import Space, value_text
@@ -23,8 +25,9 @@ from flap.sweeps.spaces import Space, value_text
 FORMAT = 1
 DESCRIPTION, TABLE, BEST = "sweep.json", "trials.csv", "best.yaml"
 FIGURES = ("scores.svg", "scores.pdf")
-_RECORDS = "trials"
+_RECORDS = runs.TRIALS
 _RESULTS = (TABLE, BEST, runs.REPORT, *FIGURES)
+log = logging.getLogger(__name__)
 
 
 class Trial(BaseModel):
@@ -49,10 +52,13 @@ class Trial(BaseModel):
 class SweepFolder(SharedFolder):
     search: str
     space: Space
+    _faults: set[str] = field(default_factory=set, init=False, compare=False)
+    """The damage that the user has been told of."""
 
     def trials(self) -> list[Trial]:
+        """A trial whose record is damaged is left out, and so is due again."""
         files = SharedFolder(self.path / _RECORDS / self.search).fetch().glob("[0-9]*.json")
-        return sorted(map(self._read, files), key=lambda trial: trial.number)
+        return sorted(filter(None, map(self._sound, files)), key=lambda trial: trial.number)
 
     def has_other_searches(self) -> bool:
         return bool(SharedFolder(self.path / _RECORDS).names() - {self.search})
@@ -66,6 +72,9 @@ class SweepFolder(SharedFolder):
 
     def begin(self, description: Mapping[str, Any]) -> None:
         """Claim the folder. An earlier winner goes, so that none outlives its search."""
+        records = Path(_RECORDS, self.search)
+        names = [f"{records}/{name}" for name in SharedFolder(self.path / records).names()]
+        self.remove_misfits(files=[DESCRIPTION, *names], folders=[_RECORDS, str(records)])
         self.describe({**description, "best": None})
         self.remove(*_RESULTS)
 
@@ -78,6 +87,17 @@ class SweepFolder(SharedFolder):
     def write_figures(self, drawn: Path) -> None:
         for name in FIGURES:
             self.write(name, (drawn / name).read_bytes())
+
+    def _sound(self, path: Path) -> Trial | None:
+        try:
+            return self._read(path)
+        except NewerFormatError:
+            raise
+        except InputError as error:
+            if str(error) not in self._faults:
+                self._faults.add(str(error))
+                log.warning("%s. That trial runs again.", error)
+            return None
 
     def _read(self, path: Path) -> Trial:
         try:
@@ -93,19 +113,32 @@ class SweepFolder(SharedFolder):
                 "scores": finished == (trial.scores.keys() >= set(self.space.metric)),
                 "reports": trial.state != "stopped" or trial.reports,
             }
-            faults = [field for field, is_sound in sound.items() if not is_sound]
+            faults = [name for name, is_sound in sound.items() if not is_sound]
         if faults:
-            place = shown(path)
-            raise InputError(f"{place}, {faults[0]}: damaged. Delete it to run that trial again.")
+            raise InputError(f"{shown(path)}, {faults[0]}: damaged")
         return trial
 
 
 def sweep_folder(storage: Path, name: str, search: str, space: Space) -> SweepFolder:
     """Where a sweep goes. It may replace the results of an earlier sweep, and nothing else."""
-    folder, results = SweepFolder(storage / name, search, space), {*_RESULTS, _RECORDS, runs.JOB}
-    if name != Path(name).name or not folder.holds("sweep", DESCRIPTION, FORMAT, results):
-        runs.run_folder(storage, name)  # A new sweep needs a name that a run could take.
+    folder = SweepFolder(storage / name, search, space)
+    if name == Path(name).name:
+        if folder.has_sound(DESCRIPTION, FORMAT):
+            return folder
+        folder.refuse_if_it_has([runs.MANIFEST, runs.JOB], "sweep")
+        if name[:1].strip(".") and _was_a_sweep(folder):
+            return folder
+        folder.refuse_if_it_has([DESCRIPTION, _RECORDS, *_RESULTS], "sweep")
+    runs.run_folder(storage, name)  # A new sweep needs a name that a run could take.
     return folder
+
+
+def _was_a_sweep(folder: SharedFolder) -> bool:
+    """Whether flap made a folder whose description is lost or damaged."""
+    searches = SharedFolder(folder.path / _RECORDS).names()
+    return bool(folder.names() & runs.OURS) or any(
+        re.fullmatch("[0-9a-f]{20}", s) for s in searches
+    )
 
 
 def _as_csv(trials: Sequence[Trial], keys: Sequence[str], metrics: Sequence[str]) -> str:

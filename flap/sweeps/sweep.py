@@ -10,6 +10,7 @@ from typing import Any
 from flap.arguments import Overrides, override_list
 from flap.config.jobs import job_yaml
 from flap.errors import InputError, StageError
+from flap.pipelines.attending import RecordedProgress, attended
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import outline
@@ -18,8 +19,10 @@ from flap.pipelines.public_data import public_data
 from flap.pipelines.running import run
 from flap.pipelines.tracking import Tracker
 from flap.runtime.placement import share_cluster
+from flap.runtime.stage import StoppedEarlyError
 from flap.store import runs
 from flap.store.datasets import fetch
+from flap.store.live.journal import Journal
 from flap.store.locations import shown
 from flap.sweeps.planning import Prepared, SweepPlan, prepare, winner_name
 from flap.sweeps.records import BEST, Trial
@@ -107,11 +110,13 @@ def sweep(
         prepared = prepare(*asked)
     with ExitStack() as stack:
         plan = prepared.plan
-        stack.enter_context(runs.logs_kept(plan.folder))
         tracker = mlflow and Tracker(mlflow, plan.folder.name, plan.space.model_dump(mode="json"))
         if tracker:
             stack.enter_context(tracker)
-        done = _sweep(prepared, force, address, quiet, mlflow)
+        if prepared.survey.experiment.missing:
+            raise InputError(prepared.survey.experiment.missing)
+        journal = stack.enter_context(attended(plan.folder, "sweep", Progress(quiet).say))
+        done = _sweep(prepared, journal, force, address, quiet, mlflow)
         if tracker:
             tracker.add_trials(done.trials)
             tracker.add_run(done.run, {})
@@ -119,18 +124,21 @@ def sweep(
 
 
 def _sweep(
-    prepared: Prepared, force: Collection[str], address: str | None, quiet: bool, mlflow: str | None
+    prepared: Prepared,
+    journal: Journal,
+    force: Collection[str],
+    address: str | None,
+    quiet: bool,
+    mlflow: str | None,
 ) -> Sweep:
     plan, folder = prepared.plan, prepared.folder
-    if prepared.survey.experiment.missing:
-        raise InputError(prepared.survey.experiment.missing)
     description = {
         "space": plan.space.model_dump(mode="json"),
         "job": plan.job.model_dump(mode="json"),
     }
-    with Progress(quiet) as progress:
+    with RecordedProgress(quiet, journal) as progress:
         if plan.due:
-            _search(prepared, description, force, address, progress)
+            _search(prepared, description, force, address, progress, journal)
         else:
             folder.begin(description)
         trials = folder.trials()
@@ -162,10 +170,12 @@ def _search(
     force: Collection[str],
     address: str | None,
     progress: Progress,
+    journal: Journal,
 ) -> None:
     plan, found, folder = prepared.plan, prepared.survey, prepared.folder
     space, resources = plan.space, plan.job.resources
     executor = Executor(folder.path.parent, folder.path, resources, progress, address, force)
+    executor.stopping = journal.stopping
     with ExitStack() as stack:
         executor.connect(stack, found.experiment.graph, found.experiment.graph.nodes)
         # These import Ray, which reads its settings from the environment that `connect` gives it.
@@ -196,9 +206,12 @@ def _search(
             folder=folder.path,
             resources=share,
             machines=executor.machines,
+            stop_request=journal.stop_request,
         )
-        director = Director(space, plan.job, folder, plan.due, progress)
+        director = Director(space, plan.job, folder, plan.due, progress, journal.stopping)
         run_trials(partial(run_trial, setup), director, at_once)
+    if journal.stopping.is_set():
+        raise StoppedEarlyError
     if (ended := sum(trial.state != "running" for trial in folder.trials())) < space.trial_count:
         progress.say("sweep", f"time is up after {ended} trials: run it again for the rest")
 

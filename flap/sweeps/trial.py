@@ -1,6 +1,7 @@
 """One trial, in a process of its own: the job's stages as far as its validation scores."""
 
 import math
+import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -20,6 +21,8 @@ from flap.runtime.stage import StoppedEarlyError
 from flap.runtime.tuning import Line, Message
 from flap.store.cache import Result
 from flap.store.files import read_json
+from flap.store.live.claims import watched
+from flap.store.space.needs import reserve
 from flap.sweeps.objectives import signal_of
 from flap.sweeps.space_files import job_at
 from flap.sweeps.spaces import Point
@@ -42,6 +45,8 @@ class Setup:
     folder: Path
     resources: Resources
     machines: list[Machine]
+    stop_request: Path | None = None
+    """The file in storage that appears when the sweep is asked to stop."""
 
 
 class Relay(Progress):
@@ -92,10 +97,15 @@ class Relay(Progress):
 def run_trial(setup: Setup, point: Point, line: Line) -> None:
     results: dict[str, Result] = {}
     outcome: Message
+    stopping = threading.Event()
     try:
-        scores = _validation_scores(setup, job_at(setup.job, point), line, results)
+        with watched(setup.stop_request, stopping):
+            scores = _validation_scores(setup, job_at(setup.job, point), line, results, stopping)
         outcome = {"state": "finished", "scores": scores}
     except StoppedEarlyError:
+        if stopping.is_set():  # It stays `running`, so that the same command goes on with it.
+            line.send({"interrupted": True})
+            return
         outcome = {"state": "stopped"}
     except (InputError, StageError) as error:
         # A stage's second line says how to go on with a run, which a sweep does by itself.
@@ -108,7 +118,7 @@ def run_trial(setup: Setup, point: Point, line: Line) -> None:
 
 
 def _validation_scores(
-    setup: Setup, job: Job, line: Line, results: dict[str, Result]
+    setup: Setup, job: Job, line: Line, results: dict[str, Result], stopping: threading.Event
 ) -> dict[str, float]:
     experiment, storage = experiment_of(job), setup.folder.parent
     graph = trial_graph(experiment)
@@ -116,6 +126,7 @@ def _validation_scores(
     executor = Executor(
         storage, setup.folder, setup.resources, relay, force=setup.force, machines=setup.machines
     )
+    executor.stopping = stopping
     # One stage at a time, so that the trial never needs more than its share of the cluster.
     for node, digest in zip(graph.nodes, outline(graph).values(), strict=True):
         if digest in setup.shared:
@@ -123,11 +134,13 @@ def _validation_scores(
             continue
         node_arguments(node, results)  # A model's revision is only known once it is here.
         slot = node_slot(node, results, storage)
+        reserve(setup.folder, slot)
         # Two trials may have a stage in common. The second waits, and finds it in the cache.
         try:
             results[node.name] = result = executor.run_one(node, slot, results)
         except StoppedEarlyError:
-            slot.clear_scratch()
+            if not stopping.is_set():
+                slot.clear_scratch()
             raise
         if result.cached:
             relay.replay(node.name, result)

@@ -1,6 +1,7 @@
 """A storage folder that the first release wrote, with `make_storage.py`, still works."""
 
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -114,9 +115,10 @@ def test_the_ranker_gives_every_candidate_the_chance_that_it_did():
 @pytest.mark.slow
 def test_the_adapter_writes_what_it_did(cli):
     # An adapter names a base model's folder by its absolute path, and that folder has moved.
-    info = Path("runs/sft/model/adapter/flap_adapter.json")
+    # Inside its run, an edited file would count as damaged.
+    info = shutil.copytree("runs/sft/model", Path("edited")) / "adapter/flap_adapter.json"
     info.write_text(info.read_text().replace("/data/flap", str(Path.cwd())))
-    printed = cli("headline", "runs/sft", "runs/sft/predictions/test.articles.json", "--json").out
+    printed = cli("headline", "edited", "runs/sft/predictions/test.articles.json", "--json").out
     assert_rows_hold(printed, "sft/predictions/test.sft.jsonl")
 
 

@@ -1,9 +1,6 @@
 """Storage in a real S3 server. A machine is a cache folder of its own."""
 
-import os
-import uuid
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -16,23 +13,8 @@ from flap.store.cache import CURVES, find_slot
 from flap.store.files import folder_digests
 from flap.store.folders import SharedFolder, temporary_folder
 from flap.store.locations import absolute, shown
-from tests.s3_server import BUCKET, s3_server
 
 slow = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with (
-        s3_server(tmp_path_factory.mktemp("s3")) as environment,
-        patch.dict(os.environ, environment),
-    ):
-        yield
-
-
-@pytest.fixture
-def uri(server):
-    return f"s3://{BUCKET}/{uuid.uuid4().hex}/my runs"
 
 
 @pytest.fixture

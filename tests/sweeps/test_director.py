@@ -221,18 +221,21 @@ def test_a_users_text_stays_text_in_the_table_and_the_report(search):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "Upgrade flap"),
         ({"state": "done"}, "state: damaged"),
         ({"number": 5}, "number: damaged"),
         ({"values": {}}, "values: damaged"),
         ({"scores": {}}, "scores: damaged"),
     ],
 )
-def test_a_record_that_cannot_be_replayed_is_named(search, change, message):
-    found, _ = search("trials=1")
+def test_a_damaged_record_is_named_and_its_trial_runs_again(search, change, message, caplog):
+    found, trials = search("trials=1")
     [path] = found.folder.path.glob("trials/*/00001.json")
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
-    with pytest.raises(InputError, match=f"00001.json.*{message}"):
+    _, [again] = search("trials=1")
+    assert (again.values, again.state) == (trials[0].values, "finished")
+    assert caplog.text.count(f"00001.json, {message}. That trial runs again.") == 1
+    path.write_text('{"format": 2}')
+    with pytest.raises(InputError, match=r"00001\.json.*Upgrade flap"):
         search()
 
 

@@ -1,8 +1,6 @@
 """BART on CTranslate2."""
 
 import logging
-import shutil
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,7 +12,8 @@ from tokenizers import Tokenizer
 from flap.errors import InputError
 from flap.models.seq2seq.mixing import stream_weights
 from flap.models.seq2seq.tokenizer import BOS, EOS, UNK
-from flap.store.files import folder_digests, json_digest, user_cache, write_json
+from flap.store.conversions import converted_model
+from flap.store.files import folder_digests, json_digest, write_json
 
 Engine = TypeVar("Engine")
 log = logging.getLogger(__name__)
@@ -46,20 +45,8 @@ def converted_once(folder: Path, convert: Callable[[Path], None]) -> Path:
     """The model in CTranslate2's format, kept in the user's cache folder by its content."""
     import ctranslate2
 
-    home = user_cache() / "ctranslate2"
-    target = home / json_digest([ctranslate2.__version__, folder_digests(folder)])[:20]
-    if not target.exists():
-        home.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=home, prefix=".draft-"))
-        try:
-            convert(draft)
-            draft.rename(target)
-        except OSError:
-            if not target.exists():  # Otherwise another worker was faster.
-                raise
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-    return target
+    key = json_digest([ctranslate2.__version__, folder_digests(folder)])[:20]
+    return converted_model(key, convert)
 
 
 def _convert(folder: Path, tokenizer: Tokenizer, streams: int, target: Path) -> None:

@@ -84,7 +84,8 @@ def test_a_changed_addition_decodes_nothing_again(filled, run, fill_settings):
 
 def test_a_ranker_beside_an_untuned_model_is_what_the_run_keeps(filled, run, fill_settings):
     kept = run("numhg-fill-cpu", "untrained", *fill_settings, "systems=[ranker, base]")
-    assert {path.name for path in (kept.folder / "model").iterdir()} == {"ranker", "headlines.json"}
+    names = {path.name for path in (kept.folder / "model").iterdir()}
+    assert names == {"ranker", "headlines.json", "flap_checksums.json"}
     assert kept.metrics["test"]["accuracy"] == 100
 
 

@@ -1,0 +1,1 @@
+"""Running jobs, as storage shows them: claims on names, progress, logs and stopping."""

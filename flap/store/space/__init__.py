@@ -1,0 +1,1 @@
+"""What takes the space, who needs it, and removing the rest."""
