@@ -18,6 +18,7 @@ from flap.cli import (
     running,
     summaries,
     sweeps,
+    tables,
 )
 from flap.errors import InputError, StageError
 from flap.runtime.secrets import open_secrets
@@ -56,6 +57,7 @@ app.command()(headlines.export)
 
 score = _group("Score any system's output.")
 score.command("summaries")(summaries.score)
+score.command("texts")(tables.score_texts)
 score.command("headlines")(headlines.score_headlines)
 score.command("answers")(headlines.score_answers)
 app.add_typer(score, name="score")
