@@ -10,6 +10,7 @@ import pytest
 
 import flap
 from flap.pipelines.attending import RecordedProgress, attended
+from flap.runtime.cluster import connect
 from flap.store import runs
 from flap.store.folders import SharedFolder
 from flap.store.live import claims
@@ -147,8 +148,14 @@ def test_the_first_releases_runs_show(tiny, cli):
         assert "no run or sweep is there" in cli(command, "runs/notes", status=2).err
 
 
+@pytest.fixture
+def one_ray(tiny):
+    with connect("local", Path("ray.log")):
+        yield
+
+
 @slow
-def test_a_sweep_stops_mid_trial_keeps_its_checkpoint_and_goes_on(tiny):
+def test_a_sweep_stops_mid_trial_keeps_its_checkpoint_and_goes_on(tiny, one_ray):
     Path("space.yaml").write_text(
         "job: tiny.yaml\nmetric: exact\nconcurrency: 1\nsearch: {size: {grid: [1, 2, 3]}}\n"
     )

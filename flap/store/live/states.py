@@ -75,9 +75,9 @@ def status_of(folder: Path) -> Status | None:
                 if holder.path.name == record.claim:
                     return replace(_recorded(folder, record), last_seen=holder.renewed)
             # A driver records its end before it gives up its claim, and may just have done both.
-            record, earlier = read_record(folder), record
-            if record == earlier:
-                return _killed(folder, earlier)
+            if (again := read_record(folder)) == record:
+                return _killed(folder, record)
+            record = again
         if record and record.state != "finished":
             return _recorded(folder, record)
         return _from_results(folder, record)
