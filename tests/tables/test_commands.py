@@ -87,7 +87,7 @@ def test_the_functions_take_tables():
     [
         ("a.jsonl", '{"title": "A", "rows": [[1]]}', "line 1, header: missing"),
         ("a.csv", "A,B\nx,1\n", "has no text"),
-        ("a.txt", "Some words,\nand more.\n", "no cell is a number"),
+        ("a.csv", "Some words,\nand more.\n", "no cell is a number"),
         ("a.json", '{"words": 1}', "neither RotoWire's JSON"),
     ],
 )
@@ -107,7 +107,7 @@ def test_simulated_texts_are_true_to_their_tables():
 
 
 def test_simulated_files_are_inspected(cli):
-    command = ["data", "simulate", "made", "--kind", "earnings", "--train", "4", "--valid", "2", "--test", "1"]
+    command = ["data", "simulate", "made", "--kind=earnings", "--train=4", "--valid=2", "--test=1"]
     cli(*command)
     assert "exists already" in cli(*command, status=2).err
     assert flap.read_tables("made/train") == simulate_tables(4)

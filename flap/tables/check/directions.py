@@ -11,9 +11,8 @@ from flap.tables.check.fixing import opposite
 from flap.tables.check.numbers import Number
 from flap.tables.check.sentences import Sentence
 
-_HEDGES = r"(?:(?:about|around|approximately|roughly|some|nearly|almost|over|just|only) ){0,2}$"
-_FROM = re.compile(rf"\bfrom {_HEDGES}")
-_TO = re.compile(rf"\bto {_HEDGES}")
+_FROM = re.compile(rf"\bfrom {wording.HEDGES}$")
+_TO = re.compile(rf"\bto {wording.HEDGES}$")
 
 
 def direction_of(sentence: Sentence, number: Number) -> re.Match[str] | None:
@@ -43,7 +42,7 @@ def direction_claims(
     for (first, ours), (second, theirs) in pairwise(stated):
         if _FROM.search(sentence.before(first)) and _TO.search(sentence.before(second)):
             old, new, verb_before = ours.cells[0], theirs.cells[0], first
-        elif _FROM.search(sentence.before(second)):
+        elif _FROM.search(sentence.before(second)) and " to " not in sentence.after(second, 30):
             old, new, verb_before = theirs.cells[0], ours.cells[0], second
         else:
             continue

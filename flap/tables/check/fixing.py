@@ -12,18 +12,26 @@ from flap.tables.values import in_digits
 
 _WORDS = {value: word for word, value in CARDINALS.items()}
 _SCALE = re.compile(r"(?:\s?(?:thousand|[mb]illion|trillion|lakh|crore|bn|mn|tn)|[kmb])\b", re.I)
+_NOUN = re.compile(r" (goal|point|assist|win|draw|game|degree|day|dollar|euro|unit|card)s?\b")
 _SHORT = {"thousand": "k", "million": "m", "billion": "bn", "trillion": "tn"}
 
 
 def correction(text: str, number: Number, truth: float) -> Edit | None:
     """None where no number can simply take the place of the wrong one."""
-    if number.kind == "fraction" or (truth < 0) != (number.value < 0):
+    is_an_idiom = not number.digits and re.match(
+        r"(?i)twice|brace|hat", text[number.start : number.end]
+    )
+    if is_an_idiom or number.kind == "fraction" or (truth < 0) != (number.value < 0):
         return None
     words = in_the_format_of(text, number, abs(truth))
     again = find_numbers(words)
     # A number that borrows its scale from the next can't be given another.
     if len(again) != 1 or not is_rounded(again[0], truth):
         return None
+    noun = _NOUN.match(text, number.end)
+    if noun and 1 in (truth, number.size) and not number.is_percent:
+        plural = noun[1] + "s" * (truth != 1)
+        return Edit(number.start, noun.end(), f"{words} {plural}")
     return Edit(number.start, number.end, words)
 
 
@@ -47,6 +55,8 @@ def in_the_format_of(text: str, number: Number, truth: float) -> str:
     while decimals < 6 and abs(round(value, decimals) - value) > 0.02 * value:
         decimals += 1
     digits = in_digits(value, decimals, keep_zeros=True)
+    if re.search(r",\d\d?\b", written):
+        return head + digits.replace(",", "").replace(".", ",") + tail
     has_no_commas = abs(number.value) >= 1000 and "," not in written
     return head + (digits.replace(",", "") if has_no_commas else digits) + tail
 
