@@ -15,6 +15,7 @@ from flap.cli import (
     data,
     exporting,
     headlines,
+    operating,
     running,
     summaries,
     sweeps,
@@ -40,6 +41,10 @@ app.command()(running.run)
 app.command()(sweeps.sweep)
 app.command()(clusters.submit)
 app.command()(clusters.doctor)
+app.command()(operating.status)
+app.command()(operating.logs)
+app.command()(operating.stop)
+app.command()(operating.cache)
 app.command()(comparing.runs)
 app.command()(comparing.report)
 app.command()(summaries.select)

@@ -24,7 +24,7 @@ from flap.pipelines.registry.loading import SHIPPED, shipped_task
 from flap.pipelines.registry.lookup import shipped_tasks
 from flap.runtime.versions import versions
 from flap.store import runs
-from flap.store.files import folder_digests, read_json, write_json
+from flap.store.files import folder_digests, follow_umask, read_json, write_json
 
 
 def export(
@@ -75,6 +75,7 @@ def new_folder(destination: Path, source: Path) -> Iterator[Path]:
             draft = Path(temporary, "draft")
             draft.mkdir()
             yield draft
+            follow_umask(draft)
             draft.replace(destination.resolve())
     except OSError as error:
         raise InputError(f"{destination}: {error.strerror or error}") from None
@@ -113,8 +114,6 @@ def _write(folder: Path, model: Path, described: Described) -> None:
     write_json(folder / runs.METRICS, described.metrics)
     if described.standard and described.merged:
         save_merged(described.standard, folder)
-        for weights in folder.glob("*.safetensors"):  # Their writer ignores the umask.
-            shutil.copymode(folder / runs.JOB, weights)
     elif described.standard:
         for file in (folder / "model" / described.standard.relative_to(model)).iterdir():
             if file.is_file() and file.name != CARD and not (folder / file.name).exists():
