@@ -61,11 +61,12 @@ def decoding_bytes(config: Any, source: int, written: int, beams: int, itemsize:
         return next(filter(None, (getattr(config, name, None) for name in names)), default)
 
     width = size_of("d_model", "hidden_size")
-    heads = size_of("decoder_attention_heads", "num_attention_heads")
+    heads = size_of("decoder_attention_heads", "num_attention_heads", "num_heads")
     key_width = size_of("head_dim", default=width // heads) * size_of(
         "num_key_value_heads", default=heads
     )
-    cache = 2 * size_of("decoder_layers", "num_hidden_layers") * key_width * (source + written)
+    layers = size_of("decoder_layers", "num_hidden_layers", "num_layers")
+    cache = 2 * layers * key_width * (source + written)
     inner = size_of("encoder_ffn_dim", "intermediate_size", default=4 * width)
     reading = source * (3 * inner + 4 * width + source)
     return itemsize * (beams * cache + reading) + beams * _BYTES_A_LOGIT * size_of("vocab_size")

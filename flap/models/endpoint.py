@@ -86,11 +86,34 @@ def ask_teacher(
             stop.set()
     if fault := tally.fault(list(replies.values())):
         raise InputError(
-            f"the teacher at {settings.url} {_without(key, fault)[:400]}.{_advice(settings, tally)}"
+            f"the {settings.group} at {settings.url} {_without(key, fault)[:400]}."
+            f"{_advice(settings, tally)}"
             f" {len(replies):,} of {total:,} rows are saved in {saved}, and a rerun asks only for"
             " the rest."
         )
     return [replies.get(path, Reply("", complete=False)) for path in paths]
+
+
+def ask_with_examples(
+    prompts: Sequence[str],
+    examples: Sequence[tuple[str, str]],
+    system: str | None,
+    settings: TeacherSettings,
+    cache: Path,
+    progress: Callable[[int, int], None] | None,
+    note: Callable[[str], None],
+) -> list[Reply]:
+    """Each example, a prompt and its answer, is an earlier turn of every conversation."""
+    start = [{"role": "system", "content": system}] if system else []
+    for prompt, answer in examples:
+        start += [{"role": "user", "content": prompt}, {"role": "assistant", "content": answer}]
+    conversations = [[*start, {"role": "user", "content": prompt}] for prompt in prompts]
+    replies = ask_teacher(conversations, settings, cache, progress)
+    if empty := sum(not reply.text for reply in replies):
+        note(f"Rows that the endpoint refused or left empty: {empty:,} of {len(replies):,}.")
+    if cut := sum(bool(reply.text) and not reply.complete for reply in replies):
+        note(f"Replies that the endpoint cut off: {cut:,} of {len(replies):,}.")
+    return replies
 
 
 @dataclass
@@ -135,7 +158,8 @@ def _advice(settings: TeacherSettings, tally: _Tally) -> str:
     names = [name for name in ("max_tokens", "temperature") if getattr(settings, name) is not None]
     if tally.failures or not names:
         return ""
-    return f" A reasoning model needs {' and '.join(f'teacher.{name}=null' for name in names)}."
+    unset = " and ".join(f"{settings.group}.{name}=null" for name in names)
+    return f" A reasoning model needs {unset}."
 
 
 def _client(settings: TeacherSettings, key: str) -> openai.OpenAI:

@@ -1,5 +1,6 @@
 """Loading a pretrained model's parts. No pickle is read, and no code that comes with it is run."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +34,12 @@ def without_warnings() -> Iterator[None]:
         yield
     finally:
         logging.set_verbosity(verbosity)
+
+
+def keep_to(device: str) -> None:
+    """A causal model takes any GPU that it sees, even in a job that asked for none."""
+    if device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
 def check_model(model: Pretrained, max_length: int, encoder: bool = False) -> None:

@@ -1,12 +1,21 @@
 """Settings of the language models. Defaults are NP_PROBLEM's, with our additions off."""
 
 from collections.abc import Collection
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from flap.config.settings import Settings
+
+
+def _check_chat_template(template: str) -> str:
+    if template not in ("model", "none") and "{{" not in template:
+        raise ValueError("must be `model`, `none`, or the text of a Jinja template")
+    return template
+
+
+ChatTemplate = Annotated[str, AfterValidator(_check_chat_template)]
 
 
 class LanguageModelSettings(Settings):
@@ -80,6 +89,8 @@ RELEASED_TEACHER: dict[str, Any] = {"model": "gpt-4", "max_tokens": 200, "temper
 
 class TeacherSettings(Settings):
     not_in_key: ClassVar = {"api_key_variable", "concurrency", "retries", "timeout"}
+    group: ClassVar[str] = "teacher"
+    """Its key in a job, and its name in messages."""
 
     url: str | None = Field(
         None, description="An OpenAI-compatible endpoint. Default: word the gold calculation."
@@ -121,8 +132,9 @@ class TeacherSettings(Settings):
     def _check_model(self) -> Self:
         if self.url and not self.model:
             raise ValueError(
-                "url needs teacher.model, the model's name at that endpoint. There is no default,"
-                " as services retire their models. It used to be gpt-4."
+                f"url needs {self.group}.model, the model's name at that endpoint. There is no"
+                " default, as services retire their models."
+                + " It used to be gpt-4." * (self.group == "teacher")
             )
         return self
 
@@ -132,6 +144,22 @@ class TeacherSettings(Settings):
             return super().for_key(exclude)
         unset = {name: old for name, old in RELEASED_TEACHER.items() if getattr(self, name) is None}
         return Settings.for_key(self.model_copy(update=unset), exclude)
+
+
+class EndpointSettings(TeacherSettings):
+    """A model at an endpoint, as a system that is scored."""
+
+    group: ClassVar[str] = "endpoint"
+
+    url: str | None = Field(
+        None, description="An OpenAI-compatible endpoint, such as http://localhost:8000/v1."
+    )
+    model: str | None = Field(
+        None, min_length=1, description="The model's name at the endpoint. `url` needs it."
+    )
+    examples: int = Field(
+        0, ge=0, le=100, description="How many of the first examples of `train` a request shows."
+    )
 
 
 Subtask = Literal["fill", "headline"]

@@ -22,6 +22,14 @@ class Pretrained:
     name: str
     revision: str = "main"
 
+    @classmethod
+    def at(cls, folder: Path) -> "Pretrained":
+        """The model that `fetch` put there, by a name that means the same on every node."""
+        repository = folder.parent.parent.name
+        if folder.parent.name == "snapshots" and repository.startswith("models--"):
+            return cls(repository.removeprefix("models--").replace("--", "/"), folder.name)
+        return cls(str(folder))
+
     def fingerprint(self) -> str | None:
         """The commit, or a folder's content. None for a model that isn't on this machine yet."""
         folder = self._local_folder()

@@ -1,12 +1,13 @@
 """The job that turns any table into text."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from flap.config.settings import Job, Settings
 from flap.models.seq2seq.settings import StartingModel
-from flap.models.writer.settings import Preference, WriterSearch, WriterTraining
+from flap.models.writer.settings import (Adapting, Preference, Prompting, WriterLora, WriterSearch, WriterTraining, check_endpoint)
+from flap.models.settings import EndpointSettings
 
 
 class TableData(Settings):
@@ -61,17 +62,33 @@ class TableDecoding(WriterSearch):
 
 
 class TableJob(Job):
+    added: ClassVar[set[str]] = {"lora", "prompt", "endpoint"}
+
     task: Literal["tables"] = Field("tables", description="The kind of experiment.")
     data: TableData = TableData()
-    system: Literal["model"] = Field("model", description="What writes the texts.")
+    system: Literal["model", "endpoint"] = Field(
+        "model", description="What writes the texts: a model that is trained, or an endpoint."
+    )
     until: Literal["selector", "texts"] = Field("texts", description="Where the job stops.")
     selector: CellSelector = CellSelector()
     input: TableInput = TableInput()
     model: StartingModel = StartingModel()
+    lora: WriterLora = WriterLora()
+    prompt: Prompting = Prompting()
+    endpoint: EndpointSettings = EndpointSettings()
     pretrain: Questions = Questions()
     train: TableTraining = TableTraining()
     dpo: Preference = Preference()
     decode: TableDecoding = TableDecoding()
+
+    @property
+    def adapting(self) -> Adapting:
+        return Adapting(quantize=self.model.quantize, lora=self.lora, prompt=self.prompt)
+
+    @model_validator(mode="after")
+    def _check_endpoint(self) -> Self:
+        check_endpoint("system", self.system == "endpoint", self.endpoint, self.dpo)
+        return self
 
     @model_validator(mode="after")
     def _check_precision(self) -> Self:

@@ -31,4 +31,5 @@ TABLES = Task(
     main_scores=("bleu", "number_precision", "selector_f1"),
     comparisons=COMPARISONS,
     model_keys=("model.pretrained",),
+    secrets=lambda job: [job.endpoint.api_key_variable] if job.endpoint.url else [],
 )

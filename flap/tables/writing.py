@@ -7,7 +7,7 @@ from typing import Any
 
 from flap.config.jobs import with_overrides
 from flap.errors import InputError
-from flap.models.writer.search import load_searcher, search_in_batches
+from flap.models.writer.using import write_sources
 from flap.models.writer.sources import Source
 from flap.store.files import read_versioned, write_json
 from flap.tables.job import TableDecoding, TableInput, TableJob
@@ -30,16 +30,11 @@ def write_texts(
     track: Callable[[list[Any]], Iterable[Any]] = iter,
 ) -> list[str]:
     """On a GPU if there is one. `model` is a run's `model/`."""
-    job = _writing_job(model, overrides)
+    job = _writing_job(model, [each for each in overrides if not each.startswith("endpoint.")])
     selector = load_selector(model / "selector")
     sources = selected_sources(selector, tables, job.input, job.decode.threshold, log.warning)
-
-    import torch
-
-    place = "cuda" if torch.cuda.is_available() else "cpu", torch.get_num_threads()
-    search = load_searcher(model / "writer", job.decode, *place)
-    size = job.resources.decode_batch
-    written = search_in_batches(sources, size, lambda all: map(search, track(all)), log.warning)
+    search = job.decode, job.resources.decode_batch
+    written = write_sources(model / "writer", sources, *search, overrides, track, log.warning)
     if verified:
         return list(map(verified_text, tables, written))
     return [candidates[0].text for candidates in written]

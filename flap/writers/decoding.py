@@ -4,6 +4,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from flap.models.decode_batches import rows_for_a_worker
 from flap.models.prompts import Completion
 from flap.models.writer.search import load_searcher, search_in_batches
 from flap.models.writer.settings import WriterSearch
@@ -22,9 +23,10 @@ def decode(
     from flap.runtime.sharding import map_batches
 
     sources = [example.source for example in read_examples(examples)[:most]]
+    place = stage.placement
     written = search_in_batches(
         sources,
-        min(stage.resources.decode_batch, -(-len(sources) // stage.placement.workers)),
+        rows_for_a_worker(len(sources), place.workers, stage.resources.decode_batch, place.gpu),
         partial(map_batches, partial(load_searcher, model, settings), stage=stage),
         stage.note,
     )

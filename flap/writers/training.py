@@ -5,31 +5,59 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import TYPE_CHECKING, Any
 
+from flap.models.pretrained import keep_to
 from flap.models.seq2seq.settings import StartingModel, Trim
-from flap.models.writer.settings import Preference, WriterTraining
+from flap.models.writer.adapter_codec import save_adapter_base
+from flap.models.writer.kinds import DECODER_ONLY, kind_of, stored_kind
+from flap.models.writer.settings import Adapting, Preference, WriterTraining
 from flap.models.writer.sources import Example, read_examples
 from flap.pipelines.graph import Graph, Part, recipe
+from flap.runtime.batches import plan_steps
 from flap.runtime.stage import Stage, Worker
 from flap.store.files import read_json, write_json
 from flap.store.pretrained import Pretrained
 
+if TYPE_CHECKING:
+    from flap.models.writer.adapter_training import Session
 
-def add_base(graph: Graph, model: StartingModel, examples: Part, seed: int) -> Part:
+
+def add_base(
+    graph: Graph, model: StartingModel, adapting: Adapting, examples: Part, seed: int
+) -> Part:
     """The untrained writer. `examples` decide its word pieces, if it is new or trimmed."""
     if model.pretrained is None:
         return graph.add("base", new_base, examples=examples, settings=model, seed=seed)
+    optional: dict[str, Any] = {} if adapting == Adapting() else {"adapting": adapting}
+    folder = Path(model.pretrained).resolve()
+    config = folder / "config.json"
+    if config.is_file() and kind_of(read_json(config), model.pretrained) == DECODER_ONLY:
+        optional["folder"] = str(folder)  # An adapter names it, so a moved folder is a new base.
     return graph.add(
         "base",
         pretrained_base,
         source=Pretrained(model.pretrained, model.revision),
         examples=examples if model.trim.vocabulary else None,
         trim=model.trim,
+        **optional,
     )
 
 
 @recipe(name="writer_pretrained_base", version=1)
-def pretrained_base(stage: Stage, source: Path, examples: Path | None, trim: Trim) -> None:
+def pretrained_base(
+    stage: Stage,
+    source: Path,
+    examples: Path | None,
+    trim: Trim,
+    adapting: Adapting | None = None,
+    folder: str | None = None,
+) -> None:
+    model = Pretrained(folder) if folder else Pretrained.at(source)
+    if kind_of(read_json(source / "config.json"), model.name) == DECODER_ONLY:
+        save_adapter_base(model, adapting or Adapting(), stage.out)
+        return
+
     from flap.models.writer.base import save_pretrained_base
 
     save_pretrained_base(source, read_examples(examples) if examples else [], trim, stage.out)
@@ -90,6 +118,13 @@ def dpo(stage: Stage, model: Path, pairs: Path, settings: Preference, seed: int)
         return
 
     def work(worker: Worker) -> None:
+        if stored_kind(model) == DECODER_ONLY:
+            session = _adapter_session(worker, settings, seed)
+            from flap.models.writer.adapter_training import learn_preferences
+
+            learn_preferences(model, read_examples(pairs), settings, session)
+            return
+
         from flap.models.writer.training import Preferring
         from flap.runtime.loop import fit
 
@@ -125,12 +160,35 @@ def _supervise(
     from flap.runtime.training import train_on_workers
 
     def work(worker: Worker) -> None:
+        held_out = read_examples(valid)[: settings.validation_examples]
+        score, goal = (accuracy_by_kind, None) if asks else (bleu, "bleu")
+        if stored_kind(model) == DECODER_ONLY:
+            session = _adapter_session(worker, settings, seed)
+            from flap.models.writer.adapter_training import learn_texts
+
+            learn_texts(model, read_examples(train), held_out, settings, score, goal, session)
+            return
+
         from flap.models.writer.training import Supervised
         from flap.runtime.loop import fit
 
-        held_out = read_examples(valid)[: settings.validation_examples]
-        score, goal = (accuracy_by_kind, None) if asks else (bleu, "bleu")
         task = Supervised(model, read_examples(train), held_out, settings, score, goal)
         fit(task, settings, seed, worker)
 
     train_on_workers(work, stage)
+
+
+def _adapter_session(worker: Worker, settings: WriterTraining, seed: int) -> "Session":
+    """Call it before TRL is imported, which looks for GPUs."""
+    keep_to(worker.device)
+
+    from flap.models.writer.adapter_training import Session
+
+    stage = worker.stage
+    return Session(
+        *(stage.out, stage.scratch, stage.resources, seed),
+        plan=lambda sizes: plan_steps(sizes, settings, seed),
+        report=stage.report,
+        note=stage.note,
+        show_status=stage.show_status,
+    )

@@ -1,7 +1,6 @@
 """Stages that train the language models and predict with them. Torch loads only on workers."""
 
 import math
-import os
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -16,7 +15,7 @@ from flap.headlines.settings import BartBaselineSettings
 from flap.headlines.stages.data import read_examples
 from flap.headlines.stages.ranker import read_candidates
 from flap.models.decode_batches import rows_for_a_worker
-from flap.models.pretrained import check_model
+from flap.models.pretrained import check_model, keep_to
 from flap.models.prompts import Completed, Completion, Pair, Prompt
 from flap.models.settings import (
     DpoSettings,
@@ -182,7 +181,7 @@ def _complete(
     def load(device: str, threads: int) -> Callable[[predicting.Batch], Completed]:
         import torch
 
-        _keep_to(device)
+        keep_to(device)
         torch.set_num_threads(threads)
         return predicting.load_writer(writer, settings, subtask)
 
@@ -203,18 +202,12 @@ def _tune(train: Callable[[Stage], "TrainingSummary"], stage: Stage) -> None:
     from flap.runtime.training import train_on_workers
 
     def work(worker: Worker) -> None:
-        _keep_to(worker.device)
+        keep_to(worker.device)
         summary = train(worker.stage)
         if summary.cut_articles:
             worker.stage.note(describe_cuts(summary.cut_articles, summary.rows))
 
     train_on_workers(work, stage)
-
-
-def _keep_to(device: str) -> None:
-    """The models take any GPU that they see, even in a job that asked for none."""
-    if device == "cpu":
-        os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
 def _exact(name: str, source: Path) -> Pretrained:

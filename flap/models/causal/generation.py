@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from transformers import NoRepeatNGramLogitsProcessor
 
 from flap.models.causal.language_model import LanguageModel, plain_generation_config
 from flap.models.decode_batches import decode_in_batches, decoding_bytes
@@ -36,18 +37,18 @@ def complete(
 
 
 def decode(
-    network: Any, tokenizer: Any, inputs: Sequence[list[int]], config: Any
+    network: Any, tokenizer: Any, inputs: Sequence[list[int]], config: Any, block_ngrams: int = 0
 ) -> list[list[Completion]]:
     lengths = max(map(len, inputs)), config.max_new_tokens or config.max_length or 0
     beams = config.num_beams or 1
     row_bytes = decoding_bytes(network.config, *lengths, beams, network.dtype.itemsize)
-    decode_batch = partial(_decode_batch, network, tokenizer, config)
+    decode_batch = partial(_decode_batch, network, tokenizer, config, block_ngrams)
     return decode_in_batches(decode_batch, inputs, network.device, row_bytes)
 
 
 @torch.inference_mode()
 def _decode_batch(
-    network: Any, tokenizer: Any, config: Any, inputs: Sequence[list[int]]
+    network: Any, tokenizer: Any, config: Any, block_ngrams: int, inputs: Sequence[list[int]]
 ) -> list[list[Completion]]:
     has_encoder = network.config.is_encoder_decoder
     batch = tokenizer.pad(
@@ -56,11 +57,15 @@ def _decode_batch(
         return_attention_mask=True,
         return_tensors="pt",
     ).to(network.device)
-    shared = {}
+    shared: dict[str, Any] = {}
     if (config.num_beams or 1) > 1 and not has_encoder:
         shared["cache"] = _read_prompts(network, batch, config.num_beams)
-    output = network.generate(**batch, **shared, generation_config=config)
-    written = output[:, 1 if has_encoder else batch["input_ids"].shape[1] :]
+    start = 1 if has_encoder else batch["input_ids"].shape[1]
+    if block_ngrams:
+        # transformers' own setting would also ban the copying of the prompt's n-grams.
+        ban = NoRepeatNGramLogitsProcessor(block_ngrams)
+        shared["logits_processor"] = [lambda ids, scores: ban(ids[:, start:], scores)]
+    written = network.generate(**batch, **shared, generation_config=config)[:, start:]
     return [
         [_completion(tokenizer, ids) for ids in beams.tolist()]
         for beams in written.chunk(len(inputs))

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
@@ -32,7 +32,7 @@ class AdapterInfo(BaseModel):
     """What an adapter was trained for, and on which model."""
 
     format_version: int = FORMAT_VERSION
-    task: Subtask
+    task: Subtask | Literal["writer"]
     model: LanguageModelSettings
     stages: dict[str, dict[str, Any]]
 
@@ -58,9 +58,9 @@ def compute_dtype() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def load_base(settings: LanguageModelSettings) -> Any:
+def load_base(settings: LanguageModelSettings, **config: Any) -> Any:
     check_model(Pretrained(settings.name, settings.revision), settings.max_length)
-    options: dict[str, Any] = {"dtype": compute_dtype(), "device_map": {"": device()}}
+    options: dict[str, Any] = {"dtype": compute_dtype(), "device_map": {"": device()}, **config}
     if settings.quantize:
         options["quantization_config"] = BitsAndBytesConfig(
             load_in_4bit=True,

@@ -150,7 +150,9 @@ def _skip_prompt_logits(network: Any) -> None:
     fused_forward = network.forward
 
     @functools.wraps(fused_forward)
-    def forward(*arguments: Any, labels: torch.Tensor, **options: Any) -> Any:
+    def forward(*arguments: Any, labels: torch.Tensor | None = None, **options: Any) -> Any:
+        if labels is None:  # It is writing, for a validation.
+            return fused_forward(*arguments, **options)
         skipped = max(0, int((labels != NO_LABEL).any(dim=0).int().argmax()) - 1)
 
         def drop_prompt(_module: Any, _inputs: Any, output: Any) -> None:

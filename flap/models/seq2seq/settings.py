@@ -16,7 +16,7 @@ class Trim(Settings):
 
 
 class StartingModel(Settings):
-    added: ClassVar[set[str]] = {"trim"}
+    added: ClassVar[set[str]] = {"trim", "quantize"}
 
     pretrained: str | None = Field(
         "facebook/bart-base",
@@ -30,6 +30,9 @@ class StartingModel(Settings):
     decoder_layers: int = Field(3, ge=1, le=96, description="A new model's decoder layers.")
     vocabulary: int = Field(2000, ge=300, description="A new model's most word pieces.")
     trim: Trim = Trim()
+    quantize: bool = Field(
+        True, description="Hold a decoder-only model's frozen weights in 4 bits (NF4)."
+    )
 
     @model_validator(mode="after")
     def _check_heads(self) -> Self:

@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from flap.errors import InputError
 from flap.models.seq2seq.tokenizer import pieces, read_tokenizer
+from flap.models.writer.kinds import DESCRIPTION, ENCODER_DECODER, FORMAT, damaged
 from flap.models.writer.sources import KEYS, Piece, Source, fitted
 from flap.store.files import read_versioned, write_json
-
-FORMAT = 1
-DESCRIPTION = "writer.json"
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ class Codec:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.tokenizer.save(str(folder / "tokenizer.json"))
-        described = {"format": FORMAT, "kind": "encoder-decoder", "frame": asdict(self.frame)}
+        described = {"format": FORMAT, "kind": ENCODER_DECODER, "frame": asdict(self.frame)}
         write_json(folder / DESCRIPTION, described)
 
     def _ids(self, piece: Piece) -> list[int]:
@@ -103,5 +100,5 @@ def load_codec(folder: Path) -> Codec:
     try:
         frame = Frame(**read_versioned(folder / DESCRIPTION, FORMAT)["frame"])
     except (KeyError, TypeError):
-        raise InputError(f"{folder / DESCRIPTION}: damaged. Train the model again.") from None
+        raise damaged(folder) from None
     return Codec(read_tokenizer(folder), frame)

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from flap.errors import InputError
+from flap.models.decode_batches import decode_in_batches, decoding_bytes
+from flap.models.pretrained import keep_to
 from flap.models.prompts import Completed, Completion
 from flap.models.seq2seq.fast_engine import where_it_runs
 from flap.models.writer.codec import Codec, Encoded, load_codec
 from flap.models.writer.fast_search import FAST_MODELS, load_fast_search
+from flap.models.writer.kinds import DECODER_ONLY, stored_kind
 from flap.models.writer.settings import WriterSearch
 from flap.models.writer.sources import Source
 from flap.store.files import read_json
@@ -21,9 +25,11 @@ Searcher = Callable[[Sequence[Source]], Completed]
 
 
 def load_searcher(folder: Path, settings: WriterSearch, device: str, threads: int) -> Searcher:
-    codec = load_codec(folder)
+    if stored_kind(folder) == DECODER_ONLY:
+        return _load_decoder_only(folder, settings, device, threads)
+    codec, config = load_codec(folder), read_json(folder / "config.json")
     search = None
-    if (kind := read_json(folder / "config.json").get("model_type")) in FAST_MODELS:
+    if (kind := config.get("model_type")) in FAST_MODELS:
         load = partial(load_fast_search, folder, codec, settings, device, threads)
         search = where_it_runs(load, settings.engine)
     elif settings.engine == "ctranslate2":
@@ -39,9 +45,25 @@ def load_searcher(folder: Path, settings: WriterSearch, device: str, threads: in
 
     def complete(sources: Sequence[Source]) -> Completed:
         encoded = list(map(codec.source, sources))
-        return Completed(search(encoded), sum(each.was_cut for each in encoded))
+        lengths = max((len(each.values) for each in encoded), default=0), settings.max_length
+        row_bytes = decoding_bytes(SimpleNamespace(**config), *lengths, settings.beams)
+        written = decode_in_batches(search, encoded, device, row_bytes)
+        return Completed(written, sum(each.was_cut for each in encoded))
 
     return complete
+
+
+def _load_decoder_only(folder: Path, settings: WriterSearch, device: str, threads: int) -> Searcher:
+    if settings.engine == "ctranslate2":
+        raise InputError("flap has no CTranslate2 for a decoder-only model. Set decode.engine=auto.")
+    keep_to(device)
+
+    import torch
+
+    from flap.models.writer.adapter_search import load_adapter_searcher
+
+    torch.set_num_threads(threads)
+    return load_adapter_searcher(folder, settings)
 
 
 def search_in_batches(

@@ -1,10 +1,56 @@
-"""Settings of a writer: its training, its preference training and its search."""
+"""Settings of a writer: its prompt, its training, its preference training and its search."""
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from flap.config.settings import Optimization, Search
+from flap.config.settings import Optimization, Search, Settings
+from flap.models.settings import ChatTemplate, EndpointSettings, LoraSettings
+
+TABLE = "{table}"
+
+
+class Prompting(Settings):
+    """How a decoder-only model or an endpoint is asked."""
+
+    text: str = Field(
+        "Write a short text about this table, in plain prose. State the values that are marked"
+        " {marks}, and no number that the table doesn't give.\n\n{table}\n\nText:",
+        description="The prompt. It has `{table}` once, and may have `{marks}`, an example of them.",
+    )
+    question: str = Field("{table}\n\nAnswer:", description="The same, for pretraining.")
+    marks: tuple[str, str] = Field(("[[", "]]"), description="What surrounds a selected cell.")
+    system: str | None = Field(None, min_length=1, description="A system message.")
+    chat_template: ChatTemplate = Field(
+        "model", description="`model` for the model's own if it has one, `none`, or Jinja."
+    )
+
+    @field_validator("text", "question")
+    @classmethod
+    def _check_placeholder(cls, template: str) -> str:
+        if template.count(TABLE) != 1:
+            raise ValueError(f"must have {TABLE} once, where the table goes")
+        return template
+
+    @field_validator("marks")
+    @classmethod
+    def _check_marks(cls, marks: tuple[str, str]) -> tuple[str, str]:
+        if not "".join(marks).strip() or any(TABLE in mark for mark in marks):
+            raise ValueError('must be something to see, such as ["<<", ">>"]')
+        return marks
+
+
+class WriterLora(LoraSettings):
+    rank: int = Field(16, ge=1, le=1024, description="Rank of the adapter on each linear layer.")
+    alpha: int = Field(32, ge=1, description="The adapter's update is scaled by alpha / rank.")
+
+
+class Adapting(Settings):
+    """A job's settings that only a decoder-only model has a use for."""
+
+    quantize: bool = True
+    lora: WriterLora = WriterLora()
+    prompt: Prompting = Prompting()
 
 
 class WriterTraining(Optimization):
@@ -54,3 +100,13 @@ class WriterSearch(Search):
         if self.precision == "int8" and self.engine != "ctranslate2":
             raise ValueError("precision int8 needs decode.engine=ctranslate2")
         return self
+
+
+def check_endpoint(key: str, is_chosen: bool, endpoint: EndpointSettings, dpo: Preference) -> None:
+    """For a job's validator. `key=endpoint` is how the job chooses it."""
+    if is_chosen and not endpoint.url:
+        raise ValueError(f"{key}=endpoint needs endpoint.url and endpoint.model")
+    if is_chosen and dpo.examples:
+        raise ValueError("dpo.examples: an endpoint can't be trained, so set it to 0")
+    if endpoint.url and not is_chosen:
+        raise ValueError(f"endpoint.url needs {key}=endpoint")

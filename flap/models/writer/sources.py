@@ -31,6 +31,10 @@ class Example(NamedTuple):
     """For DPO, the text that is worse than `text`."""
 
 
+Scorer = Callable[[Sequence[Example], Sequence[str]], dict[str, float]]
+"""From the validation examples and what was written for them, to scores."""
+
+
 def fitted(source: Source, size: Callable[[Piece], int], room: int) -> tuple[list[Piece], bool]:
     """The pieces that fit, and whether any were cut. Those of equal worth go together.
 

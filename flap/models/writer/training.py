@@ -1,7 +1,7 @@
 """An encoder-decoder as a task of the training loop: learning texts, then preferences."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -13,10 +13,7 @@ from flap.models.writer.codec import load_codec
 from flap.models.writer.network import Writer, load_writer, source_tensors
 from flap.models.writer.search import search_with_transformers
 from flap.models.writer.settings import Preference, WriterSearch, WriterTraining
-from flap.models.writer.sources import Example
-
-Scorer = Callable[[Sequence[Example], Sequence[str]], dict[str, float]]
-"""From the validation examples and what was written for them, to scores."""
+from flap.models.writer.sources import Example, Scorer
 
 _VALIDATED_AT_ONCE = 32
 

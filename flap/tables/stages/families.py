@@ -8,8 +8,9 @@ from flap.tables.job import TableJob
 from flap.tables.stages import examples
 from flap.tables.stages.selector import LABELS
 from flap.tables.writing import SETTINGS
-from flap.writers import decoding, training
+from flap.writers import asking, decoding, training
 from flap.writers.preferring import add_dpo
+from flap.writers.suiting import add_check
 
 SEEN_SPLITS = ("train", "valid")
 """No stage that learns is given the test split."""
@@ -52,8 +53,11 @@ def _add_pretraining(job: TableJob, experiment: Experiment, model: Part) -> Part
 
 def _train(job: TableJob, experiment: Experiment) -> Part:
     graph = experiment.graph
+    is_run = {"pretrain": job.pretrain.questions, "train": True, "dpo": job.dpo.examples}
+    trainings = {group: getattr(job, group) for group, is_on in is_run.items() if is_on}
+    add_check(graph, job.model, job.adapting, trainings, job.decode, job.resources)
     files = {split: _add_examples(job, experiment, split) for split in SEEN_SPLITS}
-    model = training.add_base(graph, job.model, files["train"], job.seed)
+    model = training.add_base(graph, job.model, job.adapting, files["train"], job.seed)
     if job.pretrain.questions:
         model = _add_pretraining(job, experiment, model)
     inputs = {"settings": job.train, "seed": job.seed, **files}
@@ -61,9 +65,13 @@ def _train(job: TableJob, experiment: Experiment) -> Part:
     if job.dpo.examples:
         data = examples.pairs, experiment.examples["train"]
         model = add_dpo(graph, model, files["train"], *data, job.dpo, job.decode, job.seed)
-    stored = graph.add("settings", examples.settings, shown=job.input, decode=job.decode)
-    experiment.outputs[f"model/{SETTINGS}"] = stored / SETTINGS
+    _keep_settings(job, experiment)
     return model
+
+
+def _keep_settings(job: TableJob, experiment: Experiment) -> None:
+    stored = experiment.graph.add("settings", examples.settings, shown=job.input, decode=job.decode)
+    experiment.outputs[f"model/{SETTINGS}"] = stored / SETTINGS
 
 
 def _add_sources(job: TableJob, experiment: Experiment, split: str) -> Part:
@@ -92,4 +100,19 @@ def _write(job: TableJob, experiment: Experiment, model: Part, split: str) -> Pa
     return _add_texts(experiment, split, decoded)
 
 
-FAMILIES = (Family("model", _train, _write, Signal("finetune", "valid/bleu"), folder="writer"),)
+def _prepare_endpoint(job: TableJob, experiment: Experiment) -> Part:
+    shots = _add_examples(job, experiment, "train") if job.endpoint.examples else None
+    _keep_settings(job, experiment)
+    return asking.add_endpoint(experiment.graph, job.endpoint, job.prompt, shots)
+
+
+def _ask(job: TableJob, experiment: Experiment, model: Part, split: str) -> Part:
+    inputs = model, job.endpoint, job.prompt, _add_sources(job, experiment, split)
+    asked = asking.add_asking(experiment.graph, f"ask-{split}", *inputs)
+    return _add_texts(experiment, split, asked)
+
+
+FAMILIES = (
+    Family("model", _train, _write, Signal("finetune", "valid/bleu"), folder="writer"),
+    Family("endpoint", _prepare_endpoint, _ask, folder="writer"),
+)
