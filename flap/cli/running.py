@@ -69,6 +69,8 @@ def _print_plan(plan: "Plan", as_json: bool) -> None:
         print(f"# {stage:<18} {'cached' if cached else 'to run'}")
     for line in describe(plan.estimates()):
         print(f"# {line}")
+    for notice in plan.notices:
+        print(f"# {notice}")
     if name := public_data(plan.job):
         print(f"# It uses the public data set {name}, which it downloads once.")
     print(f"# The run's folder is {shown(plan.folder)}")

@@ -8,6 +8,15 @@ from typing import Any
 QUESTION_TYPES = ("MAX", "MAX_NUM", "EXCEED", "EXCEED_NUM", "SORT", "SORT_NUM")
 NOBODY = "none"
 MOST_ROWS = 4
+WORDING = {
+    "MAX": "Which is highest",
+    "MAX_NUM": "What is the highest value",
+    "EXCEED": "Which are above {}",
+    "EXCEED_NUM": "What values are above {}",
+    "SORT": "Sort the names by rising value",
+    "SORT_NUM": "Sort the values, rising",
+}
+"""For a model that reads its questions as words. `{}` is the threshold."""
 
 
 @dataclass(frozen=True)

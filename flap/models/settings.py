@@ -134,7 +134,8 @@ class TeacherSettings(Settings):
             raise ValueError(
                 f"url needs {self.group}.model, the model's name at that endpoint. There is no"
                 " default, as services retire their models."
-                + " It used to be gpt-4." * (self.group == "teacher")
+                + " It used to be gpt-4."
+                * (self.group == "teacher")
             )
         return self
 

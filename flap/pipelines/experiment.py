@@ -30,6 +30,8 @@ class Experiment:
     """Each split's file."""
     predictions: dict[str, Part] = field(default_factory=dict)
     """For each split that is scored, a file with a line for each example."""
+    notices: list[str] = field(default_factory=list)
+    """For a dry run: what was assumed, and which settings won't apply."""
 
     def add_files(self, folder: str, *names: str) -> dict[str, Part]:
         """Take a folder's files as the data and the examples. A file's stem names its split."""

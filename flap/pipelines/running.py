@@ -21,7 +21,7 @@ from flap.pipelines.graph import cached_results
 from flap.pipelines.jobs import load_job
 from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data, with_public_data
-from flap.pipelines.registry.lookup import added
+from flap.pipelines.registry.lookup import added, task_of
 from flap.pipelines.registry.records import Entry
 from flap.pipelines.tracking import Tracker
 from flap.report.content import StageTime
@@ -43,6 +43,8 @@ class Plan:
     """For each stage, in order, whether a run would skip it."""
     missing: str | None = None
     """Why the job can't be run yet."""
+    notices: Sequence[str] = ()
+    """What was assumed, and which settings won't apply."""
 
     def estimates(self) -> list[Estimate]:
         """Steps, memory and disk for each training stage that is to run."""
@@ -76,7 +78,8 @@ def plan(
     experiment = _experiment(with_public_data(settings), force)
     done = cached_results(experiment.graph, folder.parent, force)
     cached = {node.name: node.name in done for node in experiment.graph.nodes}
-    return Plan(settings, folder, cached, None if public_data(settings) else experiment.missing)
+    missing = None if public_data(settings) else experiment.missing
+    return Plan(settings, folder, cached, missing, experiment.notices)
 
 
 def run(
@@ -109,6 +112,7 @@ def run(
     """
     settings, folder = _resolve(job, overrides, data, storage, name)
     with Progress(quiet) as progress, ExitStack() as stack:
+        task_of(settings).prepare(settings)
         experiment = _experiment(settings, force)
         if public := public_data(settings):
             fetch(public, say=lambda text: progress.say("data", text))

@@ -50,6 +50,17 @@ class Pretrained:
             )
         return folder
 
+    def fetch_config(self) -> None:
+        """Download config.json alone, unless it is on this machine."""
+        if Path(self.name).is_dir():
+            return
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        with self._explained():
+            found = try_to_load_from_cache(self.name, "config.json", revision=self.revision)
+            if not isinstance(found, str):
+                hf_hub_download(self.name, "config.json", revision=self.revision)
+
     def from_anywhere(self) -> "Pretrained":
         """The same model, named so that the working folder doesn't matter."""
         return Pretrained(str(Path(self.name).resolve())) if Path(self.name).is_dir() else self

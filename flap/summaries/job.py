@@ -6,6 +6,8 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from flap.config.settings import Job, Search, Settings
 from flap.models.seq2seq.settings import ModelSettings, TableTraining
+from flap.models.settings import EndpointSettings
+from flap.models.writer.settings import Preference, Prompting, WriterLora, check_endpoint
 
 Target = Literal["text", "cells"]
 
@@ -199,8 +201,29 @@ class DecodeSettings(SummarySearch):
         return self
 
 
+class SharedWriter(Settings):
+    """For `target=writer`, which any model but a BART takes. An endpoint uses only `cells`."""
+
+    cells: int = Field(
+        100, ge=1, le=10_000, description="Most cells: those with the selector's highest scores."
+    )
+    question_cells: int = Field(12, ge=4, le=1000, description="Cells in a question's table.")
+    max_source: int = Field(
+        1024, ge=16, description="Most tokens to read. The cells with the lowest scores are cut."
+    )
+    max_text: int = Field(768, ge=2, le=1023, description="Most tokens of a summary to learn.")
+    freeze_embeddings: bool = Field(
+        False, description="Leave the word embeddings as they are, which saves time."
+    )
+
+
+class SummaryPreference(Preference):
+    max_source: int = Field(1024, ge=16, description="Most tokens to read.")
+    max_text: int = Field(768, ge=2, le=1023, description="Most tokens of a summary to learn.")
+
+
 class SummaryJob(Job):
-    added: ClassVar[set[str]] = {"plan"}
+    added: ClassVar[set[str]] = {"plan", "writer", "lora", "prompt", "endpoint", "dpo"}
 
     task: Literal["summaries"] = Field("summaries", description="The kind of experiment.")
     data: GameData = GameData()
@@ -208,8 +231,10 @@ class SummaryJob(Job):
         "extracted",
         description="What a summary states: by our extractor, or DATA/tuples/SPLIT.txt.",
     )
-    target: Literal[Target, "plan"] = Field(
-        "text", description="The model writes a summary, references to cells, or a plan's parts."
+    target: Literal[Target, "plan", "writer", "endpoint"] = Field(
+        "text",
+        description="BART writes a summary, references to cells, or a plan's parts. Or any model"
+        " writes as for a general table, or an endpoint does.",
     )
     until: Literal["selector", "summaries"] = Field("summaries", description="Where the job stops.")
     selector: SelectorSettings = SelectorSettings()
@@ -218,10 +243,21 @@ class SummaryJob(Job):
     pretrain: PretrainSettings = PretrainSettings()
     train: TrainSettings = TrainSettings()
     decode: DecodeSettings = DecodeSettings()
+    writer: SharedWriter = SharedWriter()
+    lora: WriterLora = WriterLora()
+    prompt: Prompting = Prompting()
+    endpoint: EndpointSettings = EndpointSettings()
+    dpo: SummaryPreference = SummaryPreference()
+
+    @model_validator(mode="after")
+    def _check_endpoint(self) -> Self:
+        check_endpoint("target", self.target == "endpoint", self.endpoint, self.dpo)
+        return self
 
     @model_validator(mode="after")
     def _check_precision(self) -> Self:
-        if "fp16" in (self.pretrain.precision, self.train.precision) and not self.resources.gpus:
+        precisions = (each.precision for each in (self.pretrain, self.train, self.dpo))
+        if "fp16" in precisions and not self.resources.gpus:
             raise ValueError("precision fp16 needs resources.gpus. On CPU, use fp32 or bf16.")
         return self
 

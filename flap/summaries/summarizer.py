@@ -15,6 +15,7 @@ from flap.store.files import read_versioned, write_json
 from flap.summaries.generator.folder import load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
 from flap.summaries.job import DecodeSettings, SummaryJob
+from flap.summaries.marked.writing import FOLDER, write_summaries
 from flap.summaries.plans import writing as plan_writing
 from flap.summaries.plans.facts import Plan
 from flap.summaries.plans.folder import knows_seasons
@@ -41,7 +42,9 @@ def summarize(
 
     `plans`, by their games' indices, take the place of the planner's.
     """
-    job = _decoding_job(model, overrides)
+    is_shared = (model / FOLDER).is_dir()
+    of_job = [each for each in overrides if not (is_shared and each.startswith("endpoint."))]
+    job = _decoding_job(model, of_job)
     if plans and job.target != "plan":
         raise _no_planner(model)
     if job.target != "plan" and any(map(surroundings_of, games)):
@@ -49,6 +52,9 @@ def summarize(
     for oddity in oddities({"games": games}):
         if oddity.kind == "swapped_line_scores":
             log.warning(oddity.message)
+    if is_shared:
+        given = _gold_records(games) if job.decode.records == "gold" else None
+        return write_summaries(model, games, given, job, overrides, track, log.warning)
 
     import torch
 
@@ -103,7 +109,9 @@ def _no_planner(model: Path) -> InputError:
 def _decoding_job(model: Path, overrides: Sequence[str]) -> SummaryJob:
     """The stored decoding settings, with the overrides, checked as a job's are."""
     settings: dict[str, Any] = {"target": "plan", "pretrain": {"epochs": 0}}
-    if not (model / "writer").is_dir():
+    if (model / FOLDER).is_dir():
+        settings = {"target": "writer"}
+    elif not (model / "writer").is_dir():
         if not (model / "generator").is_dir():
             raise InputError(f"{model}: has no generator. A job with until=selector trains none.")
         settings = {"target": load_codec(model / "generator").target}

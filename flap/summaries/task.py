@@ -14,6 +14,7 @@ from flap.summaries.scores import aggregate
 from flap.summaries.stages.estimates import ESTIMATORS
 from flap.summaries.stages.families import FAMILIES
 from flap.summaries.stages.pipeline import summaries
+from flap.summaries.stages.routing import fetch_config
 from flap.summaries.stages.variants import BY_SEASON, ROWS
 
 
@@ -69,4 +70,6 @@ SUMMARIES = Task(
     estimators=ESTIMATORS,
     file_keys=("data.path", "data.summaries", "data.season"),
     model_keys=("model.pretrained",),
+    prepare=fetch_config,
+    secrets=lambda job: [job.endpoint.api_key_variable] if job.endpoint.url else [],
 )

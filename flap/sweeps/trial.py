@@ -14,6 +14,7 @@ from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import node_arguments, node_slot, outline
 from flap.pipelines.progress import Progress
+from flap.pipelines.registry.lookup import task_of
 from flap.pipelines.registry.records import Signal
 from flap.runtime.placement import Machine
 from flap.runtime.stage import StoppedEarlyError
@@ -110,6 +111,7 @@ def run_trial(setup: Setup, point: Point, line: Line) -> None:
 def _validation_scores(
     setup: Setup, job: Job, line: Line, results: dict[str, Result]
 ) -> dict[str, float]:
+    task_of(job).prepare(job)
     experiment, storage = experiment_of(job), setup.folder.parent
     graph = trial_graph(experiment)
     relay = Relay(line.send, signal_of(job) if setup.rungs else None, setup.rungs)

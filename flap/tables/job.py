@@ -6,8 +6,16 @@ from pydantic import Field, model_validator
 
 from flap.config.settings import Job, Settings
 from flap.models.seq2seq.settings import StartingModel
-from flap.models.writer.settings import (Adapting, Preference, Prompting, WriterLora, WriterSearch, WriterTraining, check_endpoint)
 from flap.models.settings import EndpointSettings
+from flap.models.writer.settings import (
+    Adapting,
+    Preference,
+    Prompting,
+    WriterLora,
+    WriterSearch,
+    WriterTraining,
+    check_endpoint,
+)
 
 
 class TableData(Settings):

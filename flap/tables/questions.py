@@ -7,7 +7,7 @@ from itertools import cycle
 from random import Random
 from statistics import fmean
 
-from flap.models.questions import NOBODY, QUESTION_TYPES, Question, ask_of
+from flap.models.questions import NOBODY, QUESTION_TYPES, WORDING, Question, ask_of
 from flap.models.writer.sources import Example, Piece
 from flap.tables.job import TableInput
 from flap.tables.selector.features import row_name
@@ -15,14 +15,6 @@ from flap.tables.sources import source_of
 from flap.tables.table import Cell, Table
 from flap.tables.values import amounts, name_columns
 
-_WORDING = {
-    "MAX": "Which is highest",
-    "MAX_NUM": "What is the highest value",
-    "EXCEED": "Which are above {}",
-    "EXCEED_NUM": "What values are above {}",
-    "SORT": "Sort the names by rising value",
-    "SORT_NUM": "Sort the values, rising",
-}
 _GUESSES: tuple[Callable[[list[str]], list[str]], ...] = (
     lambda names: [NOBODY],
     lambda names: names[:1],
@@ -63,7 +55,7 @@ def ask(tables: Sequence[Table], count: int, cells: int, seed: int) -> list[Aske
         needed = {figure.cell for figure in question.values.values()}
         shown = source_of(table, scores, needed, TableInput(cells=cells, flags=False, hints=False))
         of = f" in {question.attribute}" if len(columns) > 1 else ""
-        words = f"{_WORDING[kind].format(question.threshold)}{of}: {' , '.join(question.values)}?"
+        words = f"{WORDING[kind].format(question.threshold)}{of}: {' , '.join(question.values)}?"
         asked.append(
             (question, Example([Piece(words), *shown[bool(table.title) :]], question.answer, kind))
         )

@@ -7,8 +7,8 @@ from typing import Any
 
 from flap.config.jobs import with_overrides
 from flap.errors import InputError
-from flap.models.writer.using import write_sources
 from flap.models.writer.sources import Source
+from flap.models.writer.using import write_sources
 from flap.store.files import read_versioned, write_json
 from flap.tables.job import TableDecoding, TableInput, TableJob
 from flap.tables.selector.model import Selector, cell_scores, load_selector, selected

@@ -29,7 +29,10 @@ def add_check(
 ) -> None:
     """It waits for no stage, so a job is refused at once. `trainings` are those that will run."""
     refused: ByKind = {DECODER_ONLY: _beyond_qlora(model, trainings, search), ENCODER_DECODER: []}
-    unused: dict[str, list[str]] = {DECODER_ONLY: [], ENCODER_DECODER: changed(adapting, names=["lora", "prompt"])}
+    unused: dict[str, list[str]] = {
+        DECODER_ONLY: [],
+        ENCODER_DECODER: changed(adapting, names=["lora", "prompt"]),
+    }
     unused[ENCODER_DECODER] += ["model.quantize"] * (not adapting.quantize)
     if isinstance(dpo := trainings.get("dpo"), Preference):
         unused[DECODER_ONLY] += changed(dpo, "dpo.", ["validate_every", "validation_examples"])

@@ -13,6 +13,7 @@ from flap.models.writer.adapter_codec import save_adapter_base
 from flap.models.writer.kinds import DECODER_ONLY, kind_of, stored_kind
 from flap.models.writer.settings import Adapting, Preference, WriterTraining
 from flap.models.writer.sources import Example, read_examples
+from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part, recipe
 from flap.runtime.batches import plan_steps
 from flap.runtime.stage import Stage, Worker
@@ -42,6 +43,20 @@ def add_base(
         trim=model.trim,
         **optional,
     )
+
+
+def add_pretraining(
+    experiment: Experiment, model: Part, asked: Part, settings: WriterTraining, seed: int
+) -> Part:
+    """`asked` has `train.jsonl`, `valid.jsonl` and `guess.json`."""
+    graph = experiment.graph
+    files = {split: asked / f"{split}.jsonl" for split in ("train", "valid")}
+    done = graph.add("pretrain", pretrain, model=model, settings=settings, seed=seed, **files)
+    scores = graph.add(
+        "score-pretrain", score_pretraining, pretrained=done, guess=asked / "guess.json"
+    )
+    experiment.metrics["valid"].append(scores / "scores.json")
+    return done / "model"
 
 
 @recipe(name="writer_pretrained_base", version=1)

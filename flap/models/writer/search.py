@@ -55,7 +55,7 @@ def load_searcher(folder: Path, settings: WriterSearch, device: str, threads: in
 
 def _load_decoder_only(folder: Path, settings: WriterSearch, device: str, threads: int) -> Searcher:
     if settings.engine == "ctranslate2":
-        raise InputError("flap has no CTranslate2 for a decoder-only model. Set decode.engine=auto.")
+        raise InputError("a decoder-only model has no CTranslate2 here. Set decode.engine=auto.")
     keep_to(device)
 
     import torch

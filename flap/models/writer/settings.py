@@ -16,7 +16,7 @@ class Prompting(Settings):
     text: str = Field(
         "Write a short text about this table, in plain prose. State the values that are marked"
         " {marks}, and no number that the table doesn't give.\n\n{table}\n\nText:",
-        description="The prompt. It has `{table}` once, and may have `{marks}`, an example of them.",
+        description="The prompt. `{table}` is the marked table, and `{marks}` shows a mark.",
     )
     question: str = Field("{table}\n\nAnswer:", description="The same, for pretraining.")
     marks: tuple[str, str] = Field(("[[", "]]"), description="What surrounds a selected cell.")

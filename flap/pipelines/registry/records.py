@@ -120,6 +120,9 @@ class Task(Entry):
     comparisons: Sequence[Comparison] = ()
     estimators: Mapping[Recipe, "Estimator"] = field(default_factory=dict)
 
+    prepare: Callable[[Any], None] = lambda job: None
+    """For a real run: fetch the little that its graph depends on, such as a model's config."""
+
     file_keys: Sequence[str] = ("data.path",)
     """The keys that name files, which `flap submit` sends."""
     model_keys: Sequence[str] = ()

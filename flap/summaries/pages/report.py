@@ -93,8 +93,8 @@ def _selector_scores(job: SummaryJob, results: Mapping[str, Result]) -> ScoreTab
 
 def _curves(job: SummaryJob, results: Mapping[str, Result]) -> list[Curve]:
     curves = []
-    for stage, title in ("pretrain", "Pretraining"), ("finetune", "Fine-tuning"):
-        if stage in results:
+    for stage, title in ("pretrain", "Pretraining"), ("finetune", "Fine-tuning"), ("dpo", "DPO"):
+        if stage in results and "loss" in results[stage].curves:
             curves.append(Curve(f"{title}: loss", "step", {"train": results[stage].curves["loss"]}))
     if "finetune" in results:
         bleu = results["finetune"].curves["valid/bleu"]

@@ -7,7 +7,17 @@ from flap.pipelines.graph import Graph, Part
 from flap.pipelines.registry.records import Family, Signal
 from flap.store.pretrained import Pretrained
 from flap.summaries.job import SummaryJob
-from flap.summaries.stages import data, decoding, generator, plans, scoring, selector, variants
+from flap.summaries.marked.writing import FOLDER
+from flap.summaries.stages import (
+    data,
+    decoding,
+    generator,
+    plans,
+    scoring,
+    selector,
+    shared,
+    variants,
+)
 
 SEEN_SPLITS = ("train", "valid")
 """No stage that learns is given the test split."""
@@ -45,12 +55,17 @@ def _add_cross_validation(
     return {split: predicted / f"{split}.json" for split in games}
 
 
+def _training_records(job: SummaryJob, experiment: Experiment) -> dict[str, Part]:
+    labels = {split: labels_of(job, split) for split in SEEN_SPLITS}
+    if job.train.records == "gold":
+        return labels
+    chooser, games = experiment.outputs["model/selector"], _seen_games(experiment)
+    return _add_cross_validation(experiment.graph, job, chooser, games, labels["train"])
+
+
 def _train_generator(job: SummaryJob, experiment: Experiment) -> Part:
     graph, games = experiment.graph, _seen_games(experiment)
-    labels = {split: labels_of(job, split) for split in SEEN_SPLITS}
-    if job.train.records == "predicted":
-        chooser = experiment.outputs["model/selector"]
-        labels = _add_cross_validation(graph, job, chooser, games, labels["train"])
+    labels = _training_records(job, experiment)
     targets = graph.add("targets", data.targets, games=games["train"], target=job.target)
     if job.model.pretrained:
         source = Pretrained(job.model.pretrained, job.model.revision)
@@ -161,9 +176,25 @@ def _keep_decoded(experiment: Experiment, split: str, decoded: Part) -> Part:
     return decoded / "summaries.txt"
 
 
+def _train_shared(job: SummaryJob, experiment: Experiment) -> Part:
+    return shared.add_training(job, experiment, _training_records(job, experiment))
+
+
+def _prepare_endpoint(job: SummaryJob, experiment: Experiment) -> Part:
+    labels = _training_records(job, experiment)["train"] if job.endpoint.examples else None
+    return shared.add_endpoint(job, experiment, labels)
+
+
+def _write_shared(job: SummaryJob, experiment: Experiment, model: Part, split: str) -> Part:
+    gold = labels_of(job, split) if job.decode.records == "gold" else None
+    return _keep_decoded(experiment, split, shared.add_writing(job, experiment, model, split, gold))
+
+
 _BLEU = Signal("finetune", "valid/bleu")
 FAMILIES = (
     Family("text", _train_generator, _decode, _BLEU, folder="generator"),
     Family("cells", _train_generator, _decode, _BLEU, folder="generator"),
     Family("plan", _train_writer, _write_plans, _BLEU, folder="writer"),
+    Family("writer", _train_shared, _write_shared, _BLEU, folder=FOLDER),
+    Family("endpoint", _prepare_endpoint, _write_shared, folder=FOLDER),
 )

@@ -18,12 +18,16 @@ from flap.summaries.pages.report import summaries_report
 from flap.summaries.seasons import season_files
 from flap.summaries.stages import data, scoring, selector, variants
 from flap.summaries.stages.families import SEEN_SPLITS, labels_of, season_of
+from flap.summaries.stages.routing import routed, unused_settings
 
 SCORED_SPLITS = ("valid", "test")
 
 
 def summaries(job: SummaryJob) -> Experiment:
+    asked_target, (job, assumed) = job.target, routed(job)
     experiment = Experiment(report=partial(summaries_report, job))
+    if job.until == "summaries" and job.target == "writer":
+        experiment.notices.extend(unused_settings(job, asked_target))
     graph, games, outputs = experiment.graph, experiment.examples, experiment.outputs
     tuples = _add_games(job, experiment)
     if job.labels == "extracted":
@@ -60,6 +64,7 @@ def summaries(job: SummaryJob) -> Experiment:
             experiment,
             report=partial(summaries_report, job, texts=texts, season=season_of(experiment)),
         )
+    experiment.notices.extend(assumed)
     return replace(experiment, missing=None if job.data.path or job.data.simulate else _NO_DATA)
 
 

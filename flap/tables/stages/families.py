@@ -40,15 +40,7 @@ def _add_pretraining(job: TableJob, experiment: Experiment, model: Part) -> Part
         cells=settings.cells,
         seed=job.seed,
     )
-    files = {split: asked / f"{split}.jsonl" for split in SEEN_SPLITS}
-    done = graph.add(
-        "pretrain", training.pretrain, model=model, settings=settings, seed=job.seed, **files
-    )
-    scores = graph.add(
-        "score-pretrain", training.score_pretraining, pretrained=done, guess=asked / "guess.json"
-    )
-    experiment.metrics["valid"].append(scores / "scores.json")
-    return done / "model"
+    return training.add_pretraining(experiment, model, asked, settings, job.seed)
 
 
 def _train(job: TableJob, experiment: Experiment) -> Part:
