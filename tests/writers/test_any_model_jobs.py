@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from without_ray import chat_server, without_ray
+from tests.without_ray import chat_server, without_ray
 
 import flap
 from flap.errors import InputError
