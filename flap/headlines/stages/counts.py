@@ -48,9 +48,21 @@ def count_predictions(
     settings: HeadlineScoreSettings,
     run_encoders: scores.RunEncoders = scores.encode_here,
 ) -> Counts:
-    rows, lines = read_articles(articles), read_lines(predictions)
+    lines = read_lines(predictions)
+    return count_outputs(subtask, articles, lines, settings, predictions, run_encoders)
+
+
+def count_outputs(
+    subtask: Subtask,
+    articles: Path,
+    lines: Sequence[str],
+    settings: HeadlineScoreSettings,
+    source: object = "outputs",
+    run_encoders: scores.RunEncoders = scores.encode_here,
+) -> Counts:
+    rows = read_articles(articles)
     if len(rows) != len(lines):
-        raise InputError(f"{predictions}: {len(lines):,} lines for {len(rows):,} articles")
+        raise InputError(f"{source}: {len(lines):,} lines for {len(rows):,} articles")
     columns, matrix = as_matrix(count_lines(subtask, rows, lines, settings, run_encoders))
     return Counts(f"{subtask} {file_digest(articles)}", matrix, columns)
 
