@@ -1,6 +1,8 @@
-"""The paper's baseline: BART on the same prompts and completions."""
+"""The paper's baseline: BART, or another encoder-decoder, on the same prompts and completions."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,8 @@ from flap.errors import InputError
 from flap.headlines.settings import BartBaselineSettings
 from flap.models.causal.generation import MAX_NEW_TOKENS, decode
 from flap.models.causal.language_model import plain_generation_config
-from flap.models.pretrained import check_model, load_tokenizer, load_weights
-from flap.models.prompts import Completed, Example, Prompt
+from flap.models.pretrained import check_model, dropouts_for, load_tokenizer, load_weights
+from flap.models.prompts import Completed, Completion, Example, Prompt
 from flap.models.settings import GenerationSettings, Subtask
 from flap.models.tokenizing import (
     NO_LABEL,
@@ -31,9 +33,10 @@ Row = Mapping[str, list[int]]
 
 def load_bart(settings: BartBaselineSettings) -> tuple[Any, Any]:
     """The network and its tokenizer, without the checkpoint's decoding defaults."""
-    check_model(Pretrained(settings.name, settings.revision), settings.max_length, encoder=True)
+    model = Pretrained(settings.name, settings.revision)
+    check_model(model, settings.max_length, encoder=True)
     tokenizer = load_tokenizer(settings.name, settings.revision)
-    dropout = settings.model_dump(include={"dropout", "attention_dropout"})
+    dropout = dropouts_for(model, settings.dropout, settings.attention_dropout)
     network = load_weights(AutoModelForSeq2SeqLM, settings.name, settings.revision, **dropout)
     network.generation_config = _generation_config(network, tokenizer)
     return network, tokenizer
@@ -142,7 +145,15 @@ def complete_bart(
         num_beams=settings.candidates,
         num_return_sequences=settings.candidates,
     )
-    return Completed(decode(network.eval(), tokenizer, inputs, config), cuts)
+    written = decode(network.eval(), tokenizer, inputs, config)
+    if task == "fill" and "\n" not in tokenizer.decode(text_ids(tokenizer, "a\nb")):
+        written = [[_on_lines(beam) for beam in beams] for beams in written]
+    return Completed(written, cuts)
+
+
+def _on_lines(completion: Completion) -> Completion:
+    """T5 has no line break, and an answer is read from the start of a line."""
+    return replace(completion, text=re.sub(r" (?=(CALCULATION|ANSWER):)", "\n", completion.text))
 
 
 def _generation_config(network: Any, tokenizer: Any, **options: Any) -> Any:
@@ -163,4 +174,6 @@ def _encoder_inputs(
 
 
 def _framed(tokenizer: Any, ids: list[int]) -> list[int]:
-    return [tokenizer.bos_token_id, *ids, tokenizer.eos_token_id]
+    """T5 has no first token, and spells its last among its ordinary pieces too."""
+    first, last = tokenizer.bos_token_id, tokenizer.eos_token_id
+    return [first] * (first is not None) + [each for each in ids if each != last] + [last]

@@ -16,12 +16,13 @@ from flap.headlines import scores
 from flap.headlines.article import Article
 from flap.headlines.job import Inference
 from flap.headlines.prompting import predicting
+from flap.headlines.prompting.asking import ask_for, read_asking
 from flap.headlines.prompting.completions import Filled, Written
 from flap.headlines.prompting.prompts import build_prompts
 from flap.headlines.reading import articles_from_rows, read_articles
 from flap.headlines.score_files import read_predictions, read_references
 from flap.headlines.settings import HeadlineScoreSettings
-from flap.headlines.stages.inference import ADAPTER, BART, RANKER, Kept, read_model
+from flap.headlines.stages.inference import ADAPTER, BART, ENDPOINT, RANKER, Kept, read_model
 from flap.models.prompts import Prompt
 from flap.models.settings import Subtask
 from flap.models.tokenizing import describe_cuts
@@ -57,7 +58,7 @@ def headline(
     """
     folder, kept, job = _open(run, "headline", overrides)
     rows = _articles(articles, job.data.columns, "text")
-    prompts = build_prompts("headline", rows)
+    prompts = build_prompts("headline", rows, template=kept.prompt)
     return predicting.choose_headlines(rows, _complete(folder, kept, job, prompts, quiet))
 
 
@@ -85,7 +86,8 @@ def fill(
         return predicting.ranker_answers(_rank(folder, rows, 1))
     marked, settings = kept.marked_candidates, job.generation
     ranked = _rank(folder, rows, max(marked, 1)) if marked or settings.fallback else None
-    written = _complete(folder, kept, job, build_prompts("fill", rows, ranked, marked), quiet)
+    prompts = build_prompts("fill", rows, ranked, marked, kept.prompt)
+    written = _complete(folder, kept, job, prompts, quiet)
     fallbacks = ranked if settings.fallback else None
     return predicting.choose_answers(rows, written, settings.calculator, fallbacks)
 
@@ -159,6 +161,10 @@ def _open(run: File, subtask: Subtask, overrides: Overrides) -> tuple[Path, Kept
     if kept.subtask != subtask:
         raise InputError(f"{run} was trained for the other subtask. Use `flap {kept.subtask}`.")
     settings = {"generation": kept.generation.model_dump()}
+    if kept.system == ENDPOINT:
+        settings["endpoint"] = read_asking(folder / ENDPOINT).endpoint.model_dump()
+    elif wrong := [each for each in override_list(overrides) if each.startswith("endpoint")]:
+        raise InputError(f"{wrong[0]}: {run} has a model of its own, and no endpoint")
     return (
         folder,
         kept,
@@ -190,6 +196,13 @@ def _rank(folder: Path, rows: Sequence[Article], top: int) -> list[list["Candida
 def _complete(
     folder: Path, kept: Kept, job: Inference, prompts: Sequence[Prompt], quiet: bool
 ) -> predicting.Completions:
+    if kept.system == ENDPOINT:
+        from flap.models.endpoint import cache_outside_a_run
+
+        asking = read_asking(folder / ENDPOINT).model_copy(update={"endpoint": job.endpoint})
+        cache = cache_outside_a_run(job.endpoint, log.warning)
+        return ask_for(kept.subtask, prompts, asking, cache, None, log.warning)
+
     from transformers.utils.logging import disable_progress_bar
 
     from flap.models.causal.language_model import device

@@ -6,8 +6,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
+from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
-from flap.headlines.job import SYSTEMS
+from flap.headlines.job import OWN_SYSTEMS
 from flap.headlines.prompting.prompts import fill_prompt, headline_prompt
 from flap.headlines.stages.inference import ADAPTER, FILE, read_model
 from flap.models.settings import Subtask
@@ -31,26 +32,26 @@ def usage(model: Path) -> list[str]:
     if not (model / FILE).is_file():
         return []
     stored = read_json(model / FILE)
-    if isinstance(stored, dict) and stored.get("system", "ranker") not in SYSTEMS:
+    if isinstance(stored, dict) and stored.get("system", "ranker") not in OWN_SYSTEMS:
         return ["Its model is a plug-in's, which only a job runs."]
     _, kept = read_model(model)
     paragraphs = [
         f"It {_PURPOSE[kept.subtask]}.",
         f"```sh\nflap {kept.subtask} FOLDER articles.csv\n```",
     ]
-    if kept.system == "ranker":
+    if kept.system in ("ranker", "endpoint"):
         return paragraphs
-    length, quantized = kept.bart_length, False
+    length, quantized, chat = kept.bart_length, False, "none"
     if (model / ADAPTER).is_dir():
         from flap.models.causal.language_model import read_adapter_info
 
         base = read_adapter_info(model / ADAPTER).model
-        length, quantized = base.max_length, base.quantize
+        length, quantized, chat = base.max_length, base.quantize, base.chat_template
     return [
         *paragraphs,
         f"The language model's own accuracy is `{kept.system}_accuracy`. The other scores include"
         " any calculator, choice among beams or ranker, which only flap applies.",
-        *_prompting(kept.subtask, length, kept.marked_candidates),
+        *_prompting(kept.subtask, length, kept.marked_candidates, kept.prompt, chat),
         *["The adapter was trained on its base in 4 bits (NF4, double quantisation)."] * quantized,
     ]
 
@@ -78,6 +79,9 @@ def model_card(
 ) -> str:
     from huggingface_hub import ModelCardData
 
+    if info.task == "writer":
+        raise InputError("this adapter writes about tables. Export its run, with `flap export`.")
+    model = info.model
     is_local = Path(info.model.name).exists()
     base = Path(info.model.name).name if is_local else info.model.name
     header = ModelCardData(
@@ -95,7 +99,9 @@ def model_card(
         "article. The licences of the base model and of the training data apply.",
         "## Use",
         _loading_advice(info, merged),
-        *_prompting(info.task, info.model.max_length, info.model.marked_candidates),
+        *_prompting(
+            info.task, model.max_length, model.marked_candidates, model.prompt, model.chat_template
+        ),
     ]
     for name, stage in info.stages.items():
         sections += [f"## {name.upper()}", _table("setting", stage)]
@@ -111,14 +117,21 @@ def _loading_advice(info: "AdapterInfo", merged: bool) -> str:
     return f"Load the base model{precision}, then this folder with `PeftModel.from_pretrained`."
 
 
-def _prompting(subtask: Subtask, length: int, candidates: int) -> list[str]:
+def _prompting(
+    subtask: Subtask, length: int, candidates: int, template: str | None, chat: str
+) -> list[str]:
     article = Article("{article}", masked_headline=f"{{headline with {BLANK}}}")
     marked = [SimpleNamespace(calculation="{calculation}", answer="{answer}")] * candidates
-    prompt = headline_prompt(article) if subtask == "headline" else fill_prompt(article, marked)
+    is_fill = subtask == "fill"
+    prompt = (
+        fill_prompt(article, marked, template) if is_fill else headline_prompt(article, template)
+    )
+    chats = {"none": "without a chat template", "model": "in its chat template"}
+    how = chats.get(chat, "in the job's model.chat_template")
     return [
-        f"Prompt it as follows, without a chat template, within {length} tokens:",
+        f"Prompt it as follows, {how}, within {length} tokens:",
         f"```\n{prompt.text}\n```",
-        *[_COMPLETION] * (subtask == "fill"),
+        *[_COMPLETION] * is_fill,
     ]
 
 

@@ -1,13 +1,15 @@
 """The job that fills a headline's blank or writes the headline. The defaults are the paper's."""
 
-from typing import Literal, Self, get_args
+from typing import ClassVar, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from flap.config.settings import Job, Settings
+from flap.headlines.prompting.prompts import ARTICLE, QUESTION
 from flap.headlines.settings import BartBaselineSettings, HeadlineScoreSettings, RankerSettings
 from flap.models.settings import (
     DpoSettings,
+    EndpointSettings,
     GenerationSettings,
     LanguageModelSettings,
     LoraSettings,
@@ -16,8 +18,10 @@ from flap.models.settings import (
     TeacherSettings,
 )
 
-System = Literal["ranker", "bart", "base", "sft", "dpo"]
-SYSTEMS: tuple[System, ...] = get_args(System)
+System = Literal["endpoint", "ranker", "bart", "base", "sft", "dpo"]
+OWN_SYSTEMS: tuple[System, ...] = get_args(System)
+SYSTEMS = OWN_SYSTEMS[1:]
+"""Those that need no endpoint."""
 Column = Literal["text", "headline", "masked_headline", "answer", "calculation"]
 
 
@@ -51,6 +55,8 @@ class ArticleData(ArticleFile):
 
 
 class HeadlineJob(Job):
+    added: ClassVar[set[str]] = {"endpoint"}
+
     task: Literal["headlines"] = Field("headlines", description="The kind of experiment.")
     subtask: Subtask = Field("headline", description="Fill the blank, or write the headline.")
     systems: list[System] = Field(
@@ -62,6 +68,7 @@ class HeadlineJob(Job):
     data: ArticleData = ArticleData()
     ranker: RankerSettings = RankerSettings()
     teacher: TeacherSettings = TeacherSettings()
+    endpoint: EndpointSettings = EndpointSettings()
     model: LanguageModelSettings = LanguageModelSettings()
     lora: LoraSettings = LoraSettings()
     sft: SftSettings = SftSettings()
@@ -73,7 +80,8 @@ class HeadlineJob(Job):
     @property
     def scored_systems(self) -> list[System]:
         """Ours, from the least trained to the most, then those of plug-ins."""
-        return [each for each in dict.fromkeys([*SYSTEMS, *self.systems]) if each in self.systems]
+        known = dict.fromkeys([*OWN_SYSTEMS, *self.systems])
+        return [each for each in known if each in self.systems]
 
     @property
     def kept_system(self) -> System:
@@ -99,6 +107,13 @@ class HeadlineJob(Job):
         problems = [f"{key} needs subtask={other}" for key, on in set_for[other].items() if on]
         if set(self.systems) <= {"base"}:
             problems.append("systems: needs one that is trained: ranker, bart, sft or dpo")
+        if "endpoint" in self.systems and not self.endpoint.url:
+            problems.append("systems: the endpoint needs endpoint.url and endpoint.model")
+        if self.endpoint.url and "endpoint" not in self.systems:
+            problems.append("endpoint.url: needs `endpoint` among the systems")
+        counts = [(self.model.prompt or "").count(each) for each in (ARTICLE, QUESTION)]
+        if self.model.prompt is not None and counts != [1, self.subtask == "fill"]:
+            problems.append(f"model.prompt: needs {ARTICLE} once. Fill-in alone needs {QUESTION}")
         if problems:
             raise ValueError("\n".join(problems))
         return self
@@ -109,3 +124,4 @@ class Inference(Job):
 
     data: ArticleFile = ArticleFile()
     generation: GenerationSettings = GenerationSettings()
+    endpoint: EndpointSettings = EndpointSettings()

@@ -96,5 +96,7 @@ HEADLINES = Task(
     kept_examples="articles",
     usage=usage,
     model_keys=("model.name", "bart.name"),
-    secrets=lambda job: [job.teacher.api_key_variable] if job.teacher.url else [],
+    secrets=lambda job: sorted(
+        {each.api_key_variable for each in (job.teacher, job.endpoint) if each.url}
+    ),
 )

@@ -13,7 +13,7 @@ import openai
 
 from flap.errors import InputError
 from flap.models.settings import RELEASED_TEACHER, TeacherSettings
-from flap.store.files import json_digest
+from flap.store.files import json_digest, user_cache
 from flap.store.folders import SharedFolder
 
 FORMAT_VERSION = 1
@@ -114,6 +114,14 @@ def ask_with_examples(
     if cut := sum(bool(reply.text) and not reply.complete for reply in replies):
         note(f"Replies that the endpoint cut off: {cut:,} of {len(replies):,}.")
     return replies
+
+
+def cache_outside_a_run(settings: TeacherSettings, note: Callable[[str], None]) -> Path:
+    """For a finished run's endpoint. The run may be another's, so the user is told where it is."""
+    if not settings.url:
+        raise InputError(f"{settings.group}.url: this run asks an endpoint, so it needs one")
+    note(f"Asking {settings.model} at {settings.url}, with any key in {settings.api_key_variable}.")
+    return user_cache() / "replies"
 
 
 @dataclass

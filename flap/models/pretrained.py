@@ -11,6 +11,9 @@ from flap.models.attention import avoid_cudnn_attention
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
 
+HIDDEN_DROPOUTS = ("dropout", "dropout_rate", "hidden_dropout", "resid_pdrop", "resid_dropout")
+ATTENTION_DROPOUTS = ("attention_dropout", "attn_pdrop")
+
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
@@ -59,6 +62,13 @@ def check_config(model: Pretrained, config: Any, max_length: int, encoder: bool 
     positions = config.get("max_position_embeddings")
     if positions and max_length > positions:
         raise InputError(f"max_length is {max_length}, but {model.name} has {positions} positions")
+
+
+def dropouts_for(model: Pretrained, hidden: float, attention: float) -> dict[str, float]:
+    """Under the names that its config has. T5 has one rate for both, and Llama only attention's."""
+    rates = dict.fromkeys(HIDDEN_DROPOUTS, hidden) | dict.fromkeys(ATTENTION_DROPOUTS, attention)
+    config = read_json(_folder(model) / "config.json")
+    return {name: rate for name, rate in rates.items() if name in config}
 
 
 def load_tokenizer(name: str, revision: str = "main") -> Any:

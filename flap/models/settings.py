@@ -19,6 +19,8 @@ ChatTemplate = Annotated[str, AfterValidator(_check_chat_template)]
 
 
 class LanguageModelSettings(Settings):
+    added: ClassVar = {"prompt", "chat_template"}
+
     name: str = Field(
         "mistralai/Mistral-7B-v0.1", min_length=1, description="A model on the hub, or a folder."
     )
@@ -30,6 +32,12 @@ class LanguageModelSettings(Settings):
     )
     marked_candidates: int = Field(
         0, ge=0, le=12, description="How many of the ranker's candidates a fill-in prompt lists."
+    )
+    prompt: str | None = Field(
+        None, description="With `{article}`, and `{question}` for fill-in. Default: the paper's."
+    )
+    chat_template: ChatTemplate = Field(
+        "none", description="`none`, `model` for the model's own if it has one, or Jinja."
     )
 
 

@@ -44,6 +44,16 @@ class Bart(BaseModel):
         )
 
 
+class T5(Bart):
+    """A T5 as the BART that does about as much work, but with its own number of weights."""
+
+    own_weights: PositiveInt
+
+    @property
+    def weights(self) -> int:
+        return self.own_weights
+
+
 class Causal(BaseModel):
     """The fields are those of config.json. The few biases that some models have are left out."""
 
@@ -136,6 +146,33 @@ def new_shape(settings: ModelSettings) -> Bart:
         encoder_ffn_dim=4 * settings.width,
         decoder_ffn_dim=4 * settings.width,
         max_position_embeddings=MAX_POSITIONS,
+    )
+
+
+def t5_shape(config: dict[str, Any]) -> T5:
+    try:
+        width, heads, words = config["d_model"], config["num_heads"], config["vocab_size"]
+        encoder, decoder = config["num_layers"], config.get("num_decoder_layers")
+        attention = 4 * width * heads * config["d_kv"] + width
+        inner = config["d_ff"] * (3 if "gated" in config.get("feed_forward_proj", "") else 2)
+    except (KeyError, TypeError) as error:
+        raise InputError(f"a T5's config.json needs {error}") from None
+    decoder = decoder or encoder
+    weights = words * width * (1 if config.get("tie_word_embeddings", True) else 2)
+    weights += 2 * (heads * config.get("relative_attention_num_buckets", 32) + width)
+    weights += (encoder + 2 * decoder) * attention + (encoder + decoder) * (inner + 1) * width
+    return T5(
+        model_type="bart",
+        vocab_size=words,
+        d_model=width,
+        encoder_layers=encoder,
+        decoder_layers=decoder,
+        encoder_attention_heads=heads,
+        decoder_attention_heads=heads,
+        encoder_ffn_dim=inner // 2,
+        decoder_ffn_dim=inner // 2,
+        max_position_embeddings=MAX_POSITIONS,
+        own_weights=weights,
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from flap.errors import InputError
+from flap.models.chat import Chat, answer_ids, asking_ids, chat_of
 from flap.models.prompts import Example, Pair, Prompt
 from flap.models.settings import LanguageModelSettings
 
@@ -25,9 +26,9 @@ def tokenize_examples(
     tokenizer: Any, examples: Sequence[Example], settings: LanguageModelSettings
 ) -> Tokenized:
     """Rows of `input_ids` and `labels`, with labels on the completion and EOS only."""
-    rows, cuts = [], 0
+    rows, cuts, chat = [], 0, chat_for(tokenizer, settings)
     for number, example in enumerate(examples, 1):
-        completion = completion_ids(tokenizer, example.prompt, example.completion)
+        completion = completion_ids(tokenizer, example.prompt, example.completion, chat)
         with naming_row(number):
             prompt, cut = prompt_ids(tokenizer, example.prompt, settings, len(completion))
         labels = [NO_LABEL] * len(prompt) + completion
@@ -40,10 +41,10 @@ def tokenize_pairs(
     tokenizer: Any, pairs: Sequence[Pair], settings: LanguageModelSettings
 ) -> Tokenized:
     """Rows of `prompt_ids`, `chosen_ids` and `rejected_ids`."""
-    rows, cuts = [], 0
+    rows, cuts, chat = [], 0, chat_for(tokenizer, settings)
     for number, pair in enumerate(pairs, 1):
-        chosen = completion_ids(tokenizer, pair.prompt, pair.chosen)
-        rejected = completion_ids(tokenizer, pair.prompt, pair.rejected)
+        chosen = completion_ids(tokenizer, pair.prompt, pair.chosen, chat)
+        rejected = completion_ids(tokenizer, pair.prompt, pair.rejected, chat)
         if not pair.rejected_ended and len(rejected) > 1:
             rejected.pop()  # the model never wrote this EOS, so it mustn't learn to avoid it
         with naming_row(number):
@@ -58,6 +59,9 @@ def prompt_ids(
     tokenizer: Any, prompt: Prompt, settings: LanguageModelSettings, reserved: int
 ) -> tuple[list[int], bool]:
     """Ids that leave `reserved` positions for a completion, and whether the article was cut."""
+    if chat := chat_for(tokenizer, settings):
+        room = settings.max_length - reserved
+        return fit_prompt(tokenizer, prompt, room, settings.max_article_tokens, chat)
     wants_bos = tokenizer("a").input_ids[0] == tokenizer.bos_token_id
     start = [tokenizer.bos_token_id] if wants_bos else []
     room = settings.max_length - reserved - len(start)
@@ -66,16 +70,21 @@ def prompt_ids(
 
 
 def fit_prompt(
-    tokenizer: Any, prompt: Prompt, room: int, max_article_tokens: int | None = None
+    tokenizer: Any,
+    prompt: Prompt,
+    room: int,
+    max_article_tokens: int | None = None,
+    chat: Chat | None = None,
 ) -> tuple[list[int], bool]:
-    """At most `room` ids, without special tokens, and whether the article was cut."""
+    """At most `room` ids, with no special tokens but the chat's, and whether the article was cut."""
     ends = [end for _, end in _encode(tokenizer, prompt.article, offsets=True).offset_mapping]
     keep = min(len(ends), max_article_tokens or len(ends))
     while True:
         whole = keep == len(ends)
         article = prompt.article if whole else _whole_words(prompt.article, ends[keep - 1])
         # A space belongs to the token after it, and so to the completion.
-        ids = text_ids(tokenizer, (prompt.before + article + prompt.after).rstrip(" "))
+        text = (prompt.before + article + prompt.after).rstrip(" ")
+        ids = asking_ids(tokenizer, chat, text) if chat else text_ids(tokenizer, text)
         if len(ids) <= room:
             return ids, not whole
         if keep <= 1:
@@ -86,13 +95,21 @@ def fit_prompt(
         keep = max(1, keep - (len(ids) - room))
 
 
-def completion_ids(tokenizer: Any, prompt: Prompt, completion: str) -> list[int]:
+def completion_ids(
+    tokenizer: Any, prompt: Prompt, completion: str, chat: Chat | None = None
+) -> list[int]:
     """The completion as it is tokenised after the prompt and one space, then EOS."""
+    if chat:
+        return answer_ids(tokenizer, chat, completion.strip())
     cue = prompt.after.rstrip(" ")
     head, spaced = text_ids(tokenizer, cue), f" {completion.strip()}".rstrip()
     joined = text_ids(tokenizer, cue + spaced)
     ids = joined[len(head) :] if joined[: len(head)] == head else text_ids(tokenizer, spaced)
     return [*ids, tokenizer.eos_token_id]
+
+
+def chat_for(tokenizer: Any, settings: LanguageModelSettings) -> Chat | None:
+    return None if settings.chat_template == "none" else chat_of(tokenizer, settings.chat_template)
 
 
 def describe_cuts(cuts: int, rows: int) -> str:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from flap.summaries.marked.writing import FOLDER
+
 _NETWORKS = ("generator", "writer")
 
 
@@ -11,8 +13,9 @@ def usage(model: Path) -> list[str]:
     commands = ["flap select FOLDER games.json"]
     commands += ["flap plan FOLDER games.json"] * (model / "planner").is_dir()
     networks = [name for name in _NETWORKS if (model / name / "config.json").is_file()]
-    commands += ["flap summarize FOLDER games.json"] * bool(networks)
-    purpose = "writes a summary of" if networks else "selects the cells worth telling in"
+    writes = bool(networks) or (model / FOLDER).is_dir()
+    commands += ["flap summarize FOLDER games.json"] * writes
+    purpose = "writes a summary of" if writes else "selects the cells worth telling in"
     return [
         f"It {purpose} a basketball box score.",
         "```sh\n" + "\n".join(commands) + "\n```",

@@ -6,8 +6,10 @@ from flap.pipelines.registry.records import Task
 from flap.tables.job import TableJob
 from flap.tables.metrics import COMPARISONS, METRICS, OF_PRETRAINING, SCORE_NAMES, SELECTOR_HEADINGS
 from flap.tables.reading import read_tables, write_tables
+from flap.tables.stages.estimates import ESTIMATORS
 from flap.tables.stages.families import FAMILIES
 from flap.tables.stages.pipeline import tables
+from flap.writers.suiting import check_writers
 
 
 def _score_names(job: TableJob, experiment: Experiment) -> list[str]:
@@ -30,6 +32,8 @@ TABLES = Task(
     validation_basis=lambda job: [job.data.path, job.data.limit, job.data.valid_limit, job.seed],
     main_scores=("bleu", "number_precision", "selector_f1"),
     comparisons=COMPARISONS,
+    estimators=ESTIMATORS,
+    check=check_writers,
     model_keys=("model.pretrained",),
     secrets=lambda job: [job.endpoint.api_key_variable] if job.endpoint.url else [],
 )

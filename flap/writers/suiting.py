@@ -10,7 +10,8 @@ from flap.errors import InputError
 from flap.models.seq2seq.settings import StartingModel
 from flap.models.writer.kinds import DECODER_ONLY, ENCODER_DECODER, Kind, kind_of
 from flap.models.writer.settings import Adapting, Preference, WriterSearch, WriterTraining
-from flap.pipelines.graph import Graph, recipe
+from flap.pipelines.estimates.inputs import known_config
+from flap.pipelines.graph import Graph, Node, recipe
 from flap.runtime.stage import Stage
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
@@ -59,7 +60,7 @@ def check(
 ) -> None:
     kind: Kind = ENCODER_DECODER
     if source and name:
-        kind = suited_kind(read_json(source / "config.json"), name, refused)
+        kind = _suited_kind(read_json(source / "config.json"), name, refused)
     for notice in notices:
         stage.note(notice)
     if kind == DECODER_ONLY:
@@ -68,7 +69,14 @@ def check(
         stage.note(f"These do nothing for this {kind} model: {', '.join(unused[kind])}.")
 
 
-def suited_kind(config: Any, name: str, refused: ByKind) -> Kind:
+def check_writers(nodes: Sequence[Node]) -> None:
+    """For a dry run: the same refusals, where the model's config is on this machine."""
+    for inputs in (node.inputs for node in nodes if node.recipe is check):
+        if inputs["source"] and (config := known_config(inputs["source"])):
+            _suited_kind(config, inputs["name"], inputs["refused"])
+
+
+def _suited_kind(config: Any, name: str, refused: ByKind) -> Kind:
     kind = kind_of(config, name)
     if refused[kind]:
         raise InputError(f"{name} is {kind}, and trains by QLoRA. Set {' '.join(refused[kind])}")

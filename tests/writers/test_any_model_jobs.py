@@ -6,13 +6,13 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from tests.without_ray import chat_server, without_ray
 
 import flap
 from flap.errors import InputError
 from flap.games.reading import write_games
 from flap.tables.reading import write_tables
 from flap.tables.table import Table
+from tests.without_ray import chat_server, without_ray
 
 pytestmark = pytest.mark.slow
 both_tasks = pytest.mark.parametrize("task", ["summaries", "tables"])

@@ -10,7 +10,7 @@ from flap.headlines.job import HeadlineJob
 from flap.headlines.metrics import METRICS
 from flap.headlines.pages.examples import VERDICTS, filled_example, written_example
 from flap.headlines.reading import read_articles
-from flap.headlines.stages.families import NAMES
+from flap.headlines.stages.families import NAMES, marked_candidates
 from flap.pipelines.registry.lookup import family_named
 from flap.pipelines.registry.records import headings
 from flap.report.comparison import SPLIT_TITLES
@@ -47,8 +47,11 @@ def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
         notes.append("The ranker learns from all of train and mine, whatever their limits.")
     if job.subtask == "headline":
         notes.append("Flagged is the share of headlines with a number that can't be derived.")
-    if job.model.marked_candidates and job.scored_systems != ["ranker"]:
-        notes.append("Every prompt lists the ranker's best candidates, which a model can copy.")
+    if marked_candidates(job):
+        but = " but the endpoint's" * ("endpoint" in job.systems)
+        notes.append(
+            f"Every prompt{but} lists the ranker's best candidates, which a model can copy."
+        )
     return Report(
         title="numbers for headlines' blanks" if job.subtask == "fill" else "headlines",
         notes=notes,

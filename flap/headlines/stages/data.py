@@ -71,15 +71,18 @@ def examples(
     rationales: Path | None,
     candidates: Path | None,
     marked: int,
+    prompt: str | None = None,
 ) -> None:
     """Prompts and completions. With rationales they are for fill-in, and without, for headlines."""
     for split, path in articles.items():
         rows = read_articles(path)
         if rationales:
             ranked = read_candidates(candidates / f"{split}.json") if candidates else None
-            made = fill_examples(rows, read_json(rationales / f"{split}.json"), ranked, marked)
+            made = fill_examples(
+                rows, read_json(rationales / f"{split}.json"), ranked, marked, prompt
+            )
         else:
-            made = headline_examples(rows)
+            made = headline_examples(rows, prompt)
         write_json(stage.out / f"{split}.json", list(map(asdict, made)))
 
 

@@ -44,6 +44,7 @@ from flap.store.pretrained import Pretrained
 _SAMPLED_ARTICLES = 512
 _CHARACTERS_A_TOKEN = 4
 _TOKENS_A_CANDIDATE = 16
+_TOKENS_A_RATIONALE = 200
 # SemEval's size, with lengths that have the mean and the range of a part of NumHG.
 _SEMEVAL_ROWS = 21157
 _NUMHG_ARTICLES = (140, 180, 200, 220, 240, 260, 300, 520)
@@ -189,7 +190,7 @@ def _as_prompted(stage: Planned, sample: Sequence[Lengths]) -> list[Lengths]:
     listed, taught = inputs["marked"] * _TOKENS_A_CANDIDATE, 0
     if inputs["rationales"]:
         teacher = stage.inputs_of(article_data.rationales)["settings"]
-        taught = teacher.max_tokens if teacher.url else 0
+        taught = (teacher.max_tokens or _TOKENS_A_RATIONALE) if teacher.url else 0
     return [
         Lengths(each.source, each.target + taught, each.instruction + listed) for each in sample
     ]

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from flap.headlines.job import HeadlineJob
-from flap.headlines.stages import data, inference, models, ranker
+from flap.headlines.stages import asking, data, inference, models, ranker
 from flap.models.settings import GenerationSettings
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
@@ -16,7 +16,7 @@ _WHOLE_TRAIN = Part("articles", data.WHOLE_TRAIN)
 
 def marked_candidates(job: HeadlineJob) -> int:
     """How many of the ranker's candidates a prompt lists."""
-    return job.model.marked_candidates if job.scored_systems != ["ranker"] else 0
+    return job.model.marked_candidates if set(job.systems) - {"ranker", "endpoint"} else 0
 
 
 def train_ranker(job: HeadlineJob, experiment: Experiment) -> Part:
@@ -43,6 +43,11 @@ def _boosting(job: HeadlineJob, graph: Graph) -> dict[str, Any]:
     return {"features": features, "settings": job.ranker, "seed": job.seed}
 
 
+def _own_prompt(job: HeadlineJob) -> dict[str, str]:
+    """With the paper's prompt a stage has no such input, so that its key stays."""
+    return {"prompt": job.model.prompt} if job.model.prompt else {}
+
+
 def _examples(job: HeadlineJob, experiment: Experiment) -> Part:
     graph = experiment.graph
     # No stage that learns is given valid or test.
@@ -62,6 +67,7 @@ def _examples(job: HeadlineJob, experiment: Experiment) -> Part:
         rationales=rationales,
         candidates=out_of_fold,
         marked=marked,
+        **_own_prompt(job),
     )
 
 
@@ -125,11 +131,28 @@ def _complete(
         subtask=job.subtask,
         settings=GenerationSettings(**search),
         **writer,
+        **_own_prompt(job),
     )
     return predicted / models.COMPLETIONS
 
 
+def _prepare_endpoint(job: HeadlineJob, experiment: Experiment) -> Part:
+    """Its examples are the first before any limit, so that a new limit changes no request."""
+    inputs = {"subtask": job.subtask, "prompt": job.model.prompt, "articles": _WHOLE_TRAIN}
+    endpoint = job.endpoint.model_dump(mode="json")
+    return experiment.graph.add("endpoint", asking.prepare, endpoint=endpoint, **inputs)
+
+
+def _ask(job: HeadlineJob, experiment: Experiment, model: Part, split: str) -> Part:
+    inputs = {"subtask": job.subtask, "prompt": job.model.prompt, "model": model}
+    asked = experiment.graph.add(
+        f"predict-endpoint-{split}", asking.ask, articles=experiment.examples[split], **inputs
+    )
+    return asked / models.COMPLETIONS
+
+
 FAMILIES = (
+    Family("endpoint", _prepare_endpoint, _ask, heading="Endpoint"),
     Family("ranker", train_ranker, rank, heading="Ranker"),
     Family(
         "bart", _train_bart, partial(_complete, "bart"), Signal("bart", "valid/loss", -1), "BART"

@@ -1,12 +1,13 @@
 """A run's `model/`: its folders, and the file that says how to predict with them."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import ValidationError
 
 from flap.config.settings import Settings
 from flap.errors import InputError
-from flap.headlines.job import SYSTEMS, HeadlineJob
+from flap.headlines.job import OWN_SYSTEMS, HeadlineJob
 from flap.models.settings import GenerationSettings, Subtask
 from flap.pipelines.graph import Graph, Part, recipe
 from flap.runtime.stage import Stage
@@ -15,20 +16,27 @@ from flap.store.runs import model_folder
 
 FORMAT = 1
 FILE, ADAPTER, BART, RANKER = "headlines.json", "adapter", "bart", "ranker"
+ENDPOINT = "endpoint"
 
 
 class Kept(Settings):
+    added: ClassVar[set[str]] = {"prompt"}
+
     format: int = FORMAT
     subtask: Subtask
     system: str
     marked_candidates: int
     bart_length: int
     generation: GenerationSettings
+    prompt: str | None = None
 
 
 @recipe(name="describe", version=1)
 def describe(stage: Stage, kept: Kept) -> None:
-    write_json(stage.out / FILE, kept.model_dump(mode="json"))
+    write_json(
+        stage.out / FILE,
+        kept.model_dump(mode="json", exclude={"prompt"} if kept.prompt is None else None),
+    )
 
 
 def add_stage(graph: Graph, job: HeadlineJob, marked: int) -> Part:
@@ -38,6 +46,7 @@ def add_stage(graph: Graph, job: HeadlineJob, marked: int) -> Part:
         marked_candidates=marked,
         bart_length=job.bart.max_length,
         generation=job.generation,
+        prompt=job.model.prompt,
     )
     return graph.add("describe", describe, kept=kept) / FILE
 
@@ -52,6 +61,6 @@ def read_model(run: str | Path) -> tuple[Path, Kept]:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
         raise InputError(f"{folder / FILE}, {place}: {fault['msg']}") from None
-    if kept.system not in SYSTEMS:
+    if kept.system not in OWN_SYSTEMS:
         raise InputError(f"{run}: its model, {kept.system}, is a plug-in's, which only a job runs")
     return folder, kept

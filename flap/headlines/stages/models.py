@@ -152,6 +152,7 @@ def predict(
     settings: GenerationSettings,
     untuned: LanguageModelSettings | None = None,
     bart_length: int | None = None,
+    prompt: str | None = None,
 ) -> None:
     """`model` is an adapter, unless `untuned` or `bart_length` says that it is a whole model."""
     writer: predicting.Writer = model
@@ -160,7 +161,7 @@ def predict(
     elif bart_length:
         writer = predicting.TrainedBart(model, bart_length)
     ranked = read_candidates(candidates) if candidates else None
-    prompts = build_prompts(subtask, read_articles(articles), ranked, marked)
+    prompts = build_prompts(subtask, read_articles(articles), ranked, marked, prompt)
     written = _complete(writer, prompts, settings, subtask, stage)
     write_json(stage.out / COMPLETIONS, [list(map(asdict, beams)) for beams in written])
 

@@ -22,6 +22,7 @@ from flap.models.causal.language_model import (
     AdapterInfo,
     adapter_tokenizer,
     attach_adapter,
+    base_tokenizer,
     compute_dtype,
     load_base,
     new_adapter,
@@ -36,7 +37,6 @@ from flap.models.causal.trainers import (
     step_metrics,
     trainer_arguments,
 )
-from flap.models.pretrained import load_tokenizer
 from flap.models.prompts import Example, Pair
 from flap.models.settings import (
     DpoSettings,
@@ -79,7 +79,7 @@ def train_sft(
 ) -> TrainingSummary:
     if not examples:
         raise InputError("there are no rows to fine-tune on")
-    tokenizer = load_tokenizer(model.name, model.revision)
+    tokenizer = base_tokenizer(model)
     data = tokenize_examples(tokenizer, examples, model)
     plan = plan_batches(len(data.rows), settings, worker_count(), seed)
     filler = {"input_ids": [tokenizer.eos_token_id] * 2, "labels": [NO_LABEL] * 2}

@@ -20,6 +20,7 @@ from flap.models.pretrained import (
     without_warnings,
 )
 from flap.models.settings import LanguageModelSettings, LoraSettings, Subtask
+from flap.models.tokenizing import chat_for
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
 
@@ -106,11 +107,19 @@ def load_merged(settings: LanguageModelSettings, adapter: Path | None) -> Any:
 
 def load_untuned(settings: LanguageModelSettings) -> LanguageModel:
     """The base model, quantised as it is in training."""
-    return _for_generation(settings, load_tokenizer(settings.name, settings.revision), None)
+    return _for_generation(settings, base_tokenizer(settings), None)
 
 
 def load_tuned(adapter: Path) -> LanguageModel:
     return _for_generation(read_adapter_info(adapter).model, adapter_tokenizer(adapter), adapter)
+
+
+def base_tokenizer(settings: LanguageModelSettings) -> Any:
+    """With a chat template, what ends a turn takes the place of EOS."""
+    tokenizer = load_tokenizer(settings.name, settings.revision)
+    if chat := chat_for(tokenizer, settings):
+        tokenizer.eos_token = chat.end
+    return tokenizer
 
 
 def adapter_tokenizer(adapter: Path) -> Any:

@@ -33,6 +33,7 @@ from flap.models.causal.trainers import (
     StepCallback,
     trainer_arguments,
 )
+from flap.models.pretrained import ATTENTION_DROPOUTS, HIDDEN_DROPOUTS, dropouts_for
 from flap.models.settings import SftSettings
 from flap.models.tokenizing import NO_LABEL
 from flap.models.writer.adapter_codec import AdapterCodec, load_adapter_codec
@@ -42,12 +43,10 @@ from flap.models.writer.settings import Preference, WriterSearch, WriterTraining
 from flap.models.writer.sources import Example, Scorer
 from flap.store import checkpoints
 from flap.store.exchange import gather, wait_for_workers, worker_count, worker_rank
-from flap.store.files import read_json, write_json
+from flap.store.files import write_json
 from flap.store.pretrained import Pretrained
 
 _VALIDATED_AT_ONCE = 32
-_HIDDEN_DROPOUTS = {"dropout", "hidden_dropout", "resid_pdrop", "resid_dropout"}
-_ATTENTION_DROPOUTS = {"attention_dropout", "attn_pdrop"}
 
 
 @dataclass(frozen=True)
@@ -159,12 +158,10 @@ def _arguments(settings: WriterTraining, plan: BatchPlan, session: Session) -> d
 
 def _trainable(start: Path, codec: AdapterCodec, settings: WriterTraining, session: Session) -> Any:
     model = codec.adapted.model
-    config = read_json(Pretrained(model.name, model.revision).fetch() / "config.json")
-    dropouts = {}
-    for setting, names in ("dropout", _HIDDEN_DROPOUTS), ("attention_dropout", _ATTENTION_DROPOUTS):
-        rate, known = getattr(settings, setting), names & config.keys()
-        dropouts |= dict.fromkeys(known, rate)
-        if rate and not known:
+    source = Pretrained(model.name, model.revision)
+    dropouts = dropouts_for(source, settings.dropout, settings.attention_dropout)
+    for setting, names in ("dropout", HIDDEN_DROPOUTS), ("attention_dropout", ATTENTION_DROPOUTS):
+        if getattr(settings, setting) and dropouts.keys().isdisjoint(names):
             session.note(f"This model has no `{setting}`. Its adapter has lora.dropout.")
     base = load_base(model, **dropouts)
     base.generation_config = plain_generation_config(codec.tokenizer)

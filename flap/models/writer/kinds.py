@@ -26,7 +26,8 @@ def kind_of(config: Any, name: str) -> Kind:
     model_type, classes = config.get("model_type"), config.get("architectures") or []
     if config.get("is_encoder_decoder", model_type in ("bart", "t5")):
         return ENCODER_DECODER
-    if any(str(each).endswith(("ForCausalLM", "LMHeadModel")) for each in classes):
+    is_causal = any(str(each).endswith(("ForCausalLM", "LMHeadModel")) for each in classes)
+    if is_causal or (not classes and model_type in ("llama", "mistral")):
         return DECODER_ONLY
     raise InputError(
         f"model.pretrained: {name} is a {', '.join(map(str, classes)) or model_type}, which can't"

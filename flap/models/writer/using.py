@@ -15,7 +15,6 @@ from flap.models.writer.remote import SHOTS, Remote, write_remotely
 from flap.models.writer.search import load_searcher, search_in_batches
 from flap.models.writer.settings import WriterSearch
 from flap.models.writer.sources import Source, read_examples
-from flap.store.files import user_cache
 
 
 class _Asking(Job):
@@ -48,6 +47,8 @@ def write_sources(
 def _ask(
     folder: Path, sources: Sequence[Source], overrides: Sequence[str], note: Callable[[str], None]
 ) -> list[list[Completion]]:
+    from flap.models.endpoint import cache_outside_a_run
+
     of_search = tuple(f"decode.{name}=" for name in WriterSearch.model_fields)
     for override in overrides:
         if override.startswith((*of_search, "endpoint.examples=")):
@@ -56,9 +57,6 @@ def _ask(
     own = [each for each in overrides if each.startswith("endpoint.")]
     stored = {"endpoint": remote.endpoint.model_dump(mode="json")}
     endpoint = with_overrides(_Asking, stored, own, str(folder)).endpoint
-    if not endpoint.url:
-        raise InputError("endpoint.url: this run asks an endpoint, so it needs one")
-    note(f"Asking {endpoint.model} at {endpoint.url}, with any key in {endpoint.api_key_variable}.")
     remote = Remote(endpoint=endpoint, prompt=remote.prompt)
     shots = read_examples(folder / SHOTS)
-    return write_remotely(remote, shots, sources, user_cache() / "replies", None, note)
+    return write_remotely(remote, shots, sources, cache_outside_a_run(endpoint, note), None, note)

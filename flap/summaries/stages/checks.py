@@ -11,9 +11,11 @@ from flap.pipelines.estimates.inputs import folder_here, known_config
 from flap.pipelines.graph import Node
 from flap.store.pretrained import Pretrained
 from flap.summaries.stages import generator, plans
+from flap.writers.suiting import check_writers
 
 
 def check_stages(nodes: Sequence[Node]) -> None:
+    check_writers(nodes)
     for node in nodes:
         if node.recipe in (generator.pretrained_base, plans.plan_pretrained_base):
             _check_bart(node.inputs["source"], node.inputs["trim"])

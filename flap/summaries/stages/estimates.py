@@ -15,6 +15,7 @@ from flap.models.seq2seq.mixing import MAX_POSITIONS
 from flap.models.seq2seq.settings import ModelSettings, Trim
 from flap.models.seq2seq.tokenizer import new_tokenizer
 from flap.models.shapes import Bart, find_shape, new_shape
+from flap.models.writer.sources import Example
 from flap.pipelines.estimates.examples import (
     Examples,
     Lengths,
@@ -38,12 +39,15 @@ from flap.summaries.generator.table import TableEncoder, table_rows
 from flap.summaries.generator.targets import target_ids, training_targets
 from flap.summaries.generator.vocabulary import INPUT_TOKENS, add_table_tokens
 from flap.summaries.job import Target
+from flap.summaries.marked.questions import ask
+from flap.summaries.marked.sources import source_of, text_of
 from flap.summaries.plans.examples import examples_of
 from flap.summaries.plans.search import BEAMS_AT_ONCE
 from flap.summaries.plans.sentences import read_summary
 from flap.summaries.stages import data as game_data
-from flap.summaries.stages import decoding, generator, plans
+from flap.summaries.stages import decoding, generator, marked, plans
 from flap.summaries.stages.data import read_splits
+from flap.writers.estimates import Sample, Sampling, estimators_for
 
 _SAMPLED_GAMES = 48
 _A_PIECE_FOR_EVERY_WORD = 50_000
@@ -202,7 +206,42 @@ def _trimmed(shape: Bart, trim: Trim) -> Bart:
     return shape.model_copy(update=kept)
 
 
+def _marked_games(stage: Planned) -> tuple[int, list[Game], str]:
+    """Without data, simulated games stand in for RotoWire's, with summaries as long as its own."""
+    count, games, origin = _training_games(stage.inputs_of(game_data.games))
+    if not games:
+        summary = " ".join(["the"] * _ROTOWIRE["text"][2].target)
+        games = [replace(game, summary=summary) for game in simulate({"train": 8}, 0)["train"]]
+    return count, games, origin
+
+
+def _marked_texts(stage: Planned) -> Sample:
+    (count, games, origin), shown = _marked_games(stage), stage.inputs_of(marked.examples)["shown"]
+    # Before there is a selector, the larger numbers stand in for its best cells.
+    shown = shown.model_copy(update={"only_selected": False})
+    sources = [source_of(g, {r: r.value / 1000 for r in g.records()}, (), shown) for g in games]
+    return Sample(count, list(map(Example, sources, map(text_of, games))), origin)
+
+
+def _marked_questions(stage: Planned) -> Sample:
+    (count, games, origin), wanted = _marked_games(stage), stage.inputs_of(marked.questions)
+    asked = ask(games, _SAMPLED_GAMES, wanted["cells"], 0)
+    return Sample(count * wanted["a_game"], [example for _, example in asked], origin)
+
+
+def _marked_rows(stage: Planned, split: str) -> int:
+    if split == "train":
+        return _marked_games(stage)[0]
+    return _games_in(stage, Part("games", f"{split}.json"))
+
+
+def _marked_basis(stage: Planned) -> object:
+    recipes = game_data.games, marked.examples, marked.questions
+    return [node.inputs for node in stage.ancestry.nodes if node.recipe in recipes]
+
+
 ESTIMATORS: dict[Recipe, Estimator] = {
+    **estimators_for(Sampling(_marked_texts, _marked_questions, _marked_rows, _marked_basis)),
     generator.pretrain: _generator,
     generator.finetune: _generator,
     plans.plan_finetune: _plan_writer,

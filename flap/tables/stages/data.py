@@ -66,9 +66,9 @@ def tables(
 ) -> None:
     """`texts` lie beside `files`, and are named so that the stage's key holds their content."""
     assert files, "a job without data is only planned"
-    splits = {part: _read_with_texts(named.values()) for part, named in files.items()}
+    splits = {part: read_with_texts(named.values()) for part, named in files.items()}
     if WHOLE in splits:
-        splits = _dealt(splits[WHOLE], seed or 0)
+        splits = dealt(splits[WHOLE], seed or 0)
         stage.note(f"The tables are split by seed {seed}, with each table's copies together.")
     kept = {split: splits[split][: limits[split]] for split in SPLITS}
     counts = (
@@ -84,7 +84,7 @@ def tables(
         write_tables(stage.out / f"{split}.jsonl", each)
 
 
-def _read_with_texts(files: Iterable[Path]) -> list[Table]:
+def read_with_texts(files: Iterable[Path]) -> list[Table]:
     found = []
     for file in files:
         for number, table in enumerate(tables_in(read_content(file), file), 1):
@@ -98,9 +98,9 @@ def _read_with_texts(files: Iterable[Path]) -> list[Table]:
     return found
 
 
-def _dealt(whole: Sequence[Table], seed: int) -> dict[str, list[Table]]:
+def dealt(whole: Sequence[Table], seed: int) -> dict[str, list[Table]]:
     copies = defaultdict(list)
     for index, table in enumerate(whole):
         copies[content_of(table)].append(index)
-    dealt = deal(list(copies.values()), seed, "data.path", "tables")
-    return {split: [whole[index] for index in indexes] for split, indexes in dealt.items()}
+    parts = deal(list(copies.values()), seed, "data.path", "tables")
+    return {split: [whole[index] for index in indexes] for split, indexes in parts.items()}
