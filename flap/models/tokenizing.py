@@ -76,7 +76,7 @@ def fit_prompt(
     max_article_tokens: int | None = None,
     chat: Chat | None = None,
 ) -> tuple[list[int], bool]:
-    """At most `room` ids, with no special tokens but the chat's, and whether the article was cut."""
+    """At most `room` ids, with no special token but a chat's, and whether the article was cut."""
     ends = [end for _, end in _encode(tokenizer, prompt.article, offsets=True).offset_mapping]
     keep = min(len(ends), max_article_tokens or len(ends))
     while True:

@@ -165,6 +165,8 @@ def _trainable(start: Path, codec: AdapterCodec, settings: WriterTraining, sessi
             session.note(f"This model has no `{setting}`. Its adapter has lora.dropout.")
     base = load_base(model, **dropouts)
     base.generation_config = plain_generation_config(codec.tokenizer)
+    for name in "bos_token_id", "eos_token_id", "pad_token_id":  # Or TRL does so, with a warning.
+        setattr(base.config, name, getattr(codec.tokenizer, name))
     set_seed(session.seed)
     if (start / WEIGHTS_FILE).is_file():
         return attach_adapter(base, start, trainable=True)
