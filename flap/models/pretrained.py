@@ -1,5 +1,6 @@
 """Loading a pretrained model's parts. No pickle is read, and no code that comes with it is run."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,9 @@ from flap.errors import InputError
 from flap.models.attention import avoid_cudnn_attention
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
+
+HIDDEN_DROPOUTS = ("dropout", "dropout_rate", "hidden_dropout", "resid_pdrop", "resid_dropout")
+ATTENTION_DROPOUTS = ("attention_dropout", "attn_pdrop")
 
 
 @contextmanager
@@ -35,6 +39,12 @@ def without_warnings() -> Iterator[None]:
         logging.set_verbosity(verbosity)
 
 
+def keep_to(device: str) -> None:
+    """A causal model takes any GPU that it sees, even in a job that asked for none."""
+    if device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
 def check_model(model: Pretrained, max_length: int, encoder: bool = False) -> None:
     """Refuse a model that is absent, gated, too short or of the wrong kind, without loading it."""
     check_config(model, read_json(_folder(model) / "config.json"), max_length, encoder)
@@ -52,6 +62,13 @@ def check_config(model: Pretrained, config: Any, max_length: int, encoder: bool 
     positions = config.get("max_position_embeddings")
     if positions and max_length > positions:
         raise InputError(f"max_length is {max_length}, but {model.name} has {positions} positions")
+
+
+def dropouts_for(model: Pretrained, hidden: float, attention: float) -> dict[str, float]:
+    """Under the names that its config has. T5 has one rate for both, and Llama only attention's."""
+    rates = dict.fromkeys(HIDDEN_DROPOUTS, hidden) | dict.fromkeys(ATTENTION_DROPOUTS, attention)
+    config = read_json(_folder(model) / "config.json")
+    return {name: rate for name, rate in rates.items() if name in config}
 
 
 def load_tokenizer(name: str, revision: str = "main") -> Any:

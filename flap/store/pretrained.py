@@ -22,6 +22,14 @@ class Pretrained:
     name: str
     revision: str = "main"
 
+    @classmethod
+    def at(cls, folder: Path) -> "Pretrained":
+        """The model that `fetch` put there, by a name that means the same on every node."""
+        repository = folder.parent.parent.name
+        if folder.parent.name == "snapshots" and repository.startswith("models--"):
+            return cls(repository.removeprefix("models--").replace("--", "/"), folder.name)
+        return cls(str(folder))
+
     def fingerprint(self) -> str | None:
         """The commit, or a folder's content. None for a model that isn't on this machine yet."""
         folder = self._local_folder()
@@ -41,6 +49,17 @@ class Pretrained:
                 f"{self.name} has no safetensors weights, and flap loads no pickles{advice}"
             )
         return folder
+
+    def fetch_config(self) -> None:
+        """Download config.json alone, unless it is on this machine."""
+        if Path(self.name).is_dir():
+            return
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        with self._explained():
+            found = try_to_load_from_cache(self.name, "config.json", revision=self.revision)
+            if not isinstance(found, str):
+                hf_hub_download(self.name, "config.json", revision=self.revision)
 
     def from_anywhere(self) -> "Pretrained":
         """The same model, named so that the working folder doesn't matter."""

@@ -16,6 +16,7 @@ from flap.summaries.stages.checks import check_stages
 from flap.summaries.stages.estimates import ESTIMATORS
 from flap.summaries.stages.families import FAMILIES
 from flap.summaries.stages.pipeline import summaries
+from flap.summaries.stages.routing import fetch_config
 from flap.summaries.stages.scoring import count_summaries
 from flap.summaries.stages.variants import BY_SEASON, ROWS
 
@@ -80,4 +81,6 @@ SUMMARIES = Task(
     usage=usage,
     file_keys=("data.path", "data.summaries", "data.season"),
     model_keys=("model.pretrained",),
+    prepare=fetch_config,
+    secrets=lambda job: [job.endpoint.api_key_variable] if job.endpoint.url else [],
 )

@@ -48,9 +48,8 @@ def count_predictions(
     settings: HeadlineScoreSettings,
     run_encoders: scores.RunEncoders = scores.encode_here,
 ) -> Counts:
-    return count_outputs(
-        subtask, articles, read_lines(predictions), settings, predictions, run_encoders
-    )
+    lines = read_lines(predictions)
+    return count_outputs(subtask, articles, lines, settings, predictions, run_encoders)
 
 
 def count_outputs(

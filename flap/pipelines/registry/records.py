@@ -129,6 +129,9 @@ class Task(Entry):
     usage: Callable[[Path], Sequence[str]] = lambda model: []
     """For an export's card: paragraphs on how to use a `model/`. Empty for another task's."""
 
+    prepare: Callable[[Any], None] = lambda job: None
+    """For a real run: fetch the little that its graph depends on, such as a model's config."""
+
     file_keys: Sequence[str] = ("data.path",)
     """The keys that name files, which `flap submit` sends."""
     model_keys: Sequence[str] = ()
