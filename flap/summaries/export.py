@@ -8,7 +8,7 @@ _NETWORKS = ("generator", "writer")
 
 
 def usage(model: Path) -> list[str]:
-    if not (model / "selector").is_dir():
+    if not any((model / "selector").glob("*-0.*")):  # A selector of games numbers its files.
         return []
     commands = ["flap select FOLDER games.json"]
     commands += ["flap plan FOLDER games.json"] * (model / "planner").is_dir()

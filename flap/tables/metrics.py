@@ -1,9 +1,14 @@
 """The scores of texts and of selections, and the tables in which runs are compared."""
 
-from flap.pipelines.counts import COUNTS, Comparison, stored_counts, summing
+from collections.abc import Sequence
+from pathlib import Path
+
+from flap.pipelines.counts import COUNTS, Comparison, Counts, stored_counts, summing
 from flap.pipelines.registry.records import Metric, headings
 from flap.report.overlap import aggregate_selections
-from flap.tables.scores import aggregate
+from flap.store.files import file_digest, json_digest
+from flap.tables.reading import read_tables
+from flap.tables.scores import COLUMNS, aggregate, signature, text_counts
 
 # A run has each as `predictions/SPLIT.NAME`. No other task may use these names.
 TEXT_COUNTS = f"texts.{COUNTS}"
@@ -30,8 +35,25 @@ HEADINGS, SELECTOR_HEADINGS = headings(OF_TEXTS), headings(OF_SELECTIONS)
 SCORE_NAMES = (*HEADINGS, *(f"verified_{name}" for name in HEADINGS))
 """What a scoring stage adds to `metrics.json`."""
 
+
+def counts_basis(tables: Path) -> str:
+    return json_digest([file_digest(tables), signature()])
+
+
+def _count_lines(job: object, tables: Path, lines: Sequence[str]) -> Counts:
+    return Counts(counts_basis(tables), text_counts(read_tables(tables), lines), COLUMNS)
+
+
 COMPARISONS = (
-    Comparison("texts", "Texts", HEADINGS, "table", stored_counts(TEXT_COUNTS), summing(aggregate)),
+    Comparison(
+        "texts",
+        "Texts",
+        HEADINGS,
+        "table",
+        stored_counts(TEXT_COUNTS),
+        summing(aggregate),
+        count_lines=_count_lines,
+    ),
     Comparison(
         "verified-texts",
         "Texts, after the checker",

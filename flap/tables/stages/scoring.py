@@ -8,9 +8,9 @@ from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Part, recipe
 from flap.report.statistics import with_intervals
 from flap.runtime.stage import Stage
-from flap.store.files import file_digest, json_digest, write_json
+from flap.store.files import write_json
 from flap.tables.check import SCORER_VERSION
-from flap.tables.metrics import TEXT_COUNTS, VERIFIED_COUNTS
+from flap.tables.metrics import TEXT_COUNTS, VERIFIED_COUNTS, counts_basis
 from flap.tables.reading import read_tables
 from flap.tables.scores import COLUMNS, aggregate, signature, text_counts
 from flap.tables.template import template_text
@@ -40,7 +40,7 @@ def score(stage: Stage, tables: Path, texts: Path, verified: Path) -> None:
         TEMPLATE: list(map(template_text, split)),
     }
     counts = {system: text_counts(split, lines) for system, lines in systems.items()}
-    basis = json_digest([file_digest(tables), signature()])
+    basis = counts_basis(tables)
     write_counts(stage.out / TEXT_COUNTS, basis, counts[MODEL], COLUMNS)
     write_counts(stage.out / VERIFIED_COUNTS, basis, counts[VERIFIED], COLUMNS)
     table = {system: with_intervals(rows, aggregate) for system, rows in counts.items()}

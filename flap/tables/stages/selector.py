@@ -43,7 +43,7 @@ def read_labels(path: Path) -> list[set[Cell]]:
     return [{Cell(*cell) for cell in cells} for cells in read_json(path)]
 
 
-@recipe(name="table_selector", version=1, needs="cpus")
+@recipe(name="table_selector", version=1, needs="accelerators")
 def selector(
     stage: Stage,
     tables: dict[str, Path],
@@ -81,7 +81,9 @@ def selector(
 @recipe(name="table_select", version=1)
 def select(stage: Stage, model: Path, tables: Path, labels: Path, threshold: float | None) -> None:
     """The control is a table's first cells, as many as the selector takes."""
-    trained, lines, counts, control = load_selector(model), [], [], []
+    trained, lines = load_selector(model), []
+    counts: list[list[int]] = []
+    control: list[list[int]] = []
     scored = cell_scores(trained.booster, read_tables(tables))
     for scores, stated in zip(scored, read_labels(labels), strict=True):
         chosen = selected(scores, threshold or trained.threshold)
