@@ -64,14 +64,16 @@ def ask(tables: Sequence[Table], count: int, cells: int, seed: int) -> list[Aske
 
 def guessed_accuracy(train: Sequence[Question], valid: Sequence[Question]) -> dict[str, float]:
     """For each kind, the rule that does best on `train`. Names can tell: later years are higher."""
-    accuracy = {}
-    for kind in QUESTION_TYPES:
-        seen, unseen = ([each for each in split if each.kind == kind] for split in (train, valid))
-        commonest = [answer for answer, _ in Counter(each.answer for each in seen).most_common(1)]
-        rules = [*_GUESSES, lambda names, commonest=commonest: commonest]
-        best = max(rules, key=lambda rule, seen=seen: sum(_hits(rule, seen)))  # type: ignore[misc]
-        accuracy[kind] = 100 * fmean(_hits(best, unseen))
-    return accuracy
+    return {
+        kind: _best_guess(*([q for q in split if q.kind == kind] for split in (train, valid)))
+        for kind in QUESTION_TYPES
+    }
+
+
+def _best_guess(seen: Sequence[Question], unseen: Sequence[Question]) -> float:
+    commonest = [answer for answer, _ in Counter(each.answer for each in seen).most_common(1)]
+    best = max([*_GUESSES, lambda names: commonest], key=lambda rule: sum(_hits(rule, seen)))
+    return 100 * fmean(_hits(best, unseen))
 
 
 def _hits(rule: Callable[[list[str]], list[str]], questions: Sequence[Question]) -> list[bool]:

@@ -111,7 +111,7 @@ def load_network(folder: Path, training: Optimization | None = None) -> Any:
         rates = {"dropout": training.dropout, "dropout_rate": training.dropout}
         rates |= {"attention_dropout": training.attention_dropout, "activation_dropout": 0.0}
         dropouts = {name: rates[name] for name in rates.keys() & read_json(folder / "config.json")}
-    options = {"dtype": torch.float32, "output_loading_info": True, **dropouts}
+    options: dict[str, Any] = {"dtype": torch.float32, "output_loading_info": True, **dropouts}
     with without_warnings():  # Of Flan-T5's own output layer, at every load.
         network, outcome = load_weights(AutoModelForSeq2SeqLM, str(folder), **options)
     if missing := sorted(outcome["missing_keys"]):

@@ -46,9 +46,9 @@ def features_of(table: Table) -> Features:
     )
     values = {cell: found[cell].value * found[cell].scale for cell in cells if cell in found}
     groups: dict[tuple[str, int], list[float]] = defaultdict(list)
-    for cell, value in sorted(values.items(), key=lambda each: each[1]):
+    for cell in sorted(values, key=values.__getitem__):
         for group in _groups(cell):
-            groups[group].append(value)
+            groups[group].append(values[cell])
     rows = np.full((len(cells), len(FEATURE_NAMES)), np.nan, np.float32)
     for index, cell in enumerate(cells):
         own = [*of_row[cell.row], *of_column[cell.column]]
