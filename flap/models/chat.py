@@ -46,7 +46,8 @@ def asking_ids(tokenizer: Any, chat: Chat, text: str) -> list[int]:
     """As the model has always read them, unless the text spells a special token."""
     ids = _with_special(tokenizer, chat.before + text + chat.after)
     before, after = (_with_special(tokenizer, part) for part in (chat.before, chat.after))
-    if _special(tokenizer, ids) == _special(tokenizer, before + after):
+    spells_unknown = tokenizer.unk_token and tokenizer.unk_token in text  # Often <|endoftext|>.
+    if not spells_unknown and _special(tokenizer, ids) == _special(tokenizer, before + after):
         return ids
     return before + _plain(tokenizer, text) + after
 

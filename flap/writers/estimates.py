@@ -1,6 +1,7 @@
 """What a writer's training and decoding will take, for any task that can sample its examples."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -74,7 +75,7 @@ def _learning(sampling: Sampling, stage: Planned, found: Estimate) -> Estimate:
     if is_dpo := stage.node.recipe is training.dpo:  # Each example may give a pair of rows.
         examples = replace(examples, count=2 * min(examples.count, settings.examples))
     elif not asks:
-        validated = min(sampling.rows(stage, "valid"), settings.validation_examples or math.inf)
+        validated = min(sampling.rows(stage, "valid"), settings.validation_examples or sys.maxsize)
     if _is_decoder_only(stage):
         found = _by_qlora(stage, found, examples, validated)
     else:
@@ -121,7 +122,7 @@ def _by_qlora(stage: Planned, found: Estimate, examples: Examples, validated: in
 def _writing(sampling: Sampling, stage: Planned, found: Estimate) -> Estimate:
     inputs, limit = stage.node.inputs, stage.inputs_of(training.finetune)["settings"].max_source
     search, split = inputs["settings"], inputs["examples"].stage.rpartition("-")[2]
-    rows = min(sampling.rows(stage, split), inputs.get("most") or math.inf)
+    rows = min(sampling.rows(stage, split), inputs.get("most") or sys.maxsize)
     read = [
         each._replace(source=min(each.source, limit))
         for each in _lengths(sampling, stage, False).sample

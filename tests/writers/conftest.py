@@ -63,7 +63,11 @@ def tiny_decoder(tmp_path_factory):
     core = new_tokenizer([*WORDS, *(f"[[{w}]]\n{w}" for w in WORDS), Prompting().text, known], 600)
     core.add_special_tokens([AddedToken(each, special=True) for each in ("<|start|>", "<|end|>")])
     tokenizer = PreTrainedTokenizerFast(
-        tokenizer_object=core, bos_token="<s>", eos_token="</s>", chat_template=CHAT_TEMPLATE
+        tokenizer_object=core,
+        bos_token="<s>",
+        eos_token="</s>",
+        unk_token="<unk>",
+        chat_template=CHAT_TEMPLATE,
     )
     config = MistralConfig(
         vocab_size=len(tokenizer) + 3,

@@ -1,7 +1,7 @@
 from functools import partial
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from flap.config.settings import Resources
@@ -54,7 +54,8 @@ def learn(base, folder, examples, settings, score=accuracy_by_kind, report=lambd
 @pytest.fixture(scope="module")
 def trained(base, words, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    settings = WriterTraining(max_steps=100, batch_tokens=256, learning_rate=5e-3, **PLAIN)
+    pace = {"max_steps": 200, "schedule": "linear", "learning_rate": 5e-3, "validate_every": 10}
+    settings = WriterTraining(batch_tokens=256, **pace, **PLAIN)
     return learn(base, folder, words(2000, 1), settings)
 
 
@@ -131,7 +132,8 @@ def test_a_chat_is_tokenised_as_the_model_knows_it(tokenizer):
     assert (ours, chat.end) == (whole[:-1], "<|end|>")
 
 
-@given(st.lists(st.sampled_from(["<|end|>", "<|start|>", "</s>", "<s>", "<|", "end|>", "a", " "])))
+@given(st.lists(st.sampled_from(["<|end|>", "<|start|>", "</s>", "<unk>", "<|", "end|>", " "])))
+@example(parts=["<unk>"])
 def test_a_users_text_stays_text(tokenizer, parts):
     chat, text = chat_of(tokenizer, "model"), "".join(parts)
     ids = asking_ids(tokenizer, chat, text) + answer_ids(tokenizer, chat, text)

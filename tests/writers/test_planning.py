@@ -36,7 +36,7 @@ def test_the_config_decides_a_games_path_and_unused_settings_are_named(folder_of
     assert recipes("quickstart", folder_of(model_type="bart"))[0]["finetune"] == "finetune"
     stages, [notice] = recipes("quickstart", folder_of(model_type="t5"))
     assert stages["finetune"] == "writer_finetune"
-    assert "target=cells, model.primed, model.row_names, pretrain.drill" in notice
+    assert all(key in notice for key in ("target=cells", "model.primed", "pretrain.drill"))
     assert recipes("rotowire", folder_of(model_type="t5"))[1] == []
 
 

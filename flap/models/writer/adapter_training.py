@@ -183,7 +183,8 @@ def _written(
     """Each worker writes a share."""
     longest = max(len(codec.target(example.text, settings.max_text)) for example in valid)
     greedy = WriterSearch(beams=1, max_length=min(longest + 8, settings.max_text))
-    rows, own = range(worker_rank(), len(valid), worker_count()), {}
+    rows = range(worker_rank(), len(valid), worker_count())
+    own: dict[int, str] = {}
     for start in range(0, len(rows), _VALIDATED_AT_ONCE):
         batch = rows[start : start + _VALIDATED_AT_ONCE]
         sources = [valid[row].source for row in batch]
