@@ -131,7 +131,6 @@ MOVES = {
     "runtime.exercises": "runtime.library_checks",
     "runtime.library_checks:EXERCISES": "runtime.library_checks:LIBRARY_CHECKS",
     "runtime.loop:Task": "runtime.loop:Training",
-    "runtime.mailbox": "runtime.training",
     "runtime.stage:Report": "runtime.stage:OnStep",
     "runtime.tuning:Halving": "sweeps.director:EarlyStopping",
     "store.mirror:absolute": "store.locations",

@@ -36,6 +36,8 @@ class Settings(BaseModel):
 class Resources(Settings):
     """Where the work runs. It doesn't change the experiment, so it is in no stage's key."""
 
+    added: ClassVar[set[str]] = {"stop_seconds", "wait_minutes"}
+
     gpus: int = Field(0, ge=0, description="GPUs for training and decoding, one worker each.")
     workers: int | None = Field(
         None, ge=1, description="CPU workers. Default: two, or one on a single core."
@@ -52,6 +54,12 @@ class Resources(Settings):
         600, ge=0, description="Time between mid-stage checkpoints. 0 saves at every step."
     )
     restarts: int = Field(2, ge=0, description="How often a stage goes on after a worker dies.")
+    stop_seconds: float = Field(
+        20, ge=0, le=86_400, description="Time that a stopped stage gets to save a checkpoint."
+    )
+    wait_minutes: float = Field(
+        20, ge=0, description="Time to wait for an autoscaler to add nodes. 0 asks for none."
+    )
 
 
 class Optimization(Settings):

@@ -19,6 +19,7 @@ from flap.pipelines.preflight import check_cluster
 from flap.pipelines.progress import Progress
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Machine, Placement, fit_together, place
+from flap.runtime.processes.forking import MODEL_LIBRARIES, preload
 from flap.runtime.stage import Stage, StoppedEarlyError
 from flap.runtime.waiting import in_background
 from flap.store.cache import Result, Slot
@@ -142,11 +143,13 @@ class Executor:
         notes: list[str] = []
 
         def report(done: int, total: int, metrics: Any) -> None:
-            self._raise_if_stopped()
             curves.add(done, metrics)
             self.on_points(node.name, done, metrics)
             self.progress.advance(node.name, done, total, metrics)
+            self._raise_if_stopped()  # Last, as training goes on to its checkpoint.
 
+        if node.recipe.needs == "accelerators":
+            preload(*MODEL_LIBRARIES)
         self.progress.start(node.name)
         # Curves are saved as often as checkpoints, so that a resumed curve has no gap.
         with (

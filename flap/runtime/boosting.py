@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from flap.runtime.cluster import bundle_on_this_node
+from flap.runtime.processes.forking import preload
 from flap.runtime.stage import Stage
 from flap.runtime.waiting import get_unless_stopped
 from flap.store.folders import SharedFolder, temporary_folder
@@ -35,6 +36,7 @@ def boost(
     """Train on one Parquet shard an actor. `queries`, ascending, groups rows for ranking."""
     import xgboost
 
+    preload("xgboost_ray")
     table = pa.table({**dict(zip(columns, features.T, strict=True)), _LABEL: labels})
     if queries is not None:
         table = table.append_column(_QUERY, pa.array(queries))

@@ -10,11 +10,21 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from flap.errors import InputError
 from flap.runtime.placement import Machine
-from flap.runtime.private_apis import forbid_automatic_start, loopback_node
+from flap.runtime.private_apis import (
+    forbid_automatic_start,
+    job_importing_from,
+    lean_node,
+    loopback_node,
+)
+from flap.runtime.processes.folders import private_folder
+from flap.runtime.processes.forking import SERVER, fork_server, launcher
+from flap.runtime.processes.signals import sigterm_held_back, sigterm_kept, sigterm_raises
+from flap.runtime.stage import CPU_WORKER_ENVIRONMENT
 
 _PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -28,6 +38,19 @@ _PRIVATE = {
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
     "no_proxy": "127.0.0.1,localhost,::1",
 }
+_LEAN = {
+    # Nothing reads these without a dashboard.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_TRAIN_METRICS_ENABLED": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_event_stats": "0",
+    "RAY_enable_worker_prestart": "0",
+    # A worker may wait for the fork server's imports.
+    "RAY_worker_register_timeout_seconds": "600",
+    # Workers hold SIGTERM back, so there is nothing to wait for before SIGKILL.
+    "RAY_kill_worker_timeout_milliseconds": "100",
+}
+_LONGEST_TEMPORARY_PATH = 25  # Ray's sockets go below it, and their paths may have 107 bytes.
 _QUIET = {
     "RAY_COLOR_PREFIX": "0",
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
@@ -55,6 +78,7 @@ def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
         log = stack.enter_context(_Log(log_file.open("ab"), "utf-8", line_buffering=True))
         stack.enter_context(redirect_stdout(log))
         stack.enter_context(redirect_stderr(log))
+        stack.enter_context(sigterm_raises())
         if not connected:
             stack.enter_context(environment(_QUIET))
             if address == "local":
@@ -62,7 +86,7 @@ def connect(address: str | None, log_file: Path) -> Iterator[list[Machine]]:
             else:
                 _join(address, stack)
         try:
-            yield _machines()
+            yield machines()
         except BaseException:
             forbid_automatic_start()  # A stage that didn't stop in time can outlive us.
             raise
@@ -108,21 +132,41 @@ def on_node(node_id: str) -> dict[str, Any]:
     return {"num_cpus": 0, "scheduling_strategy": NodeAffinitySchedulingStrategy(node_id, False)}
 
 
+def machines() -> list[Machine]:
+    """The nodes that are up."""
+    import ray
+
+    resources = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    return [Machine(int(each.get("CPU", 0)), int(each.get("GPU", 0))) for each in resources]
+
+
 def _start_embedded(stack: ExitStack) -> None:
-    stack.enter_context(environment(_PRIVATE))
+    fits = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMPORARY_PATH
+    folder = stack.enter_context(private_folder(None if fits else "/tmp"))
+    server = str(folder / "forks")
+    stack.enter_context(environment(_PRIVATE | _LEAN | {SERVER: server}))
     import ray
 
     # Ray's dashboard process asks cloud metadata addresses for its provider, even with usage
     # statistics off, unless its home folder has this file. Workers get the real home back.
-    home = stack.enter_context(tempfile.TemporaryDirectory(prefix="flap-"))
-    Path(home, "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
+    (folder / "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
     workers = {"env_vars": {"HOME": str(Path.home())}}
     stack.enter_context(loopback_node())
-    stack.callback(ray.shutdown)
-    with environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
-        ray.init(
-            "local", include_dashboard=False, logging_level=logging.WARNING, runtime_env=workers
-        )
+    with sigterm_kept(), sigterm_held_back():
+        stack.enter_context(fork_server(server, CPU_WORKER_ENVIRONMENT))
+        stack.callback(_disconnect)
+        with (
+            environment({"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}),
+            lean_node(lambda forks: launcher(server if forks else "")),
+        ):
+            ray.init(
+                "local",
+                include_dashboard=False,
+                logging_level=logging.WARNING,
+                runtime_env=workers,
+                job_config=job_importing_from(_folders_in_use()),
+                _temp_dir=None if "RAY_TMPDIR" in os.environ else str(folder),
+            )
 
 
 def _join(address: str, stack: ExitStack) -> None:
@@ -133,15 +177,31 @@ def _join(address: str, stack: ExitStack) -> None:
         )
     import ray
 
+    job = job_importing_from(_folders_in_use())
     try:
-        ray.init(address=address, logging_level=logging.WARNING)
+        with sigterm_kept():
+            ray.init(address=address, logging_level=logging.WARNING, job_config=job)
     except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(f"can't join the Ray cluster at {address}: {error}") from None
-    stack.callback(ray.shutdown)
+    stack.callback(_disconnect)
 
 
-def _machines() -> list[Machine]:
+def _disconnect() -> None:
     import ray
 
-    resources = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    return [Machine(int(each.get("CPU", 0)), int(each.get("GPU", 0))) for each in resources]
+    with sigterm_kept():
+        ray.shutdown()
+
+
+def _folders_in_use() -> set[str]:
+    """Where this process has found its modules. Workers may need the same, and no others."""
+    specs = [vars(each).get("__spec__") for each in list(sys.modules.values()) if _is_module(each)]
+    tops = [spec for spec in specs if spec and "." not in spec.name]
+    places = [place for spec in tops for place in spec.submodule_search_locations or [spec.origin]]
+    return {
+        str(Path(each).resolve().parent) for each in places if each and Path(each).is_absolute()
+    }
+
+
+def _is_module(entry: object) -> bool:
+    return issubclass(type(entry), ModuleType)

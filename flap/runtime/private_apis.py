@@ -1,10 +1,13 @@
 """Every use of a private part of Ray or DeepSpeed. Each has a test that fails if the part moves."""
 
-from collections.abc import Callable, Iterator
+import subprocess
+import sys
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 _SECONDS_TO_ABORT = 30
+_IDLE = [sys.executable, "-I", "-S", "-c", "import signal; signal.pause()"]
 
 
 @contextmanager
@@ -17,6 +20,71 @@ def loopback_node() -> Iterator[None]:
         yield
     finally:
         ray_constants.ENABLE_RAY_CLUSTER = before
+
+
+@contextmanager
+def lean_node(launcher: Callable[[bool], list[str]]) -> Iterator[None]:
+    """A node started here has no dashboard or autoscaler, and starts processes through a launcher.
+
+    `launcher` is told whether the process is a worker on a node without GPUs.
+    """
+    from unittest.mock import patch
+
+    from ray._private import ray_constants, services
+    from ray._private.node import Node
+
+    def no_dashboard(node: Any, **_: Any) -> None:
+        # Without an address, whatever asks for the dashboard would wait a minute for one.
+        key, space = ray_constants.DASHBOARD_ADDRESS, ray_constants.KV_NAMESPACE_DASHBOARD
+        node.get_gcs_client().internal_kv_put(key.encode(), b"127.0.0.1:0", True, space)
+
+    def start(command: list[str], *arguments: Any, **options: Any) -> Any:
+        started = start_process(_launched(command, launcher), *arguments, **options)
+        started.process.terminate = started.process.kill  # It holds SIGTERM back.
+        return started
+
+    start_process = services.start_ray_process
+    with (
+        patch.object(services, "start_ray_process", start),
+        patch.object(Node, "start_api_server", no_dashboard),
+        patch.object(Node, "start_monitor", lambda _: None),
+    ):
+        yield
+
+
+def _launched(command: list[str], launcher: Callable[[bool], list[str]]) -> list[str]:
+    """The raylet's flags hold the commands of its children."""
+    from ray import _raylet
+
+    flags = dict(each.partition("=")[::2] for each in command)
+    if "--python_worker_command" not in flags:
+        return command
+    # It insists on an agent for the dashboard, and on its ports, of which -1 means none.
+    for port in "METRICS_AGENT", "METRICS_EXPORT", "DASHBOARD_AGENT_LISTEN":
+        name = getattr(_raylet, f"{port}_PORT_NAME")
+        _raylet.persist_port(flags["--session_dir"], flags["--node_id"], name, -1)
+    on_cpus = "GPU" not in flags["--static_resource_list"].split(",")
+    workers, agents = (subprocess.list2cmdline(launcher(forks)) for forks in (on_cpus, False))
+    changed = {
+        "--python_worker_command": f"{workers} {flags['--python_worker_command']}",
+        "--runtime_env_agent_command": f"{agents} {flags['--runtime_env_agent_command']}",
+        "--dashboard_agent_command": f"{agents} {subprocess.list2cmdline(_IDLE)}",
+        "--num_prestart_python_workers": "0",
+    }
+    kept = [each for each in command if each.partition("=")[0] not in changed]
+    return [*kept, *(f"{flag}={value}" for flag, value in changed.items())]
+
+
+def job_importing_from(folders: Collection[str]) -> Any:
+    """Ray puts the working folder and the script's first on workers' paths. Keep only `folders`."""
+    from ray.job_config import JobConfig
+
+    class Config(JobConfig):
+        def _serialize(self) -> Any:
+            self._py_driver_sys_path = [p for p in self._py_driver_sys_path if p in folders]
+            return super()._serialize()
+
+    return Config()
 
 
 def forbid_automatic_start() -> None:

@@ -25,7 +25,7 @@ class _Worker:
         # Loaded here, because an error in __init__ would reach the driver as a dead actor.
         if self._function is None:
             inputs, load = stored_load
-            prepare_worker(ray.get(inputs))
+            prepare_worker(ray.get(inputs), threads=self._place[1])
             self._function = ray.get(load)(*self._place)
         return index, self._function(batch)
 

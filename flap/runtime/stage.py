@@ -1,6 +1,7 @@
 """What a running stage is handed, on the driver and on its workers."""
 
 import gc
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,8 +69,19 @@ class Worker:
     device: str
 
 
-def prepare_worker(inputs: Mapping[Path, str]) -> None:
+def prepare_worker(inputs: Mapping[Path, str], threads: int | None = None) -> None:
     """The first call in a stage's new process, on whichever node."""
     gc.set_threshold(50_000)  # Or it would spend a sixth of its start collecting garbage.
+    if threads and threads > 1:
+        _use_threads(threads)
     open_secrets()
     fetch_inputs(inputs)
+
+
+def _use_threads(count: int) -> None:
+    """Libraries that the fork server has imported took one thread each."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(count)
+    if "torch" in sys.modules:
+        sys.modules["torch"].set_num_threads(count)

@@ -1,11 +1,11 @@
 """Running one function on every worker of a stage, under Ray Train."""
 
 import os
-import tempfile
+import time
 from collections.abc import Callable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,60 +13,106 @@ import ray.train
 from ray.train.v2.api.callback import UserCallback
 from ray.train.v2.api.config import FailureConfig, RunConfig
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
-from ray.util.queue import Queue
 
 from flap.errors import InputError, StageError
-from flap.runtime.cluster import on_this_node
+from flap.runtime.mailbox import Mailbox
 from flap.runtime.private_apis import abort_training, controller_announcer
 from flap.runtime.process_group import process_group_config
-from flap.runtime.stage import CPU_WORKER_ENVIRONMENT, Stage, Worker, prepare_worker
+from flap.runtime.processes.folders import private_folder
+from flap.runtime.processes.forking import MODEL_LIBRARIES, preload
+from flap.runtime.stage import (
+    CPU_WORKER_ENVIRONMENT,
+    Stage,
+    StoppedEarlyError,
+    Worker,
+    prepare_worker,
+)
 from flap.runtime.waiting import SECONDS_BETWEEN_LOOKS, in_background
 from flap.store.files import is_full
 from flap.store.folders import SharedFolder
 
-
-class Mailbox(Queue):
-    """From the workers and Train's controller to the driver."""
-
-    def __init__(self) -> None:
-        super().__init__(actor_options=on_this_node())
-
-    def take_all(self) -> list[Any]:
-        """Without waiting: the queue's actor takes 3% of a core while anyone waits on it."""
-        return self.get_nowait_batch(count) if (count := self.size()) else []
-
-    def close(self) -> None:
-        self.shutdown(force=True)
+_SECONDS_BETWEEN_ASKS = 0.5
+_LIBRARIES = (
+    "ray.train.v2.api.data_parallel_trainer",
+    *MODEL_LIBRARIES,
+    "torch._dynamo",  # Torch's optimizers import it.
+    "deepspeed",
+)
 
 
 def train_on_workers(function: Callable[[Worker], None], stage: Stage) -> None:
     """Call `function` on each worker, with torch.distributed started.
 
     If a worker dies, all are started again, so `function` should resume from `stage.scratch`.
+    If the run is stopped, its `CheckpointTimer` falls due, and it has `stop_seconds` to save.
     However this call ends, the workers have ended too, and their cores are free.
     """
     stage.raise_if_stopped()
-    with closing(Mailbox()) as mailbox, tempfile.TemporaryDirectory(prefix="flap-") as folder:
-        fit = in_background(_trainer(function, stage, mailbox, folder).fit)
-        controller, has_ended = None, False
+    preload(*_LIBRARIES)
+    with closing(Mailbox()) as mailbox, private_folder() as folder:
+        fit = in_background(_trainer(function, stage, mailbox, str(folder)).fit)
+        follower = _Follower(stage, mailbox, fit)
         try:
-            while not has_ended:
-                has_ended = bool(wait([fit], SECONDS_BETWEEN_LOOKS).done)
-                for kind, *arguments in mailbox.take_all():
-                    if kind == "controller":
-                        [controller] = arguments
-                    elif kind == "error":
-                        raise arguments[0]
-                    else:
-                        getattr(stage, kind)(*arguments)
-                if controller and not has_ended:
-                    stage.raise_if_stopped()
+            follower.follow()
         finally:
-            if controller and not fit.done():
-                abort_training(controller)
+            if follower.controller and not fit.done():
+                abort_training(follower.controller)
                 wait([fit])
     fit.result()
     SharedFolder(stage.out).fetch()
+
+
+@dataclass
+class _Follower:
+    """The driver's side of a training: it passes messages on, and sees a stop through."""
+
+    stage: Stage
+    mailbox: Mailbox
+    fit: Future[Any]
+    controller: bytes | None = None
+    has_started: bool = False
+    give_up_at: float | None = None
+    """Set once the workers have been asked to save."""
+
+    def follow(self) -> None:
+        while True:
+            has_ended = bool(wait([self.fit], SECONDS_BETWEEN_LOOKS).done)
+            for kind, *arguments in self.mailbox.take_all():
+                self._hear(kind, arguments)
+            if has_ended:
+                return
+            if self.controller and self._is_stopping():
+                self._stop()
+
+    def _hear(self, kind: str, arguments: list[Any]) -> None:
+        if kind == "controller":
+            [self.controller] = arguments
+        elif kind == "started":
+            self.has_started = True
+        elif kind == "saved":
+            self.give_up_at = time.monotonic() + SECONDS_BETWEEN_LOOKS  # For the step's report.
+        elif kind == "error":
+            raise arguments[0]
+        else:
+            try:
+                getattr(self.stage, kind)(*arguments)
+            except StoppedEarlyError:
+                if not self._is_stopping():  # A weak trial, whose checkpoint nobody wants.
+                    raise
+
+    def _stop(self) -> None:
+        if self.give_up_at is None:
+            self.give_up_at = time.monotonic() + self.stage.resources.stop_seconds
+            self.mailbox.ask_to_stop()
+        if not self.has_started or time.monotonic() >= self.give_up_at:
+            raise StoppedEarlyError
+
+    def _is_stopping(self) -> bool:
+        try:
+            self.stage.raise_if_stopped()
+        except StoppedEarlyError:
+            return True
+        return False
 
 
 def _trainer(
@@ -114,8 +160,11 @@ def _post(mailbox: Mailbox, *message: Any) -> None:
 def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Mailbox) -> None:
     """An error that starting again would only meet again goes to the driver, not to Train."""
     try:
-        prepare_worker(stage.inputs)
+        prepare_worker(stage.inputs, stage.placement.threads)
         worker = _take_place(stage)
+        if worker.rank == 0:
+            mailbox.put(("started",))
+            in_background(_save_when_asked, mailbox)
         function(worker)
         if worker.rank == 0:
             SharedFolder(stage.out).share()
@@ -125,6 +174,17 @@ def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Mailbox) ->
         if not is_full(stage.scratch):
             raise
         mailbox.put(("error", StageError(f"the disk is full, at {stage.scratch}")))
+
+
+def _save_when_asked(mailbox: Mailbox) -> None:
+    """One worker's timer is enough, as a checkpoint is due for all when it is for any."""
+    from flap.store.checkpoints import running_timers
+
+    while not mailbox.is_asked_to_stop():
+        time.sleep(_SECONDS_BETWEEN_ASKS)
+    for timer in list(running_timers):
+        timer.save_now()
+    mailbox.put(("saved",))
 
 
 def _take_place(stage: Stage) -> Worker:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from flap.errors import InputError
 from flap.store import exchange, mirror
@@ -26,13 +27,25 @@ class CheckpointTimer:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self.restart()
+        running_timers.add(self)
 
     def restart(self) -> None:
+        """Call it once a checkpoint is sealed."""
         self._due_at = time.monotonic() + self._seconds
+
+    def save_now(self) -> None:
+        """For another thread: make a checkpoint due, and wait until it is sealed."""
+        self._due_at = 0
+        while not self._due_at:
+            time.sleep(0.05)
 
     def is_due(self) -> bool:
         """Every worker gets the same answer."""
         return any(exchange.gather(time.monotonic() >= self._due_at))
+
+
+running_timers: WeakSet[CheckpointTimer] = WeakSet()
+"""Those of the trainings in this process, through which a run that is stopping has them save."""
 
 
 def identify_run(settings: object = None, rows: object = None) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The processes of this machine: how they start, and how they end."""
