@@ -1,14 +1,15 @@
 """What can be done with games without Ray: each takes files, or games and texts already read."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from flap.arguments import DataFrame, File, Overrides, Rows, override_list
+from flap.arguments import DataFrame, File, Overrides, Rows
+from flap.config.jobs import dotted_list
 from flap.errors import InputError
 from flap.facts.aliases import Aliases, read_aliases
 from flap.facts.claims import Claim
@@ -20,14 +21,12 @@ from flap.files.text import read_text
 from flap.games.game import Game, Record
 from flap.games.inspection import names_someone
 from flap.games.reading import games_from_rows, read_games, read_games_and_ids
-from flap.games.text_files import one_a_line, read_texts
+from flap.games.text_files import one_a_line, read_texts, texts_file
 from flap.store.runs import model_folder
 from flap.summaries.seasons import claims_in, in_season, not_found, season_files
 
 Games = File | Sequence[Game] | Rows
 Files = File | Sequence[File]
-
-_LONGEST_FILE_NAME = 255
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +83,7 @@ def summarize(
         given = parse_plans("\n".join(plans), read, "plans")
     with Progress(quiet) as progress:
         track = partial(progress.track, "decode")
-        texts = summarizer.summarize(model, read, _dotted(overrides), track, given)
+        texts = summarizer.summarize(model, read, dotted_list(overrides), track, given)
     return fix(read, texts) if verified else texts
 
 
@@ -106,7 +105,7 @@ def plan_summaries(
     from flap.summaries.plans.plan_text import plan_text
 
     model, read = _model(run), with_their_season(_games(games), season)
-    plans = summarizer.plan_summaries(model, read, _dotted(overrides))
+    plans = summarizer.plan_summaries(model, read, dotted_list(overrides))
     return list(map(plan_text, range(1, len(read) + 1), read, plans))
 
 
@@ -262,22 +261,14 @@ def _plain_texts(
         read, ids = read_games_and_ids(Path(games))
     else:
         read, ids = _games(games), ()
-    if isinstance(texts, str) and len(max(texts.split("/"), key=len)) > _LONGEST_FILE_NAME:
-        raise InputError("texts: a string names a file. Give a text in a list, as [text].")
-    if isinstance(texts, str | PathLike):
-        texts = read_texts(Path(texts), read, ids).texts
+    if file := texts_file(texts):
+        texts = read_texts(file, read, ids).texts
     return read, list(map(plain_text, texts_of(read, texts)))
 
 
 def _in_source(claim: Claim, plain: PlainText) -> Claim:
     start, end = plain.span(claim.start, claim.end)
     return replace(claim, start=start, end=end)
-
-
-def _dotted(overrides: Overrides) -> list[str]:
-    from flap.config.jobs import dotted
-
-    return override_list(dict(dotted(overrides)) if isinstance(overrides, Mapping) else overrides)
 
 
 def _games(games: Games) -> Sequence[Game]:

@@ -5,12 +5,12 @@ from flap.games.reading import read_games, write_games
 from flap.pipelines.counts import COUNTS, Comparison, stored_counts, summing
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.registry.records import Task
+from flap.report.overlap import aggregate_selections
 from flap.store.locations import fetched
 from flap.summaries.contradictions import CONTRADICTED
 from flap.summaries.job import SummaryJob
 from flap.summaries.metrics import HEADINGS, METRICS, OF_PRETRAINING, SELECTOR_HEADINGS
 from flap.summaries.scores import aggregate
-from flap.summaries.selector.model import aggregate_selections
 from flap.summaries.stages.estimates import ESTIMATORS
 from flap.summaries.stages.families import FAMILIES
 from flap.summaries.stages.pipeline import summaries

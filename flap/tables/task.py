@@ -1,0 +1,34 @@
+"""Any table to text, as the engine sees it."""
+
+from flap.arguments import checked
+from flap.pipelines.experiment import Experiment
+from flap.pipelines.registry.records import Task
+from flap.tables.job import TableJob
+from flap.tables.metrics import COMPARISONS, METRICS, OF_PRETRAINING, SCORE_NAMES, SELECTOR_HEADINGS
+from flap.tables.reading import read_tables, write_tables
+from flap.tables.stages.families import FAMILIES
+from flap.tables.stages.pipeline import tables
+
+
+def _score_names(job: TableJob, experiment: Experiment) -> list[str]:
+    pretraining = OF_PRETRAINING if "score-pretrain" in experiment.graph else ()
+    of_texts = SCORE_NAMES if job.until == "texts" else ()
+    return [*of_texts, *SELECTOR_HEADINGS, *(metric.name for metric in pretraining)]
+
+
+TABLES = Task(
+    "tables",
+    TableJob,
+    tables,
+    METRICS,
+    read_tables,
+    checked(write_tables),
+    families=FAMILIES,
+    family_key="system",
+    kept_family=lambda job: job.system if job.until == "texts" else None,
+    score_names=_score_names,
+    validation_basis=lambda job: [job.data.path, job.data.limit, job.data.valid_limit, job.seed],
+    main_scores=("bleu", "number_precision", "selector_f1"),
+    comparisons=COMPARISONS,
+    model_keys=("model.pretrained",),
+)
