@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PYTEST := $(BIN)/pytest --durations=15
+IN_PARALLEL := -n 2 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: quickstart setup test test-long test-cluster test-quick test-gpu lint
 
@@ -10,16 +12,16 @@ quickstart: $(INSTALLED)
 setup: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -m "not long and not cluster"
+	$(PYTEST) $(IN_PARALLEL) -m "not long and not cluster"
 
 test-long: $(INSTALLED)
-	$(BIN)/pytest -m long
+	$(PYTEST) -m long
 
 test-cluster: $(INSTALLED)
-	$(BIN)/pytest -m cluster
+	$(PYTEST) -m cluster
 
 test-quick: $(INSTALLED)
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest $(IN_PARALLEL) -m "not slow"
 
 test-gpu: $(INSTALLED)
 	$(BIN)/pytest -m gpu

@@ -14,6 +14,29 @@ from flap.models.seq2seq.settings import ModelSettings
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 os.environ["FLAP_DATA_MIRROR"] = "http://127.0.0.1:9"  # No test downloads a data set.
+# Two processes run the tests, so a thread that waits must leave its core, and Ray's workers
+# must get their share.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("RAY_worker_niceness", "0")
+
+SHARING_FIXTURES = ("tests/headlines/stages",)
+"""Folders whose files share a costly fixture."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """One process runs all of a file. Files with slow tests go first, so that both end together."""
+    if not hasattr(config, "workerinput"):
+        return
+
+    def group(item):
+        file = item.nodeid.partition("::")[0]
+        return next((folder for folder in SHARING_FIXTURES if file.startswith(folder)), file)
+
+    slow = {group(item) for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: group(item) not in slow)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture(scope="session")

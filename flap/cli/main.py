@@ -5,8 +5,11 @@ import io
 import logging
 import os
 import sys
+from contextlib import suppress
+from typing import Any, TextIO
 
 import typer
+from typer.core import TyperGroup
 
 from flap.cli import (
     checking,
@@ -20,11 +23,44 @@ from flap.cli import (
     tables,
 )
 from flap.errors import InputError, StageError
+from flap.runtime.processes.signals import OutputClosed, exit_status, sigterm_raises
 from flap.runtime.secrets import open_secrets
+
+
+class _Commands(TyperGroup):
+    def invoke(self, context: Any) -> Any:
+        """Typer would exit with 130 after any interrupt, and with 1 after a broken pipe."""
+        try:
+            with sigterm_raises():
+                result = super().invoke(context)
+                sys.stdout.flush()
+                return result
+        except BrokenPipeError:
+            _silence(sys.stdout, sys.stderr)
+            raise typer.Exit(exit_status(OutputClosed())) from None
+        except KeyboardInterrupt as interrupt:
+            if context.invoked_subcommand in ("run", "sweep"):
+                _complain("stopped. Run the same command again to go on.")
+            raise typer.Exit(exit_status(interrupt)) from None
+
+
+def _complain(text: str) -> None:
+    try:
+        print(f"flap: {text}", file=sys.stderr, flush=True)
+    except BrokenPipeError:
+        _silence(sys.stderr)
+
+
+def _silence(*streams: TextIO) -> None:
+    """Or Python would fail to flush them as it exits, and say so."""
+    for stream in streams:
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _group(description: str) -> typer.Typer:
     return typer.Typer(
+        cls=_Commands,
         help=description,
         no_args_is_help=True,
         add_completion=False,
@@ -65,7 +101,7 @@ app.add_typer(files, name="data")
 
 
 def main() -> None:
-    """Exit with 2 for bad input, 1 for a stage that failed, and 130 for Ctrl-C."""
+    """Exit with 2 for bad input, 1 for a stage that failed, and 128 + N for signal N."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # What we print, we must be able to read back.
     gc.set_threshold(50_000)  # Games and tokens are many small objects, with no cycles to find.
@@ -76,9 +112,9 @@ def main() -> None:
     try:
         app(prog_name="flap")
     except (InputError, StageError) as error:
-        print(f"flap: {error}", file=sys.stderr)
+        _complain(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        print(f"flap: {place}{error.strerror or error}", file=sys.stderr)
+        _complain(f"{place}{error.strerror or error}")
         sys.exit(2)

@@ -17,16 +17,15 @@ from flap.pipelines.curves import CurveLog
 from flap.pipelines.graph import Graph, Node, cached_results, node_arguments, node_files, node_slot
 from flap.pipelines.preflight import check_cluster
 from flap.pipelines.progress import Progress
+from flap.runtime.autoscaling import Demand, grow
 from flap.runtime.cluster import connect
 from flap.runtime.placement import Machine, Placement, fit_together, place
 from flap.runtime.processes.forking import MODEL_LIBRARIES, preload
 from flap.runtime.stage import Stage, StoppedEarlyError
-from flap.runtime.waiting import in_background
+from flap.runtime.waiting import SECONDS_BETWEEN_LOOKS, SECONDS_TO_END, in_background
 from flap.store.cache import Result, Slot
 from flap.store.locations import shown
 from flap.store.runs import LOG
-
-_SECONDS_TO_STOP = 45
 
 
 @dataclass
@@ -46,10 +45,10 @@ class Executor:
     disk_bytes: Callable[[], int] = lambda: 0
     """About what the stages will write."""
     stopping: threading.Event = field(default_factory=threading.Event)
-    """Once it is set, stages end with `StoppedEarlyError`. Their checkpoints stay."""
+    """Once it is set, trainings save a checkpoint, and stages end with `StoppedEarlyError`."""
 
     def run(self, graph: Graph) -> dict[str, Result]:
-        """After a failure or Ctrl-C, the other stages are stopped before Ray is."""
+        """After a failure or an interrupt, the other stages are stopped before Ray is."""
         results: dict[str, Result] = {}
         waiting = list(graph.nodes)
         to_run: dict[Node, Slot] = {}
@@ -68,7 +67,7 @@ class Executor:
                             waiting.remove(node)
                             work = node, to_run.pop(node), dict(results)
                             running[in_background(self.run_one, *work)] = node
-                    for done in wait(running, return_when=FIRST_COMPLETED).done:
+                    for done in self._first_to_end(running):
                         node = running.pop(done)
                         results[node.name] = done.result()
             except BaseException:
@@ -76,14 +75,25 @@ class Executor:
                 raise
         return {node.name: results[node.name] for node in graph.nodes}
 
-    def connect(self, stack: ExitStack, graph: Graph, to_run: Iterable[Node]) -> None:
-        """Join Ray, unless that is done. Refuse now what would only be refused hours from now."""
+    def connect(
+        self,
+        stack: ExitStack,
+        graph: Graph,
+        to_run: Iterable[Node],
+        side_by_side: Demand | None = None,
+    ) -> None:
+        """Join Ray, unless that is done. Refuse now what would only be refused hours from now.
+
+        An autoscaler is asked for what the stages need, and for a sweep's trials `side_by_side`.
+        """
         if self.machines:
             return
         with self.progress.waiting("starting Ray"):
             self.machines = stack.enter_context(connect(self.address, self.run_folder / LOG))
-        for node in to_run:
-            self._place(node)
+        demands = [Demand({node.recipe.needs for node in to_run}), *filter(None, [side_by_side])]
+        say = partial(self.progress.say, "cluster")
+        with self.progress.waiting("waiting for nodes"):
+            self.machines = grow(demands, self.resources, say, self.raise_if_interrupted)
         check_cluster(graph, self.storage, self.resources, self.progress, self.disk_bytes())
 
     def run_one(self, node: Node, slot: Slot, results: Mapping[str, Result]) -> Result:
@@ -100,12 +110,23 @@ class Executor:
         self.progress.finish(node.name, result)
         return result
 
+    def raise_if_interrupted(self) -> None:
+        """For the thread that leads the run."""
+        self.progress.raise_if_unread()
+        self._raise_if_stopped()
+
+    def _first_to_end(self, running: Collection[Future[Result]]) -> set[Future[Result]]:
+        while running and not (ended := wait(running, SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done):
+            self.raise_if_interrupted()
+        self.progress.raise_if_unread()
+        return ended if running else set()
+
     def _stop(self, running: Mapping[Future[Result], Node]) -> None:
         """Ray ends the process if a thread calls it as it shuts down, so its users are joined."""
         self.stopping.set()
         on_ray = [future for future, node in running.items() if node.recipe.needs != "driver"]
         with self.progress.waiting("stopping"):
-            wait(on_ray, _SECONDS_TO_STOP)
+            wait(on_ray, self.resources.stop_seconds + SECONDS_TO_END)
 
     def _raise_if_stopped(self) -> None:
         if self.stopping.is_set():

@@ -1,14 +1,17 @@
 """Progress on standard error: bars on a terminal, and a line now and then in a log."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Self, TypeVar
 
 from rich import progress as bars
 from rich.console import Console
 
+from flap.runtime.processes.signals import OutputClosed
 from flap.store.cache import Result
 
 Item = TypeVar("Item")
@@ -16,10 +19,20 @@ Item = TypeVar("Item")
 _SECONDS_BETWEEN_LINES = 30
 
 
+class _Console(Console):
+    is_closed = False
+
+    def on_broken_pipe(self) -> None:
+        """Rich would exit from whichever thread printed, and leave the others running."""
+        self.quiet = self.is_closed = True
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), self.file.fileno())
+
+
 class Progress:
     def __init__(self, quiet: bool = False) -> None:
         # The stream is fixed now, because Ray's output is about to be sent elsewhere.
-        self._console = Console(
+        self._console = _Console(
             file=sys.stderr, quiet=quiet, markup=False, highlight=False, emoji=False
         )
         self._bars = bars.Progress(
@@ -81,7 +94,13 @@ class Progress:
         self.start(what)
         for done, item in enumerate(items):
             self.advance(what, done, len(items), {})
+            self.raise_if_unread()
             yield item
+
+    def raise_if_unread(self) -> None:
+        """Whoever works for long calls this where it is able to stop."""
+        if self._console.is_closed:
+            raise OutputClosed
 
     def remove(self, stage: str) -> None:
         if stage in self._tasks:

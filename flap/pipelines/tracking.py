@@ -44,7 +44,8 @@ class Tracker:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self.end("FINISHED" if not kind else "KILLED" if kind is KeyboardInterrupt else "FAILED")
+        interrupted = kind is not None and issubclass(kind, KeyboardInterrupt)
+        self.end("FINISHED" if not kind else "KILLED" if interrupted else "FAILED")
 
     def end(self, status: str) -> None:
         self._send()

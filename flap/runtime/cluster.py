@@ -132,6 +132,10 @@ def on_node(node_id: str) -> dict[str, Any]:
     return {"num_cpus": 0, "scheduling_strategy": NodeAffinitySchedulingStrategy(node_id, False)}
 
 
+def is_embedded() -> bool:
+    return SERVER in os.environ
+
+
 def machines() -> list[Machine]:
     """The nodes that are up."""
     import ray

@@ -48,6 +48,18 @@ def place(needs: Needs, resources: Resources, machines: Sequence[Machine]) -> Pl
     return _on_cpus(resources, [machine.cpus for machine in machines], spare=on_gpus.cpus)
 
 
+def least_workers(
+    needs: Needs, resources: Resources, side_by_side: bool = False
+) -> list[Placement]:
+    """What to ask a cluster for. The job can use each part without the others."""
+    if needs == "accelerators" and resources.gpus:
+        return [Placement(resources.gpus, resources.threads or 1, gpu=True)]
+    threads = resources.threads or (_LEAST_THREADS_IN_A_SHARED_CLUSTER if side_by_side else 1)
+    if resources.workers or side_by_side:
+        return [Placement(resources.workers or _DEFAULT_WORKERS, threads)]
+    return [Placement(1, threads)] * _DEFAULT_WORKERS
+
+
 def fit_together(placements: Sequence[Placement], machines: Sequence[Machine]) -> bool:
     cpus_fit = sum(each.cpus for each in placements) <= sum(each.cpus for each in machines)
     gpus_fit = sum(each.gpus for each in placements) <= sum(each.gpus for each in machines)

@@ -1,12 +1,14 @@
 """Every use of a private part of Ray or DeepSpeed. Each has a test that fails if the part moves."""
 
+import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, Literal
 
-_SECONDS_TO_ABORT = 30
+_SECONDS_TO_ABORT = _SECONDS_TO_ANSWER = 30
 _IDLE = [sys.executable, "-I", "-S", "-c", "import signal; signal.pause()"]
 
 
@@ -92,6 +94,31 @@ def forbid_automatic_start() -> None:
     from ray._private import auto_init_hook
 
     auto_init_hook.enable_auto_connect = False
+
+
+def autoscaler_answer(groups: Collection[Any]) -> Literal["adding", "unable", "silent"]:
+    """What the autoscaler is doing about these pending placement groups."""
+    from ray._private.ray_constants import DEBUG_AUTOSCALING_STATUS
+    from ray.autoscaler.v2.utils import is_autoscaler_v2
+    from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply
+    from ray.experimental.internal_kv import _internal_kv_get, internal_kv_get_gcs_client
+
+    if is_autoscaler_v2(fetch_from_server=True):
+        reply = internal_kv_get_gcs_client().get_cluster_status(timeout_s=_SECONDS_TO_ANSWER)
+        state = GetClusterStatusReply.FromString(reply).autoscaling_state
+        if state.pending_instance_requests or state.pending_instances:
+            return "adding"
+        refused = " ".join(each.details for each in state.infeasible_gang_resource_requests)
+        if all(group.id.hex() in refused for group in groups):
+            return "unable"
+        return "adding" if state.failed_instance_requests else "silent"  # It will try again.
+    status = json.loads(_internal_kv_get(DEBUG_AUTOSCALING_STATUS) or "null")
+    report = (status or {}).get("autoscaler_report") or {}
+    if report.get("pending_launches") or report.get("pending_nodes"):
+        return "adding"
+    # Nodes that were started by hand have a type each, named after their id.
+    by_hand = [re.fullmatch("node_[0-9a-f]+", kind) for kind in report.get("active_nodes", ())]
+    return "unable" if status is None or (by_hand and all(by_hand)) else "silent"
 
 
 def controller_announcer(send: Callable[[bytes], None]) -> Any:

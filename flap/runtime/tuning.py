@@ -7,9 +7,10 @@ The trial is flagged instead, and ends its training itself.
 
 import json
 import os
-import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -19,16 +20,22 @@ from ray import tune
 from ray.util.placement_group import PlacementGroup
 
 from flap.runtime.cluster import bundle_on_this_node, environment
+from flap.runtime.processes.folders import private_folder
+from flap.runtime.processes.forking import preload
+from flap.runtime.processes.signals import OutputClosed, interrupt_postponed
 from flap.runtime.secrets import open_secrets
+from flap.runtime.stage import StoppedEarlyError
+from flap.runtime.waiting import SECONDS_BETWEEN_LOOKS, SECONDS_TO_END, in_background
 
 Message = dict[str, Any]
 """Anything that JSON can hold."""
 
 _ENVIRONMENT = {
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
-    # Every trial is already on record, so Ctrl-C has nothing to wait for.
+    # Tune would kill the trials, where we let them save first.
     "TUNE_DISABLE_SIGINT_HANDLER": "1",
 }
+_STOP_ALL = "stop-all"
 
 
 class Director(Protocol):
@@ -60,20 +67,48 @@ class Line:
     def flag(self) -> Path:
         return self.folder / f"stop-{self.number}"
 
+    @contextmanager
+    def watched(self, stopping: threading.Event) -> Iterator[None]:
+        """Sets `stopping` when the whole sweep stops. The trial then ends without an outcome."""
+        has_ended = threading.Event()
 
-def run_trials(trial: Callable[[Message, Line], None], director: Director, at_once: int) -> None:
-    """Call `trial` with each of the director's settings, until it has no more."""
+        def watch() -> None:
+            while not has_ended.wait(SECONDS_BETWEEN_LOOKS):
+                if (self.folder / _STOP_ALL).exists():
+                    stopping.set()
+
+        in_background(watch)
+        try:
+            yield
+        finally:
+            has_ended.set()
+
+
+def run_trials(
+    trial: Callable[[Message, Line], None],
+    director: Director,
+    at_once: int,
+    raise_if_stopped: Callable[[], None] = lambda: None,
+    stop_seconds: float = 0,
+) -> None:
+    """Call `trial` with each of the director's settings, until it has no more.
+
+    After an interrupt, or once `raise_if_stopped` raises, trials get `stop_seconds` to save.
+    """
     here = Path.cwd()
+    preload("ray.tune")
     with ExitStack() as stack:
         stack.enter_context(environment(_ENVIRONMENT))
-        folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        searcher = _Searcher(director, Path(folder))
+        folder = stack.enter_context(private_folder())
+        stopper = _Stopper(folder, raise_if_stopped, stop_seconds)
+        stack.enter_context(interrupt_postponed(stopper.stop))
+        searcher = _Searcher(director, folder, stopper)
         stack.callback(searcher.free_groups, drivers_too=True)  # After Ctrl-C, Tune frees none.
 
         def start(config: dict[str, Any]) -> None:
             os.chdir(here)  # Tune moves to a folder of its own, which would break relative paths.
             open_secrets()
-            trial(json.loads(config["settings"]), Line(Path(folder), config["number"]))
+            trial(json.loads(config["settings"]), Line(folder, config["number"]))
 
         tune.run(
             start,
@@ -84,24 +119,53 @@ def run_trials(trial: Callable[[Message, Line], None], director: Director, at_on
             resources_per_trial=tune.PlacementGroupFactory([bundle_on_this_node()]),
             reuse_actors=True,
             # Tune's own state is pickled, and never read again.
-            storage_path=folder,
+            storage_path=str(folder),
+            callbacks=[stopper],
             trial_dirname_creator=lambda each: each.trial_id,
             raise_on_failed_trial=False,
             verbose=0,
         )
+        raise_if_stopped()
+
+
+class _Stopper(tune.Callback):
+    """Asks every trial to stop, and ends the search if they take too long."""
+
+    def __init__(self, folder: Path, raise_if_stopped: Callable[[], None], seconds: float) -> None:
+        self._folder, self._raise_if_stopped, self._seconds = folder, raise_if_stopped, seconds
+        self._give_up_at: float | None = None
+
+    def stop(self) -> None:
+        if self._give_up_at is None:
+            self._give_up_at = time.monotonic() + self._seconds + SECONDS_TO_END
+            (self._folder / _STOP_ALL).touch()
+
+    def is_stopping(self) -> bool:
+        try:
+            self._raise_if_stopped()
+        except (StoppedEarlyError, OutputClosed):
+            self.stop()
+        return self._give_up_at is not None
+
+    def on_step_end(self, *_: Any, **__: Any) -> None:
+        if self.is_stopping() and time.monotonic() > (self._give_up_at or 0):
+            self._raise_if_stopped()
+            raise StoppedEarlyError
 
 
 class _Searcher(tune.search.Searcher):
     """Settings and messages travel as JSON text, as Tune reshapes nested values."""
 
-    def __init__(self, director: Director, folder: Path) -> None:
+    def __init__(self, director: Director, folder: Path, stopper: _Stopper) -> None:
         super().__init__()
-        self._director, self._folder = director, folder
+        self._director, self._folder, self._stopper = director, folder, stopper
         self._numbers: dict[str, int] = {}
         self._earlier_groups = set(ray.util.placement_group_table())
         self._one_died = False
 
     def suggest(self, trial_id: str) -> Any:
+        if self._stopper.is_stopping():
+            return self.FINISHED
         if self._one_died:
             # Its workers' group is still held, and can't be told from those of running trials.
             if self._numbers:
@@ -121,7 +185,11 @@ class _Searcher(tune.search.Searcher):
 
     def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
         self._one_died |= error
-        self._director.close(self._numbers.pop(trial_id))
+        number = self._numbers.pop(trial_id)
+        if (
+            not self._stopper.is_stopping()
+        ):  # Else it stays open, and the next sweep goes on with it.
+            self._director.close(number)
 
     def free_groups(self, drivers_too: bool) -> None:
         """Remove the placement groups that this Ray job has made since the search began."""

@@ -9,6 +9,8 @@ from flap.runtime.stage import Stage
 
 Outcome = TypeVar("Outcome")
 SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_TO_END = 45
+"""What a stopped stage may take to end its workers, beyond their time to save."""
 
 
 def in_background(function: Callable[..., Outcome], *arguments: Any) -> Future[Outcome]:

@@ -17,6 +17,7 @@ from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data
 from flap.pipelines.running import run
 from flap.pipelines.tracking import Tracker
+from flap.runtime.autoscaling import Demand
 from flap.runtime.placement import share_cluster
 from flap.store import runs
 from flap.store.datasets import fetch
@@ -167,7 +168,8 @@ def _search(
     space, resources = plan.space, plan.job.resources
     executor = Executor(folder.path.parent, folder.path, resources, progress, address, force)
     with ExitStack() as stack:
-        executor.connect(stack, found.experiment.graph, found.experiment.graph.nodes)
+        trials = Demand(set(found.own.values()), min(space.concurrency or 1, len(plan.due)))
+        executor.connect(stack, found.experiment.graph, found.experiment.graph.nodes, trials)
         # These import Ray, which reads its settings from the environment that `connect` gives it.
         from flap.runtime.tuning import run_trials
         from flap.sweeps.director import Director
@@ -198,7 +200,8 @@ def _search(
             machines=executor.machines,
         )
         director = Director(space, plan.job, folder, plan.due, progress)
-        run_trials(partial(run_trial, setup), director, at_once)
+        work, seconds = partial(run_trial, setup), resources.stop_seconds
+        run_trials(work, director, at_once, executor.raise_if_interrupted, seconds)
     if (ended := sum(trial.state != "running" for trial in folder.trials())) < space.trial_count:
         progress.say("sweep", f"time is up after {ended} trials: run it again for the rest")
 

@@ -1,6 +1,7 @@
 """One trial, in a process of its own: the job's stages as far as its validation scores."""
 
 import math
+import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -92,10 +93,14 @@ class Relay(Progress):
 def run_trial(setup: Setup, point: Point, line: Line) -> None:
     results: dict[str, Result] = {}
     outcome: Message
+    stopping = threading.Event()
     try:
-        scores = _validation_scores(setup, job_at(setup.job, point), line, results)
+        with line.watched(stopping):
+            scores = _validation_scores(setup, job_at(setup.job, point), line, results, stopping)
         outcome = {"state": "finished", "scores": scores}
     except StoppedEarlyError:
+        if stopping.is_set():  # It stays `running`, so that the same command goes on with it.
+            return
         outcome = {"state": "stopped"}
     except (InputError, StageError) as error:
         # A stage's second line says how to go on with a run, which a sweep does by itself.
@@ -108,7 +113,7 @@ def run_trial(setup: Setup, point: Point, line: Line) -> None:
 
 
 def _validation_scores(
-    setup: Setup, job: Job, line: Line, results: dict[str, Result]
+    setup: Setup, job: Job, line: Line, results: dict[str, Result], stopping: threading.Event
 ) -> dict[str, float]:
     experiment, storage = experiment_of(job), setup.folder.parent
     graph = trial_graph(experiment)
@@ -116,6 +121,7 @@ def _validation_scores(
     executor = Executor(
         storage, setup.folder, setup.resources, relay, force=setup.force, machines=setup.machines
     )
+    executor.stopping = stopping
     # One stage at a time, so that the trial never needs more than its share of the cluster.
     for node, digest in zip(graph.nodes, outline(graph).values(), strict=True):
         if digest in setup.shared:
@@ -127,7 +133,8 @@ def _validation_scores(
         try:
             results[node.name] = result = executor.run_one(node, slot, results)
         except StoppedEarlyError:
-            slot.clear_scratch()
+            if not stopping.is_set():
+                slot.clear_scratch()
             raise
         if result.cached:
             relay.replay(node.name, result)

@@ -9,38 +9,27 @@ import os
 import secrets
 import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from tests.runtime.commands import Command, titled, wait_for
+
 HUB, HEAD = "10.213.0.1", "10.213.0.2"
 DASHBOARD = f"http://{HEAD}:8265"
-CHECKOUT = Path(__file__).parent.parent.parent
+
+_OFF = (
+    "RAY_enable_metrics_collection",
+    "RAY_TRAIN_METRICS_ENABLED",
+    "RAY_task_events_report_interval_ms",
+    "RAY_enable_worker_prestart",
+    "RAY_worker_niceness",
+)
 
 _START = """
 mount --bind "$1" "$2" && mount --bind "$3" /etc/hosts && mount -t tmpfs none /dev/shm || exit
 hostname "$4"; cd "$2"; shift 4; "$@"; exit
 """
-
-
-def wait_for(condition, seconds=300, unless=lambda: None):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        unless()
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
-    return found
-
-
-def titled(processes, title):
-    found = []
-    for process in processes:
-        with suppress(psutil.Error):
-            if title in " ".join(process.cmdline()):
-                found.append(process)
-    return found
 
 
 class Cluster:
@@ -157,23 +146,12 @@ class Cluster:
             **dict.fromkeys(("HOME", "TMPDIR"), str(home)),
             **dict.fromkeys(("HF_HUB_OFFLINE", "PYTHONUNBUFFERED"), "1"),
             "RAY_USAGE_STATS_ENABLED": "0",
+            # The nodes share this machine's cores, so they spend none on waiting or metrics.
+            "OMP_WAIT_POLICY": "PASSIVE",
+            **dict.fromkeys(_OFF, "0"),
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": self.token,
         }
-
-
-class Command:
-    def __init__(self, process, output):
-        self.process, self.output = process, output
-
-    def running(self):
-        assert self.process.poll() is None, self.output.read_text()
-
-    def end(self, status=0):
-        """What it printed."""
-        found = self.process.wait()
-        assert status is None or found == status, self.output.read_text()
-        return self.output.read_text()
 
 
 def _ip(space, *commands):

@@ -6,55 +6,27 @@ import re
 import shutil
 import signal
 import site
-import subprocess
 import sys
 import sysconfig
 import uuid
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 import flap
-from tests.cluster.nodes import CHECKOUT, Command, titled, wait_for
+from tests.runtime import commands
+from tests.runtime.commands import CHECKOUT, FLAP, alive, descendants, titled, wait_for
 from tests.summaries.stages.test_quickstart import SMALL
 
 pytestmark = [pytest.mark.slow, pytest.mark.cluster, pytest.mark.timeout(1200)]
 
-FLAP = [sys.executable, "-m", "flap"]
 RUN = ["run", "quickstart", *SMALL, "pretrain.epochs=0", "resources.checkpoint_seconds=1"]
+BRIEF = ["train.epochs=2", "decode.min_lengths=[]", "resources.workers=1"]
 SELECTOR = [*RUN, "until=selector"]
 
 
 def start(folder, *command, **variables):
-
-    output = folder / f"output-{uuid.uuid4().hex[:6]}"
-    own = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
-    own["PATH"] = f"{Path(sys.executable).parent}:{own['PATH']}"
-    with output.open("w") as file:
-        process = subprocess.Popen(
-            list(map(str, command)),
-            cwd=folder,
-            env=own | variables,
-            stdout=file,
-            stderr=file,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-        )
-    return Command(process, output)
-
-
-def descendants(command):
-    return psutil.Process(command.process.pid).children(recursive=True)
-
-
-def alive(processes):
-    found = []
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                found.append(process)
-    return found
+    return commands.start(folder, *command, PYTHONPATH=None, **variables)
 
 
 def test_ctrl_c_and_a_kill_leave_no_process_and_the_same_command_goes_on(tmp_path):
@@ -122,7 +94,7 @@ def test_an_installed_flap_runs_outside_the_checkout_and_its_run_can_move(way, t
     where = start(tmp_path, python, "-c", "import flap; print(flap.__file__)").end()
     assert Path(where.strip()).is_relative_to(venv)
 
-    start(tmp_path, command, *RUN, "decode.min_lengths=[]").end()
+    start(tmp_path, command, *RUN, *BRIEF).end()
     moved = shutil.move(tmp_path / "runs/quickstart", tmp_path / "moved")
     shutil.rmtree(tmp_path / "runs")
     start(tmp_path, command, "data", "simulate", "g", "--train=24", "--valid=3", "--test=5").end()
@@ -139,7 +111,7 @@ def assert_submits_to_local_nodes(command, folder):
         wait_for(lambda: "Ray is ready" in nodes.output.read_text(), unless=nodes.running)
         processes = descendants(nodes)
         submit = [command, "submit", "--address", "http://127.0.0.1:18265", "--"]
-        run = [*RUN, "train.epochs=2", "decode.min_lengths=[]", "--data", "g", "--storage", folder]
+        run = [*RUN, *BRIEF, "resources.workers=2", "--data", "g", "--storage", folder]
         start(folder, *submit, *run, **token).end()
     finally:
         nodes.process.terminate()

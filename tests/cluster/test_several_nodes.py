@@ -7,7 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from tests.cluster.nodes import CHECKOUT, DASHBOARD, HEAD, wait_for
+from tests.cluster.nodes import DASHBOARD, HEAD
+from tests.runtime.commands import CHECKOUT, wait_for
 from tests.s3_server import BUCKET
 
 pytestmark = [pytest.mark.slow, pytest.mark.cluster, pytest.mark.timeout(1200)]
@@ -70,7 +71,7 @@ def assert_nothing_runs(cluster):
         "ray::TrainController",
         "ray::_Worker",
         "XGBoost",
-        "Queue",
+        "ray::_Box",
         "-m flap",
     )
     wait_for(lambda: not any(map(cluster.processes, titles)), seconds=90)

@@ -3,6 +3,7 @@ import math
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,26 @@ def test_resumed_sft_equals_an_uninterrupted_one(harbour_news, tiny_mistral, tmp
     assert steps == [(6, 7), (7, 7)]  # `checkpoint_every` alone would have saved step 4.
     assert resumed == whole
     assert_same_weights(tmp_path / "a/out", tmp_path / "b/out")
+
+
+def test_a_run_that_is_stopping_has_the_next_step_saved(harbour_news, tiny_mistral, tmp_path):
+    from flap.runtime.waiting import in_background
+    from flap.store.checkpoints import running_timers
+
+    earlier, saving = set(running_timers), []
+
+    def report(step, *_):
+        if step == 2:
+            [timer] = set(running_timers) - earlier
+            saving.append(in_background(timer.save_now))
+            while timer._due_at:
+                time.sleep(0.01)
+        crash_at(3)(step, 0, {})
+
+    with pytest.raises(CrashError):
+        sft(harbour_news, tiny_mistral, tmp_path, report)
+    saving[0].result(timeout=60)
+    assert [each.name for each in tmp_path.glob("scratch/checkpoint-*")] == ["checkpoint-3"]
 
 
 def test_a_crash_after_the_last_step_repeats_no_step(harbour_news, tiny_mistral, tmp_path):

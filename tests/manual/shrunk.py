@@ -21,11 +21,20 @@ SHRINK = {
     "numhg-headline-cpu": [TINY_MODEL, "data.limit={train: 4, mine: 4, valid: 2, test: 2}"],
     "selector": ["trials=1"],
 }
+if os.environ.get("SMALL_TUTORIAL"):
+    SHRINK["recaps.yaml"] = [
+        "selector={rounds: 10, min_child_weight: 1}",
+        "model={width: 32, heads: 2, decoder_layers: 1}",
+        "train={learning_rate: 0.01, warmup_steps: 2, validation: {max_length: 80}}",
+        "decode.max_length=80",
+    ]
 
 match sys.argv[1:]:
     case ["data", "fetch", name, folder]:
         shutil.copytree(Path(os.environ["STAND_INS"], name), folder)
         sys.exit()
+    case ["data", "simulate", *_] if os.environ.get("SMALL_TUTORIAL"):
+        sys.argv += ["--train=24", "--valid=3", "--test=3"]
     case ["run" | "sweep", name, *_]:
         sys.argv += SHRINK.get(name, [])
 main()

@@ -44,8 +44,11 @@ def follow(page, folder, **variables):
 
 
 @pytest.mark.slow
-def test_the_tutorial(tmp_path):
-    output = follow("docs/tutorial.md", tmp_path)
+@pytest.mark.parametrize(
+    "small", ["yes", pytest.param("", marks=pytest.mark.long, id="as written")]
+)
+def test_the_tutorial(small, tmp_path):
+    output = follow("docs/tutorial.md", tmp_path, SMALL_TUTORIAL=small)
     [findings] = blocks("docs/tutorial.md", "text")
     assert findings in output
     assert "on Tuesday. Omar Vellowe led the way with 31" in (tmp_path / "fixed.txt").read_text()

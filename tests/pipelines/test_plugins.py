@@ -13,6 +13,7 @@ import pytest
 import flap
 from flap import submitting
 from flap.pipelines.jobs import load_job
+from flap.runtime.cluster import connect
 from flap.sweeps.objectives import sign_of
 
 ROOT = Path(__file__).parents[2]
@@ -181,8 +182,14 @@ def test_a_file_and_an_installed_package_go_with_a_submitted_job(tmp_path, monke
     assert json.loads(output)["metrics"]["test"].keys() == {"exact", "length"}
 
 
+@pytest.fixture
+def one_ray(here, tmp_path):
+    with connect(None, tmp_path / "ray.log"):
+        yield
+
+
 @pytest.mark.slow
-def test_the_example_metric_is_run_swept_and_compared():
+def test_the_example_metric_is_run_swept_and_compared(one_ray):
     run = flap.run("examples/variety.yaml", quiet=True)
     assert "three-word phrases" in run.report.read_text()
     sweep = flap.sweep("examples/variety-space.yaml", quiet=True)

@@ -1,7 +1,9 @@
 """Real Ray Train and DeepSpeed. Workers start slowly, so each group runs several trainings."""
 
 import os
+import sys
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -35,8 +37,15 @@ def cluster(tmp_path_factory):
         yield
 
 
-def new_stage(folder, workers, notices):
-    resources = Resources(micro_batch_tokens=400)
+def wait_until_asked_to_save():
+    from flap.store.checkpoints import running_timers
+
+    while all(timer._due_at for timer in running_timers):
+        time.sleep(0.05)
+
+
+def new_stage(folder, workers, notices, stop_seconds=300):
+    resources = Resources(micro_batch_tokens=400, stop_seconds=stop_seconds)
     places = folder / "out", folder / "scratch"
     return Stage(*places, resources, Placement(workers, 1), lambda *_: None, print, notices.append)
 
@@ -58,7 +67,9 @@ def trained(cluster, league, tiny_base, tmp_path_factory):
     games = [(game, stated_records(game, game.summary)) for game in league["train"][:6]]
     texts = training_targets(league["train"], "cells").sentences[:5]
 
-    def train(worker, name, settings=SETTINGS, die_at=None, **resources):
+    noisy = SETTINGS.model_copy(update={"dropout": 0.2})
+
+    def train(worker, name, settings=SETTINGS, die_at=None, stop_at=None, **resources):
         from flap.runtime.loop import fit
         from flap.summaries.generator.finetuning import Finetuning
 
@@ -68,6 +79,11 @@ def trained(cluster, league, tiny_base, tmp_path_factory):
             if worker.rank == 1 and step == die_at and not (folder / "died").exists():
                 (folder / "died").touch()
                 os._exit(1)
+            if worker.rank == 0 and step == stop_at:
+                (folder / "stop").touch()
+                wait_until_asked_to_save()
+            if stop_at and step > stop_at:
+                threading.Event().wait()  # Only the stop can end them.
 
         stage = replace(
             worker.stage,
@@ -80,15 +96,12 @@ def trained(cluster, league, tiny_base, tmp_path_factory):
         fit(task, settings, 1, replace(worker, stage=stage))
 
     def on_two(worker):
-        noisy = SETTINGS.model_copy(update={"dropout": 0.2})
         train(worker, "killed", noisy, die_at=4, checkpoint_seconds=0)
         train(worker, "undisturbed", noisy)
         train(worker, "two")
         train(worker, "moved", checkpoint_seconds=0)
         train(worker, "zero-3", zero_stage=3)
-        if worker.rank == 0:
-            (folder / "stop").touch()
-        threading.Event().wait()  # Only the stop can end them.
+        train(worker, "stopped", noisy, stop_at=2)
 
     def on_one(worker):
         train(worker, "one")
@@ -97,6 +110,7 @@ def trained(cluster, league, tiny_base, tmp_path_factory):
 
     with pytest.raises(StoppedEarlyError):
         train_on_workers(on_two, stopped_by(folder / "stop", new_stage(folder, 2, notices)))
+    train_on_workers(lambda worker: train(worker, "stopped", noisy), new_stage(folder, 2, notices))
     with pytest.raises(StageError, match="Lower the learning rate"):
         train_on_workers(on_one, new_stage(folder, 1, notices))
     return folder, notices
@@ -134,6 +148,44 @@ def test_a_killed_worker_goes_on_from_the_checkpoint_to_the_same_model(trained):
     assert notices[1] == "Going on from the checkpoint at step 3."
     assert losses(folder / "killed") == losses(folder / "undisturbed") != losses(folder / "two")
     assert (logits(folder / "killed") == logits(folder / "undisturbed")).all()
+
+
+def test_a_stopped_training_saves_its_step_and_goes_on_to_the_same_model(trained):
+    folder, notices = trained
+    assert notices[2] == "Going on from the checkpoint at step 2."
+    assert losses(folder / "stopped") == losses(folder / "undisturbed")
+    assert (logits(folder / "stopped") == logits(folder / "undisturbed")).all()
+
+
+def test_a_training_that_does_not_save_in_time_is_stopped_anyway(cluster, tmp_path):
+    from flap.runtime.training import train_on_workers
+
+    def hang(_worker):
+        from flap.store.checkpoints import CheckpointTimer
+
+        timer = CheckpointTimer(600)
+        (tmp_path / "stop").touch()
+        threading.Event().wait()
+        timer.restart()
+
+    with pytest.raises(StoppedEarlyError):
+        train_on_workers(hang, stopped_by(tmp_path / "stop", new_stage(tmp_path, 1, [], 1)))
+
+
+def test_workers_are_forked_warm_and_get_their_threads(trained, tmp_path):
+    import ray
+
+    from flap.runtime.sharding import map_batches
+
+    if ray.cluster_resources().get("GPU"):
+        pytest.skip("workers are not forked beside a GPU")
+    cores = int(ray.cluster_resources()["CPU"])
+    stage = replace(new_stage(tmp_path, 1, []), placement=Placement(1, cores))
+
+    def load(*_):
+        return lambda _: sys.modules["torch"].get_num_threads()
+
+    assert map_batches(load, [1], stage) == [cores]
 
 
 def test_a_checkpoint_of_other_workers_restarts_the_stage_with_a_notice(trained):

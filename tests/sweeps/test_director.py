@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -243,6 +244,6 @@ def test_a_trial_whose_stage_fails_says_why(league, tmp_path):
     (tmp_path / "valid.json").write_text("[3]")
     setup = Setup(job, ["selector_f1"], [], {}, [], tmp_path / "runs/x", job.resources, [])
     sent = []
-    run_trial(setup, {"seed": 2}, SimpleNamespace(send=sent.append))
+    run_trial(setup, {"seed": 2}, SimpleNamespace(send=sent.append, watched=nullcontext))
     outcome = sent[-1]["outcome"]
     assert outcome["state"] == "failed" and "valid.json" in outcome["error"]
