@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 import site
+import socket
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -13,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from flap.errors import InputError
+from flap.errors import InputError, StageError
 from flap.runtime.placement import Machine
 from flap.runtime.private_apis import (
     forbid_automatic_start,
@@ -45,7 +46,8 @@ _LEAN = {
     "RAY_task_events_report_interval_ms": "0",
     "RAY_event_stats": "0",
     "RAY_enable_worker_prestart": "0",
-    # A worker may wait for the fork server's imports.
+    # A worker may wait for the fork server's imports, and the machine may be busy.
+    "RAY_agent_register_timeout_ms": "600000",
     "RAY_worker_register_timeout_seconds": "600",
     # Workers hold SIGTERM back, so there is nothing to wait for before SIGKILL.
     "RAY_kill_worker_timeout_milliseconds": "100",
@@ -156,21 +158,35 @@ def _start_embedded(stack: ExitStack) -> None:
     (folder / "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
     workers = {"env_vars": {"HOME": str(Path.home())}}
     stack.enter_context(loopback_node())
+    port = stack.enter_context(_reserved_port())
     with sigterm_kept(), sigterm_held_back():
         stack.enter_context(fork_server(server, CPU_WORKER_ENVIRONMENT))
         stack.callback(_disconnect)
         with (
             environment({"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}),
-            lean_node(lambda forks: launcher(server if forks else "")),
+            lean_node(lambda forks: launcher(server if forks else ""), port),
         ):
-            ray.init(
-                "local",
-                include_dashboard=False,
-                logging_level=logging.WARNING,
-                runtime_env=workers,
-                job_config=job_importing_from(_folders_in_use()),
-                _temp_dir=None if "RAY_TMPDIR" in os.environ else str(folder),
-            )
+            try:
+                ray.init(
+                    "local",
+                    include_dashboard=False,
+                    logging_level=logging.WARNING,
+                    runtime_env=workers,
+                    job_config=job_importing_from(_folders_in_use()),
+                    _temp_dir=None if "RAY_TMPDIR" in os.environ else str(folder),
+                )
+            except Exception as error:
+                advice = "To keep Ray's own logs, set RAY_TMPDIR to a folder."
+                raise StageError(f"Ray didn't start: {error}\n{advice}") from error
+
+
+@contextmanager
+def _reserved_port() -> Iterator[int]:
+    """The system gives it to nobody else, but a server that names it can listen on it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1] if sys.platform == "linux" else 0
 
 
 def _join(address: str, stack: ExitStack) -> None:
@@ -203,7 +219,7 @@ def _folders_in_use() -> set[str]:
     tops = [spec for spec in specs if spec and "." not in spec.name]
     places = [place for spec in tops for place in spec.submodule_search_locations or [spec.origin]]
     return {
-        str(Path(each).resolve().parent) for each in places if each and Path(each).is_absolute()
+        str(Path(each).parent.resolve()) for each in places if each and Path(each).is_absolute()
     }
 
 

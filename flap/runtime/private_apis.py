@@ -25,10 +25,11 @@ def loopback_node() -> Iterator[None]:
 
 
 @contextmanager
-def lean_node(launcher: Callable[[bool], list[str]]) -> Iterator[None]:
+def lean_node(launcher: Callable[[bool], list[str]], agent_port: int) -> Iterator[None]:
     """A node started here has no dashboard or autoscaler, and starts processes through a launcher.
 
-    `launcher` is told whether the process is a worker on a node without GPUs.
+    `launcher` is told whether the process is a worker on a node without GPUs. Without
+    `agent_port`, the raylet would give its agent 15 seconds to choose one, too few under load.
     """
     from unittest.mock import patch
 
@@ -41,7 +42,7 @@ def lean_node(launcher: Callable[[bool], list[str]]) -> Iterator[None]:
         node.get_gcs_client().internal_kv_put(key.encode(), b"127.0.0.1:0", True, space)
 
     def start(command: list[str], *arguments: Any, **options: Any) -> Any:
-        started = start_process(_launched(command, launcher), *arguments, **options)
+        started = start_process(_launched(command, launcher, agent_port), *arguments, **options)
         started.process.terminate = started.process.kill  # It holds SIGTERM back.
         return started
 
@@ -54,7 +55,7 @@ def lean_node(launcher: Callable[[bool], list[str]]) -> Iterator[None]:
         yield
 
 
-def _launched(command: list[str], launcher: Callable[[bool], list[str]]) -> list[str]:
+def _launched(command: list[str], launcher: Callable[[bool], list[str]], port: int) -> list[str]:
     """The raylet's flags hold the commands of its children."""
     from ray import _raylet
 
@@ -62,14 +63,16 @@ def _launched(command: list[str], launcher: Callable[[bool], list[str]]) -> list
     if "--python_worker_command" not in flags:
         return command
     # It insists on an agent for the dashboard, and on its ports, of which -1 means none.
-    for port in "METRICS_AGENT", "METRICS_EXPORT", "DASHBOARD_AGENT_LISTEN":
-        name = getattr(_raylet, f"{port}_PORT_NAME")
+    for kind in "METRICS_AGENT", "METRICS_EXPORT", "DASHBOARD_AGENT_LISTEN":
+        name = getattr(_raylet, f"{kind}_PORT_NAME")
         _raylet.persist_port(flags["--session_dir"], flags["--node_id"], name, -1)
     on_cpus = "GPU" not in flags["--static_resource_list"].split(",")
     workers, agents = (subprocess.list2cmdline(launcher(forks)) for forks in (on_cpus, False))
+    agent = f"{flags['--runtime_env_agent_command']} --runtime-env-agent-port={port}"
     changed = {
+        "--runtime_env_agent_port": str(port),
         "--python_worker_command": f"{workers} {flags['--python_worker_command']}",
-        "--runtime_env_agent_command": f"{agents} {flags['--runtime_env_agent_command']}",
+        "--runtime_env_agent_command": f"{agents} {agent}",
         "--dashboard_agent_command": f"{agents} {subprocess.list2cmdline(_IDLE)}",
         "--num_prestart_python_workers": "0",
     }

@@ -75,11 +75,16 @@ def head(grows):
         variables = {
             **dict.fromkeys(("HOME", "TMPDIR"), folder),
             **dict.fromkeys(("RAY_USAGE_STATS_ENABLED", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"), 0),
+            "RAY_enable_metrics_collection": 0,
+            "RAY_agent_register_timeout_ms": 300_000,
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(16),
         }
         ray = ["ray", "start", "--block", "--head", "--num-cpus=0", "--include-dashboard=false"]
         ray.append("--object-store-memory=100000000")
+        # Given these, Ray doesn't wait for its agents, which it does only briefly.
+        ports = ("runtime-env-agent", "dashboard-agent-grpc", "metrics-export")
+        ray += [f"--{name}-port={7000 + number}" for number, name in enumerate(ports)]
         own = {"AUTOSCALER_UPDATE_INTERVAL_S": 1}
         if grows:
             ray.append(f"--autoscaling-config={folder / 'fake.json'}")

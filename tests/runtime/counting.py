@@ -69,7 +69,7 @@ def stages(job):
     after = experiment.graph.add("begin", begin)
     given = {"rows": rows["valid"], "way": job.way, "marks": job.marks, "seed": job.seed}
     texts = experiment.graph.add("count", count, after=after, **given) / "texts.txt"
-    experiment.predictions |= {"valid": texts, "test": texts}
+    experiment.predictions.update(valid=texts, test=texts)
     return experiment
 
 

@@ -93,21 +93,22 @@ def test_sigkill_leaves_nothing_and_no_script_here_was_imported(working, here, t
 
 
 @pytest.mark.parametrize(
-    ("lines", "command"),
+    ("last_read", "command"),
     [
-        (0, ["run", "job.yaml", "way=for ever"]),
-        (0, ["run", "job.yaml", "--dry-run"]),
-        (0, ["run", "absent.yaml"]),
-        (2, ["sweep", "space.yaml"]),
+        (b"", ["run", "job.yaml", "way=for ever"]),
+        (b"begin", ["run", "job.yaml"]),
+        (b"", ["run", "job.yaml", "--dry-run"]),
+        (b"", ["run", "absent.yaml"]),
+        (b"sweep", ["sweep", "space.yaml"]),
     ],
 )
-def test_a_command_ends_when_its_reader_has_gone(lines, command, here, temporary):
+def test_a_command_ends_when_its_reader_has_gone(last_read, command, here, temporary):
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     variables = os.environ | {"TMPDIR": str(temporary)}
     process = subprocess.Popen([*FLAP, *command], cwd=here, env=variables, **streams)
     try:
-        for _ in range(lines):
-            process.stdout.readline()
+        if last_read:
+            assert any(line.startswith(last_read) for line in process.stdout)
         process.stdout.close()
         assert process.wait(300) == (2 if "absent.yaml" in command else 141)
     finally:
