@@ -6,6 +6,6 @@ from pathlib import Path
 if sys.path[0] == str(Path.cwd()) != str(Path(__file__).parents[1]) and not sys.flags.safe_path:
     del sys.path[0]
 
-from flap.cli.main import main
+from flap.cli.main import command
 
-main()
+command()

@@ -23,7 +23,7 @@ from flap.cli import (
     tables,
 )
 from flap.errors import InputError, StageError
-from flap.runtime.processes.signals import OutputClosed, exit_status, sigterm_raises
+from flap.runtime.processes.signals import OutputClosed, exit_status, run_as_process, sigterm_raises
 from flap.runtime.secrets import open_secrets
 
 
@@ -98,6 +98,10 @@ files.command()(data.fetch)
 files.command()(data.simulate)
 files.command()(data.inspect)
 app.add_typer(files, name="data")
+
+
+def command() -> None:
+    run_as_process(main)
 
 
 def main() -> None:

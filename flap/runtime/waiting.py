@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from flap.runtime.processes.signals import BACKGROUND
 from flap.runtime.stage import Stage
 
 Outcome = TypeVar("Outcome")
@@ -23,7 +24,7 @@ def in_background(function: Callable[..., Outcome], *arguments: Any) -> Future[O
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=work, name=BACKGROUND, daemon=True).start()
     return future
 
 

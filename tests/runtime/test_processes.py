@@ -1,5 +1,6 @@
 import json
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -34,6 +35,25 @@ def test_a_plain_worker_is_forked_with_its_variables():
 )
 def test_a_worker_with_other_packages_is_not_forked(context):
     assert request(**context) is None
+
+
+ABANDONED = """
+import os, sys, threading
+from flap.runtime.processes.signals import BACKGROUND, run_as_process
+
+class Fragile:
+    def __del__(self, abort=os.abort):
+        abort()
+
+fragile = Fragile()
+threading.Thread(target=threading.Event().wait, name=BACKGROUND, daemon=True).start()
+run_as_process(lambda: sys.exit(143))
+"""
+
+
+@pytest.mark.slow
+def test_nothing_is_torn_down_under_a_stage_that_is_still_at_work():
+    assert subprocess.call([sys.executable, "-c", ABANDONED]) == 143
 
 
 def test_a_postponed_signal_is_raised_once_and_at_the_end():

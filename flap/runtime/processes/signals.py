@@ -1,10 +1,16 @@
 """Ways for a command to be ended early. Each unwinds the main thread as Ctrl-C does."""
 
+import atexit
+import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
+
+BACKGROUND = "flap-background"
+"""The name of each thread that works for a stage."""
 
 
 class Terminated(KeyboardInterrupt):
@@ -19,6 +25,27 @@ def exit_status(interrupt: KeyboardInterrupt) -> int:
     """What a shell shows for a process that the signal has killed."""
     numbers: dict[type, int] = {Terminated: signal.SIGTERM, OutputClosed: signal.SIGPIPE}
     return 128 + numbers.get(type(interrupt), signal.SIGINT)
+
+
+def run_as_process(main: Callable[[], None]) -> None:
+    """Call `main`, which exits, and skip Python's teardown if a stage is still at work.
+
+    A thread that is inside torch when the interpreter is taken apart aborts the process.
+    """
+    statuses: list[int] = []
+
+    def leave() -> None:
+        if statuses and any(thread.name == BACKGROUND for thread in threading.enumerate()):
+            with suppress(OSError, ValueError):
+                sys.stdout.flush()
+            os._exit(statuses[0])
+
+    atexit.register(leave)  # Before the libraries register theirs, so that it runs after them.
+    try:
+        main()
+    except SystemExit as ended:
+        statuses += [ended.code] if isinstance(ended.code, int) else []
+        raise
 
 
 @contextmanager
