@@ -14,7 +14,7 @@ sys.meta_path.insert(0, MovedModules())
 
 # Each name loads its module when it is first used, so that `flap --help` imports nothing heavy.
 _MODULES = {
-    "flap.errors": ("InputError", "StageError"),
+    "flap.errors": ("InputError", "StageError", "StoppedError"),
     "flap.store.datasets": ("fetch",),
     "flap.games.game": ("Game", "Player", "Record", "Team"),
     "flap.games.inspection": ("oddities",),
@@ -25,12 +25,12 @@ _MODULES = {
     "flap.headlines.reading": ("read_articles",),
     "flap.pipelines.comparing": ("compare",),
     "flap.headlines.commands": (
-        "export",
         "fill",
         "headline",
         "score_answers",
         "score_headlines",
     ),
+    "flap.pipelines.exporting": ("export",),
     "flap.pipelines.preflight": ("doctor",),
     "flap.submitting": ("submit",),
     "flap.pipelines.running": ("plan", "run"),
@@ -42,6 +42,10 @@ _MODULES = {
     "flap.tables.commands": ("score_texts",),
     "flap.sweeps.sweep": ("plan_sweep", "sweep"),
     "flap.store.runs": ("list_runs",),
+    "flap.store.live.states": ("status",),
+    "flap.store.live.control": ("logs", "stop"),
+    "flap.store.space.usage": ("cache_usage",),
+    "flap.store.space.pruning": ("prune_cache",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 

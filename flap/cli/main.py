@@ -16,7 +16,9 @@ from flap.cli import (
     clusters,
     comparing,
     data,
+    exporting,
     headlines,
+    operating,
     running,
     summaries,
     sweeps,
@@ -75,6 +77,10 @@ app.command()(running.run)
 app.command()(sweeps.sweep)
 app.command()(clusters.submit)
 app.command()(clusters.doctor)
+app.command()(operating.status)
+app.command()(operating.logs)
+app.command()(operating.stop)
+app.command()(operating.cache)
 app.command()(comparing.runs)
 app.command()(comparing.report)
 app.command()(summaries.select)
@@ -84,7 +90,7 @@ app.command()(checking.check)
 app.command()(headlines.headline)
 app.command()(headlines.fill)
 app.command()(headlines.calc)
-app.command()(headlines.export)
+app.command()(exporting.export)
 
 score = _group("Score any system's output.")
 score.command("summaries")(summaries.score)

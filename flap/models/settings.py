@@ -1,14 +1,26 @@
 """Settings of the language models. Defaults are NP_PROBLEM's, with our additions off."""
 
-from typing import ClassVar, Literal
+from collections.abc import Collection
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from flap.config.settings import Settings
 
 
+def _check_chat_template(template: str) -> str:
+    if template not in ("model", "none") and "{{" not in template:
+        raise ValueError("must be `model`, `none`, or the text of a Jinja template")
+    return template
+
+
+ChatTemplate = Annotated[str, AfterValidator(_check_chat_template)]
+
+
 class LanguageModelSettings(Settings):
+    added: ClassVar = {"prompt", "chat_template"}
+
     name: str = Field(
         "mistralai/Mistral-7B-v0.1", min_length=1, description="A model on the hub, or a folder."
     )
@@ -20,6 +32,12 @@ class LanguageModelSettings(Settings):
     )
     marked_candidates: int = Field(
         0, ge=0, le=12, description="How many of the ranker's candidates a fill-in prompt lists."
+    )
+    prompt: str | None = Field(
+        None, description="With `{article}`, and `{question}` for fill-in. Default: the paper's."
+    )
+    chat_template: ChatTemplate = Field(
+        "none", description="`none`, `model` for the model's own if it has one, or Jinja."
     )
 
 
@@ -73,20 +91,32 @@ class GenerationSettings(Settings):
     )
 
 
+RELEASED_TEACHER: dict[str, Any] = {"model": "gpt-4", "max_tokens": 200, "temperature": 0}
+"""The first release's defaults, which its stage keys and its stored replies are named by."""
+
+
 class TeacherSettings(Settings):
     not_in_key: ClassVar = {"api_key_variable", "concurrency", "retries", "timeout"}
+    group: ClassVar[str] = "teacher"
+    """Its key in a job, and its name in messages."""
 
     url: str | None = Field(
         None, description="An OpenAI-compatible endpoint. Default: word the gold calculation."
     )
-    model: str = Field("gpt-4", min_length=1, description="The teacher's name at the endpoint.")
+    model: str | None = Field(
+        None, min_length=1, description="The teacher's name at the endpoint. `url` needs it."
+    )
     api_key_variable: str = Field(
         "OPENAI_API_KEY",
         pattern=r"^[A-Z_][A-Z0-9_]*$",
         description="The name of the environment variable that holds the key.",
     )
-    max_tokens: int = Field(200, ge=1, description="Most tokens in a rationale.")
-    temperature: float = Field(0, ge=0, le=2, description="The teacher's sampling temperature.")
+    max_tokens: int | None = Field(
+        None, ge=1, description="Most tokens in a reply. Leave it unset for a reasoning model."
+    )
+    temperature: float | None = Field(
+        None, ge=0, le=2, description="Default: the endpoint's, which a reasoning model insists on."
+    )
     concurrency: int = Field(8, ge=1, le=256, description="Requests in flight at once.")
     retries: int = Field(6, ge=0, le=20, description="Further tries of a request, with back-off.")
     timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
@@ -105,6 +135,40 @@ class TeacherSettings(Settings):
         if "@" in parts.netloc or parts.query:
             raise ValueError("is stored with the run, so it may hold no credentials or query")
         return url
+
+    @model_validator(mode="after")
+    def _check_model(self) -> Self:
+        if self.url and not self.model:
+            raise ValueError(
+                f"url needs {self.group}.model, the model's name at that endpoint. There is no"
+                " default, as services retire their models."
+                + " It used to be gpt-4."
+                * (self.group == "teacher")
+            )
+        return self
+
+    def for_key(self, exclude: Collection[str] = ()) -> dict[str, Any]:
+        """Without a teacher these settings do nothing, so the key stays the first release's."""
+        if self.url:
+            return super().for_key(exclude)
+        unset = {name: old for name, old in RELEASED_TEACHER.items() if getattr(self, name) is None}
+        return Settings.for_key(self.model_copy(update=unset), exclude)
+
+
+class EndpointSettings(TeacherSettings):
+    """A model at an endpoint, as a system that is scored."""
+
+    group: ClassVar[str] = "endpoint"
+
+    url: str | None = Field(
+        None, description="An OpenAI-compatible endpoint, such as http://localhost:8000/v1."
+    )
+    model: str | None = Field(
+        None, min_length=1, description="The model's name at the endpoint. `url` needs it."
+    )
+    examples: int = Field(
+        0, ge=0, le=100, description="How many of the first examples of `train` a request shows."
+    )
 
 
 Subtask = Literal["fill", "headline"]

@@ -26,6 +26,7 @@ from flap.runtime.waiting import SECONDS_BETWEEN_LOOKS, SECONDS_TO_END, in_backg
 from flap.store.cache import Result, Slot
 from flap.store.locations import shown
 from flap.store.runs import LOG
+from flap.store.space.needs import reserve
 
 
 @dataclass
@@ -148,6 +149,7 @@ class Executor:
                 continue
             node_arguments(node, results)  # A model's revision is only known once it is here.
             slot = node_slot(node, results, self.storage)
+            reserve(self.run_folder, slot, self._raise_if_stopped)
             result = None if node.name in self.force else slot.load()
             if result is None:
                 to_run[node] = slot

@@ -16,6 +16,7 @@ from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
 from flap.errors import InputError, StageError
 from flap.runtime.mailbox import Mailbox
+from flap.runtime.notices import send_warnings_to
 from flap.runtime.private_apis import abort_training, controller_announcer
 from flap.runtime.process_group import process_group_config
 from flap.runtime.processes.folders import private_folder
@@ -159,6 +160,7 @@ def _post(mailbox: Mailbox, *message: Any) -> None:
 
 def _work(function: Callable[[Worker], None], stage: Stage, mailbox: Mailbox) -> None:
     """An error that starting again would only meet again goes to the driver, not to Train."""
+    send_warnings_to(lambda text: mailbox.put(("warn", text)))
     try:
         prepare_worker(stage.inputs, stage.placement.threads)
         worker = _take_place(stage)

@@ -10,17 +10,19 @@ from typing import Any
 from flap.arguments import Overrides, override_list
 from flap.config.jobs import job_yaml
 from flap.errors import InputError, StageError
+from flap.pipelines.attending import RecordedProgress, attended
 from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import outline
 from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data
 from flap.pipelines.running import run
-from flap.pipelines.tracking import Tracker
+from flap.pipelines.tracking import Tracking
 from flap.runtime.autoscaling import Demand
 from flap.runtime.placement import share_cluster
 from flap.store import runs
 from flap.store.datasets import fetch
+from flap.store.live.journal import Journal
 from flap.store.locations import shown
 from flap.sweeps.planning import Prepared, SweepPlan, prepare, winner_name
 from flap.sweeps.records import BEST, Trial
@@ -68,7 +70,8 @@ def plan_sweep(
         force: Stages to run again even if they are cached.
 
     Returns:
-        The resolved `space` and `job`, the `shared` stages, and the trials that are `due`.
+        The resolved `space` and `job`, the `shared` stages, and the trials that are `due`. Its
+        `forecast()` checks the data and the models, and gives the hours.
     """
     return prepare(str(space), override_list(overrides), data, storage, name, force).plan
 
@@ -84,6 +87,7 @@ def sweep(
     address: str | None = None,
     quiet: bool = False,
     mlflow: str | None = None,
+    wandb: str | None = None,
 ) -> Sweep:
     """Search a job's settings on validation data. The same call goes on after an interruption.
 
@@ -97,6 +101,7 @@ def sweep(
         address: A Ray cluster's. Default: `RAY_ADDRESS`, else an embedded Ray.
         quiet: Show no progress.
         mlflow: The URI of an MLflow server to log to.
+        wandb: The Weights & Biases project to log to.
 
     Returns:
         The `trials`, the `best` of them, its `run` with scores on test, and the `report`.
@@ -108,30 +113,34 @@ def sweep(
         prepared = prepare(*asked)
     with ExitStack() as stack:
         plan = prepared.plan
-        stack.enter_context(runs.logs_kept(plan.folder))
-        tracker = mlflow and Tracker(mlflow, plan.folder.name, plan.space.model_dump(mode="json"))
-        if tracker:
-            stack.enter_context(tracker)
-        done = _sweep(prepared, force, address, quiet, mlflow)
-        if tracker:
+        if prepared.survey.experiment.missing:
+            raise InputError(prepared.survey.experiment.missing)
+        tracking = Tracking(mlflow, wandb)
+        trackers = tracking.begin(stack, plan.folder.name, plan.space.model_dump(mode="json"))
+        journal = stack.enter_context(attended(plan.folder, "sweep", Progress(quiet).say))
+        done = _sweep(prepared, journal, force, address, quiet, tracking)
+        for tracker in trackers:
             tracker.add_trials(done.trials)
             tracker.add_run(done.run, {})
     return done
 
 
 def _sweep(
-    prepared: Prepared, force: Collection[str], address: str | None, quiet: bool, mlflow: str | None
+    prepared: Prepared,
+    journal: Journal,
+    force: Collection[str],
+    address: str | None,
+    quiet: bool,
+    tracking: Tracking,
 ) -> Sweep:
     plan, folder = prepared.plan, prepared.folder
-    if prepared.survey.experiment.missing:
-        raise InputError(prepared.survey.experiment.missing)
     description = {
         "space": plan.space.model_dump(mode="json"),
         "job": plan.job.model_dump(mode="json"),
     }
-    with Progress(quiet) as progress:
+    with RecordedProgress(quiet, journal) as progress:
         if plan.due:
-            _search(prepared, description, force, address, progress)
+            _search(prepared, description, force, address, progress, journal)
         else:
             folder.begin(description)
         trials = folder.trials()
@@ -148,7 +157,8 @@ def _sweep(
         force=stages.intersection(force, prepared.survey.final),
         address=address,
         quiet=quiet,
-        mlflow=mlflow,
+        mlflow=tracking.mlflow,
+        wandb=tracking.wandb,
     )
     write_sweep_report(folder, plan, trials, winner)
     leaders = front(trials, plan.space.metric, plan.job)
@@ -163,10 +173,12 @@ def _search(
     force: Collection[str],
     address: str | None,
     progress: Progress,
+    journal: Journal,
 ) -> None:
     plan, found, folder = prepared.plan, prepared.survey, prepared.folder
     space, resources = plan.space, plan.job.resources
     executor = Executor(folder.path.parent, folder.path, resources, progress, address, force)
+    executor.stopping = journal.stopping
     with ExitStack() as stack:
         trials = Demand(set(found.own.values()), min(space.concurrency or 1, len(plan.due)))
         executor.connect(stack, found.experiment.graph, found.experiment.graph.nodes, trials)
@@ -198,8 +210,9 @@ def _search(
             folder=folder.path,
             resources=share,
             machines=executor.machines,
+            stop_request=journal.stop_request,
         )
-        director = Director(space, plan.job, folder, plan.due, progress)
+        director = Director(space, plan.job, folder, plan.due, progress, journal.stopping)
         work, seconds = partial(run_trial, setup), resources.stop_seconds
         run_trials(work, director, at_once, executor.raise_if_interrupted, seconds)
     if (ended := sum(trial.state != "running" for trial in folder.trials())) < space.trial_count:

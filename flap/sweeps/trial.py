@@ -15,12 +15,15 @@ from flap.pipelines.catalog import experiment_of
 from flap.pipelines.executor import Executor
 from flap.pipelines.graph import node_arguments, node_slot, outline
 from flap.pipelines.progress import Progress
+from flap.pipelines.registry.lookup import task_of
 from flap.pipelines.registry.records import Signal
 from flap.runtime.placement import Machine
 from flap.runtime.stage import StoppedEarlyError
 from flap.runtime.tuning import Line, Message
 from flap.store.cache import Result
 from flap.store.files import read_json
+from flap.store.live.claims import watched
+from flap.store.space.needs import reserve
 from flap.sweeps.objectives import signal_of
 from flap.sweeps.space_files import job_at
 from flap.sweeps.spaces import Point
@@ -43,6 +46,8 @@ class Setup:
     folder: Path
     resources: Resources
     machines: list[Machine]
+    stop_request: Path | None = None
+    """The file in storage that appears when the sweep is asked to stop."""
 
 
 class Relay(Progress):
@@ -95,11 +100,12 @@ def run_trial(setup: Setup, point: Point, line: Line) -> None:
     outcome: Message
     stopping = threading.Event()
     try:
-        with line.watched(stopping):
+        with line.watched(stopping), watched(setup.stop_request, stopping):
             scores = _validation_scores(setup, job_at(setup.job, point), line, results, stopping)
         outcome = {"state": "finished", "scores": scores}
     except StoppedEarlyError:
         if stopping.is_set():  # It stays `running`, so that the same command goes on with it.
+            line.send({"interrupted": True})
             return
         outcome = {"state": "stopped"}
     except (InputError, StageError) as error:
@@ -115,6 +121,7 @@ def run_trial(setup: Setup, point: Point, line: Line) -> None:
 def _validation_scores(
     setup: Setup, job: Job, line: Line, results: dict[str, Result], stopping: threading.Event
 ) -> dict[str, float]:
+    task_of(job).prepare(job)
     experiment, storage = experiment_of(job), setup.folder.parent
     graph = trial_graph(experiment)
     relay = Relay(line.send, signal_of(job) if setup.rungs else None, setup.rungs)
@@ -129,6 +136,7 @@ def _validation_scores(
             continue
         node_arguments(node, results)  # A model's revision is only known once it is here.
         slot = node_slot(node, results, storage)
+        reserve(setup.folder, slot)
         # Two trials may have a stage in common. The second waits, and finds it in the cache.
         try:
             results[node.name] = result = executor.run_one(node, slot, results)

@@ -59,8 +59,8 @@ def rationales(stage: Stage, articles: dict[str, Path], settings: TeacherSetting
         if written.discarded:
             stage.note(
                 f"Discarded {written.discarded:,} of the teacher's {len(written.texts):,} {split}"
-                " rationales, as they were refused, cut off or reached another answer. Those rows"
-                " have the gold calculation in words."
+                " rationales, as they were refused, empty, too long or reached another answer."
+                " Those rows have the gold calculation in words."
             )
 
 
@@ -71,15 +71,18 @@ def examples(
     rationales: Path | None,
     candidates: Path | None,
     marked: int,
+    prompt: str | None = None,
 ) -> None:
     """Prompts and completions. With rationales they are for fill-in, and without, for headlines."""
     for split, path in articles.items():
         rows = read_articles(path)
         if rationales:
             ranked = read_candidates(candidates / f"{split}.json") if candidates else None
-            made = fill_examples(rows, read_json(rationales / f"{split}.json"), ranked, marked)
+            made = fill_examples(
+                rows, read_json(rationales / f"{split}.json"), ranked, marked, prompt
+            )
         else:
-            made = headline_examples(rows)
+            made = headline_examples(rows, prompt)
         write_json(stage.out / f"{split}.json", list(map(asdict, made)))
 
 

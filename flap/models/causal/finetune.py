@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from datasets import Dataset
-from peft import LoraConfig, get_peft_model
 from transformers import set_seed
 from trl import DPOConfig, SFTConfig
 
@@ -23,8 +22,10 @@ from flap.models.causal.language_model import (
     AdapterInfo,
     adapter_tokenizer,
     attach_adapter,
+    base_tokenizer,
     compute_dtype,
     load_base,
+    new_adapter,
     read_adapter_info,
     save_adapter,
 )
@@ -36,7 +37,6 @@ from flap.models.causal.trainers import (
     step_metrics,
     trainer_arguments,
 )
-from flap.models.pretrained import load_tokenizer
 from flap.models.prompts import Example, Pair
 from flap.models.settings import (
     DpoSettings,
@@ -79,23 +79,16 @@ def train_sft(
 ) -> TrainingSummary:
     if not examples:
         raise InputError("there are no rows to fine-tune on")
-    tokenizer = load_tokenizer(model.name, model.revision)
+    tokenizer = base_tokenizer(model)
     data = tokenize_examples(tokenizer, examples, model)
     plan = plan_batches(len(data.rows), settings, worker_count(), seed)
     filler = {"input_ids": [tokenizer.eos_token_id] * 2, "labels": [NO_LABEL] * 2}
 
     base = load_base(model)
     set_seed(seed)
-    adapter = LoraConfig(
-        task_type="CAUSAL_LM",
-        target_modules="all-linear",
-        r=lora.rank,
-        lora_alpha=lora.alpha,
-        lora_dropout=lora.dropout,
-    )
     trainer = PlannedSftTrainer(
         plan=plan,
-        model=get_peft_model(base, adapter, revision=model.revision),
+        model=new_adapter(base, lora, model.revision),
         args=SFTConfig(**trainer_arguments(settings, plan, scratch, seed)),
         train_dataset=_dataset(data, filler, plan),
         processing_class=tokenizer,

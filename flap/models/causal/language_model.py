@@ -3,10 +3,10 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
-from peft import PeftModel
+from peft import LoraConfig, PeftModel, get_peft_model
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, GenerationConfig
@@ -19,7 +19,8 @@ from flap.models.pretrained import (
     loading,
     without_warnings,
 )
-from flap.models.settings import LanguageModelSettings, Subtask
+from flap.models.settings import LanguageModelSettings, LoraSettings, Subtask
+from flap.models.tokenizing import chat_for
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
 
@@ -32,7 +33,7 @@ class AdapterInfo(BaseModel):
     """What an adapter was trained for, and on which model."""
 
     format_version: int = FORMAT_VERSION
-    task: Subtask
+    task: Subtask | Literal["writer"]
     model: LanguageModelSettings
     stages: dict[str, dict[str, Any]]
 
@@ -58,9 +59,9 @@ def compute_dtype() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def load_base(settings: LanguageModelSettings) -> Any:
+def load_base(settings: LanguageModelSettings, **config: Any) -> Any:
     check_model(Pretrained(settings.name, settings.revision), settings.max_length)
-    options: dict[str, Any] = {"dtype": compute_dtype(), "device_map": {"": device()}}
+    options: dict[str, Any] = {"dtype": compute_dtype(), "device_map": {"": device()}, **config}
     if settings.quantize:
         options["quantization_config"] = BitsAndBytesConfig(
             load_in_4bit=True,
@@ -69,6 +70,17 @@ def load_base(settings: LanguageModelSettings) -> Any:
             bnb_4bit_compute_dtype=compute_dtype(),
         )
     return load_weights(AutoModelForCausalLM, settings.name, settings.revision, **options)
+
+
+def new_adapter(base: Any, lora: LoraSettings, revision: str) -> Any:
+    adapter = LoraConfig(
+        task_type="CAUSAL_LM",
+        target_modules="all-linear",
+        r=lora.rank,
+        lora_alpha=lora.alpha,
+        lora_dropout=lora.dropout,
+    )
+    return get_peft_model(base, adapter, revision=revision)
 
 
 def attach_adapter(base: Any, folder: Path, trainable: bool = False) -> Any:
@@ -95,11 +107,19 @@ def load_merged(settings: LanguageModelSettings, adapter: Path | None) -> Any:
 
 def load_untuned(settings: LanguageModelSettings) -> LanguageModel:
     """The base model, quantised as it is in training."""
-    return _for_generation(settings, load_tokenizer(settings.name, settings.revision), None)
+    return _for_generation(settings, base_tokenizer(settings), None)
 
 
 def load_tuned(adapter: Path) -> LanguageModel:
     return _for_generation(read_adapter_info(adapter).model, adapter_tokenizer(adapter), adapter)
+
+
+def base_tokenizer(settings: LanguageModelSettings) -> Any:
+    """With a chat template, what ends a turn takes the place of EOS."""
+    tokenizer = load_tokenizer(settings.name, settings.revision)
+    if chat := chat_for(tokenizer, settings):
+        tokenizer.eos_token = chat.end
+    return tokenizer
 
 
 def adapter_tokenizer(adapter: Path) -> Any:

@@ -21,11 +21,6 @@ from flap.tables.reading import some, tables_in, write_tables
 from flap.tables.table import Table
 
 WHOLE = "all"
-NO_DATA = (
-    "this job needs tables. Give --data a folder of CSV files with a text beside each, a file of"
-    " JSON Lines, or a folder with train, valid and test. `flap data simulate DIR --kind earnings`"
-    " makes an example."
-)
 
 
 def add_tables(job: Any, experiment: Experiment) -> None:
@@ -60,11 +55,6 @@ def add_tables(job: Any, experiment: Experiment) -> None:
     experiment.examples.update({split: stage / f"{split}.jsonl" for split in SPLITS})
 
 
-def is_dealt(data: TableData) -> bool:
-    """Whether the seed decides the splits. A plug-in's folder of splits is taken to be dealt."""
-    return data.path is not None and find_splits(fetched(data.path)) is None
-
-
 @recipe(name="tables", version=1)
 def tables(
     stage: Stage,
@@ -75,11 +65,10 @@ def tables(
     limits: Mapping[str, int | None],
 ) -> None:
     """`texts` lie beside `files`, and are named so that the stage's key holds their content."""
-    if not files:
-        raise InputError(NO_DATA)
-    splits = {part: _read_with_texts(named.values()) for part, named in files.items()}
+    assert files, "a job without data is only planned"
+    splits = {part: read_with_texts(named.values()) for part, named in files.items()}
     if WHOLE in splits:
-        splits = _dealt(splits[WHOLE], seed or 0)
+        splits = dealt(splits[WHOLE], seed or 0)
         stage.note(f"The tables are split by seed {seed}, with each table's copies together.")
     kept = {split: splits[split][: limits[split]] for split in SPLITS}
     counts = (
@@ -95,7 +84,7 @@ def tables(
         write_tables(stage.out / f"{split}.jsonl", each)
 
 
-def _read_with_texts(files: Iterable[Path]) -> list[Table]:
+def read_with_texts(files: Iterable[Path]) -> list[Table]:
     found = []
     for file in files:
         for number, table in enumerate(tables_in(read_content(file), file), 1):
@@ -109,9 +98,9 @@ def _read_with_texts(files: Iterable[Path]) -> list[Table]:
     return found
 
 
-def _dealt(whole: Sequence[Table], seed: int) -> dict[str, list[Table]]:
+def dealt(whole: Sequence[Table], seed: int) -> dict[str, list[Table]]:
     copies = defaultdict(list)
     for index, table in enumerate(whole):
         copies[content_of(table)].append(index)
-    dealt = deal(list(copies.values()), seed, "data.path", "tables")
-    return {split: [whole[index] for index in indexes] for split, indexes in dealt.items()}
+    parts = deal(list(copies.values()), seed, "data.path", "tables")
+    return {split: [whole[index] for index in indexes] for split, indexes in parts.items()}
