@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any, Literal
 
 _SECONDS_TO_ABORT = _SECONDS_TO_ANSWER = 30
@@ -57,8 +58,7 @@ def lean_node(launcher: Callable[[bool], list[str]], agent_port: int) -> Iterato
 
 def _launched(command: list[str], launcher: Callable[[bool], list[str]], port: int) -> list[str]:
     """The raylet's flags hold the commands of its children."""
-    from ray import _raylet
-
+    _raylet: Any = import_module("ray._raylet")
     flags = dict(each.partition("=")[::2] for each in command)
     if "--python_worker_command" not in flags:
         return command
@@ -103,12 +103,12 @@ def autoscaler_answer(groups: Collection[Any]) -> Literal["adding", "unable", "s
     """What the autoscaler is doing about these pending placement groups."""
     from ray._private.ray_constants import DEBUG_AUTOSCALING_STATUS
     from ray.autoscaler.v2.utils import is_autoscaler_v2
-    from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply
     from ray.experimental.internal_kv import _internal_kv_get, internal_kv_get_gcs_client
 
     if is_autoscaler_v2(fetch_from_server=True):
         reply = internal_kv_get_gcs_client().get_cluster_status(timeout_s=_SECONDS_TO_ANSWER)
-        state = GetClusterStatusReply.FromString(reply).autoscaling_state
+        messages: Any = import_module("ray.core.generated.autoscaler_pb2")
+        state = messages.GetClusterStatusReply.FromString(reply).autoscaling_state
         if state.pending_instance_requests or state.pending_instances:
             return "adding"
         refused = " ".join(each.details for each in state.infeasible_gang_resource_requests)

@@ -12,12 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.runtime.commands import FLAP, descendants, start, wait_for, write_counting_job
+from tests.runtime.commands import CHECKOUT, FLAP, descendants, start, wait_for, write_counting_job
 
 pytestmark = [pytest.mark.slow, pytest.mark.cluster]
 
 ADDRESS = "127.0.0.1:6379"
 FAKE_HEAD = "f" * 51 + "00000"
+LEAN = "tests.cluster.lean_nodes"
 APART = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc"]
 WITH_LOOPBACK = ["sh", "-c", 'ip link set lo up && "$@"', "sh"]
 ASK_FOR_GPUS = f"""
@@ -39,7 +40,7 @@ def fake_provider():
         resources["object_store_memory"] = 10**8
         return {"resources": resources, "node_config": {}, "min_workers": 0, "max_workers": most}
 
-    provider = {"type": "fake_multinode", "launch_multiple": True, "head_node_id": FAKE_HEAD}
+    provider = {"type": "external", "module": f"{LEAN}.Provider"}
     alone = ("use_node_id_as_ip", "disable_node_updaters", "disable_launch_config_check")
     commands = ("initialization", "setup", "head_setup", "worker_setup", "head_start_ray")
     return {
@@ -77,19 +78,17 @@ def head(grows):
             **dict.fromkeys(("RAY_USAGE_STATS_ENABLED", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"), 0),
             "RAY_enable_metrics_collection": 0,
             "RAY_agent_register_timeout_ms": 300_000,
+            "RAY_worker_register_timeout_seconds": 300,
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(16),
         }
-        ray = ["ray", "start", "--block", "--head", "--num-cpus=0", "--include-dashboard=false"]
-        ray.append("--object-store-memory=100000000")
-        # Given these, Ray doesn't wait for its agents, which it does only briefly.
-        ports = ("runtime-env-agent", "dashboard-agent-grpc", "metrics-export")
-        ray += [f"--{name}-port={7000 + number}" for number, name in enumerate(ports)]
-        own = {"AUTOSCALER_UPDATE_INTERVAL_S": 1}
+        ray = [sys.executable, "-m", LEAN, "start", "--block", "--head", "--num-cpus=0"]
+        ray += ["--include-dashboard=false", "--object-store-memory=100000000"]
+        own = {"AUTOSCALER_UPDATE_INTERVAL_S": 1, "PYTHONPATH": CHECKOUT}
         if grows:
             ray.append(f"--autoscaling-config={folder / 'fake.json'}")
             own |= dict.fromkeys(("RAY_FAKE_CLUSTER", "RAY_enable_autoscaler_v2"), 1)
-            own |= {"RAY_CLOUD_INSTANCE_ID": FAKE_HEAD}
+            own |= {"RAY_CLOUD_INSTANCE_ID": FAKE_HEAD, "RAY_NODE_TYPE_NAME": "ray.head.default"}
             own |= {"RAY_OVERRIDE_NODE_ID_FOR_TESTING": FAKE_HEAD}
         node = start(folder, *APART, *WITH_LOOPBACK, *ray, **variables, **own)
         try:
