@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PYTEST := $(BIN)/pytest --durations=15
+IN_PARALLEL := -n 2 --dist loadgroup --no-loadscope-reorder
 
 # PyPI's torch is built for CUDA 13, which has dropped the V100, and CTranslate2 needs CUDA 12's
 # cuBLAS. So GPUs up to the H200, whose compute capability is below 10, get the build for 12.6.
@@ -17,16 +19,16 @@ quickstart: $(INSTALLED)
 setup: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -m "not long and not cluster"
+	$(PYTEST) $(IN_PARALLEL) -m "not long and not cluster"
 
 test-long: $(INSTALLED)
-	$(BIN)/pytest -m long
+	$(PYTEST) -m long
 
 test-cluster: $(INSTALLED)
-	$(BIN)/pytest -m cluster
+	$(PYTEST) -m cluster
 
 test-quick: $(INSTALLED)
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest $(IN_PARALLEL) -m "not slow"
 
 test-gpu: $(INSTALLED)
 	$(BIN)/pytest -m gpu

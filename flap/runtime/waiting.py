@@ -5,10 +5,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from flap.runtime.processes.signals import BACKGROUND
 from flap.runtime.stage import Stage
 
 Outcome = TypeVar("Outcome")
 SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_TO_END = 45
+"""What a stopped stage may take to end its workers, beyond their time to save."""
 
 
 def in_background(function: Callable[..., Outcome], *arguments: Any) -> Future[Outcome]:
@@ -21,7 +24,7 @@ def in_background(function: Callable[..., Outcome], *arguments: Any) -> Future[O
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=work, name=BACKGROUND, daemon=True).start()
     return future
 
 

@@ -18,8 +18,8 @@ from flap.pipelines.progress import Progress
 from flap.pipelines.public_data import public_data
 from flap.pipelines.running import run
 from flap.pipelines.tracking import Tracking
+from flap.runtime.autoscaling import Demand
 from flap.runtime.placement import share_cluster
-from flap.runtime.stage import StoppedEarlyError
 from flap.store import runs
 from flap.store.datasets import fetch
 from flap.store.live.journal import Journal
@@ -180,7 +180,8 @@ def _search(
     executor = Executor(folder.path.parent, folder.path, resources, progress, address, force)
     executor.stopping = journal.stopping
     with ExitStack() as stack:
-        executor.connect(stack, found.experiment.graph, found.experiment.graph.nodes)
+        trials = Demand(set(found.own.values()), min(space.concurrency or 1, len(plan.due)))
+        executor.connect(stack, found.experiment.graph, found.experiment.graph.nodes, trials)
         # These import Ray, which reads its settings from the environment that `connect` gives it.
         from flap.runtime.tuning import run_trials
         from flap.sweeps.director import Director
@@ -212,9 +213,8 @@ def _search(
             stop_request=journal.stop_request,
         )
         director = Director(space, plan.job, folder, plan.due, progress, journal.stopping)
-        run_trials(partial(run_trial, setup), director, at_once)
-    if journal.stopping.is_set():
-        raise StoppedEarlyError
+        work, seconds = partial(run_trial, setup), resources.stop_seconds
+        run_trials(work, director, at_once, executor.raise_if_interrupted, seconds)
     if (ended := sum(trial.state != "running" for trial in folder.trials())) < space.trial_count:
         progress.say("sweep", f"time is up after {ended} trials: run it again for the rest")
 

@@ -100,7 +100,7 @@ def run_trial(setup: Setup, point: Point, line: Line) -> None:
     outcome: Message
     stopping = threading.Event()
     try:
-        with watched(setup.stop_request, stopping):
+        with line.watched(stopping), watched(setup.stop_request, stopping):
             scores = _validation_scores(setup, job_at(setup.job, point), line, results, stopping)
         outcome = {"state": "finished", "scores": scores}
     except StoppedEarlyError:

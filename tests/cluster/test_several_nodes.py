@@ -7,7 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from tests.cluster.nodes import CHECKOUT, DASHBOARD, HEAD, wait_for
+from tests.cluster.nodes import DASHBOARD, HEAD
+from tests.runtime.commands import CHECKOUT, wait_for
 from tests.s3_server import BUCKET
 
 pytestmark = [pytest.mark.slow, pytest.mark.cluster, pytest.mark.timeout(1200)]
@@ -18,7 +19,7 @@ GAMES = [
     "data.simulate={train: 24, valid: 3, test: 12}",
     "model={width: 32, encoder_layers: 1, decoder_layers: 1}",
     "selector.rounds=100",
-    "pretrain={max_steps: 2, validation_questions: 1}",
+    "pretrain.epochs=0",
     "train={epochs: 24, batch_tokens: 2048, learning_rate: 0.01, validate_every: 12, dropout: 0.1}",
     "decode={beams: 1, max_length: 80, phrasebook: true, plan_penalty: 2}",
     "resources={workers: null, checkpoint_seconds: 1, decode_batch: 1}",
@@ -70,7 +71,7 @@ def assert_nothing_runs(cluster):
         "ray::TrainController",
         "ray::_Worker",
         "XGBoost",
-        "Queue",
+        "ray::_Box",
         "-m flap",
     )
     wait_for(lambda: not any(map(cluster.processes, titles)), seconds=90)

@@ -27,7 +27,8 @@ class BaseTracker(ABC):
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self.end("FINISHED" if not kind else "KILLED" if kind is KeyboardInterrupt else "FAILED")
+        interrupted = kind is not None and issubclass(kind, KeyboardInterrupt)
+        self.end("FINISHED" if not kind else "KILLED" if interrupted else "FAILED")
 
     def add(self, group: str, step: int, values: Mapping[str, Any]) -> None:
         with self._lock:
