@@ -16,9 +16,10 @@ pretrain:
   dropout: 0.0
   attention_dropout: 0.0
   freeze_embeddings: true
+  precision: fastest
 train:
   epochs: 1
-  max_steps: 260
+  max_steps: 400
   batch_tokens: 800
   learning_rate: 1.0e-4
   warmup_steps: 15
@@ -28,6 +29,7 @@ train:
   dropout: 0.0
   attention_dropout: 0.0
   freeze_embeddings: true
+  precision: fastest
   backed_only: true
   max_source: 160
   max_text: 100

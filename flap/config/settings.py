@@ -80,8 +80,10 @@ class Optimization(Settings):
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout of hidden states.")
     attention_dropout: float = Field(0.1, ge=0, lt=1, description="Dropout of attention weights.")
     label_smoothing: float = Field(0.0, ge=0, lt=1, description="Label smoothing of the loss.")
-    precision: Literal["auto", "fp32", "bf16", "fp16"] = Field(
-        "auto", description="`auto` is fp32 on CPU, bf16 on a GPU that has it, else fp16 (V100)."
+    precision: Literal["auto", "fastest", "fp32", "bf16", "fp16"] = Field(
+        "auto",
+        description="`auto` is fp32 on CPU, bf16 on a GPU that has it, else fp16 (V100)."
+        " `fastest` takes bf16 on a CPU that has it too.",
     )
     validate_every: int = Field(
         1, ge=1, description="Epochs between validations. The last step is always validated."

@@ -16,13 +16,21 @@ def choose_precision(setting: str, device: str) -> str:
     if device == "cpu":
         if setting == "fp16":
             raise InputError("precision fp16 needs a GPU. On CPU, use fp32 or bf16.")
+        if setting == "fastest":
+            return "bf16" if _cpu_has_bf16() else "fp32"
         return "fp32" if setting == "auto" else setting
     has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     if setting == "bf16" and not has_bf16:
         raise InputError(f"{torch.cuda.get_device_name()} has no bf16. Use precision auto or fp16.")
-    if setting == "auto":
+    if setting in ("auto", "fastest"):
         return "bf16" if has_bf16 else "fp16"
     return setting
+
+
+def _cpu_has_bf16() -> bool:
+    """Without these instructions bf16 is emulated, and far slower than fp32."""
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def start_engine(

@@ -105,5 +105,5 @@ def _beyond_qlora(
     }
     for group, settings in trainings.items():
         wrong[f"{group}.label_smoothing=0"] = bool(settings.label_smoothing)
-        wrong[f"{group}.precision=auto"] = settings.precision != "auto"
+        wrong[f"{group}.precision=auto"] = settings.precision not in ("auto", "fastest")
     return [override for override, is_wrong in wrong.items() if is_wrong]
