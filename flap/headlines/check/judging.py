@@ -1,0 +1,164 @@
+"""From the weighed sources to a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from flap.facts.verdicts import Value, Verdict
+from flap.headlines.check.claims import HeadlineClaim
+from flap.headlines.check.correcting import correction, expected
+from flap.headlines.check.opinions import Filling, with_opinions
+from flap.headlines.check.quantities import Quantity, Text
+from flap.headlines.check.sources import Source
+from flap.headlines.check.weighing import Case, weigh
+from flap.headlines.ranker.words import NUMBER, stop_stems
+
+# Leads and levels of fit, chosen on NumHG's training articles.
+_DOUBTFUL_LEAD = 1.5
+_SURE_LEAD = 7.0
+_LEAD_OVER_THE_NEXT = 3.0
+_LIKELY_FIT = 2.0
+_SURE_FIT = 5.0
+_WORDS_SHOWN = 5
+
+
+def judge(article_text: str, headline: str) -> list[HeadlineClaim]:
+    """A claim for each of the headline's numbers, in order. It needs no trained model."""
+    return judge_all([article_text], [headline])[0]
+
+
+def judge_all(
+    article_texts: Sequence[str], headlines: Sequence[str], filling: Filling | None = None
+) -> list[list[HeadlineClaim]]:
+    """Each headline against its article. With `filling`, a trained model has a say."""
+    weighed = [weigh(*pair) for pair in zip(article_texts, headlines, strict=True)]
+    cases = [case for own in weighed for case in own]
+    claims = map(_claim, with_opinions(cases, filling) if filling else cases)
+    return [[next(claims) for _ in own] for own in weighed]
+
+
+def fixed(headline: str, claims: Sequence[HeadlineClaim]) -> str:
+    """The headline with its sure corrections. Its other doubts stay in it."""
+    for claim in reversed(claims):
+        if claim.sure and (edit := claim.correction):
+            headline = headline[: edit.start] + edit.text + headline[edit.end :]
+    return headline
+
+
+def _claim(case: Case) -> HeadlineClaim:
+    support, misreading = case.support, case.misreading
+    best = case.rivals[0] if case.rivals else None
+    if _is_unrelated(case):
+        return _bare(case, "unverifiable", "The article has none of the headline's words.")
+    if case.models_calculation:
+        claim = _bare(case, "supported", "The calculation is the model's.")
+        return replace(claim, expected=claim.value, calculation=case.models_calculation)
+    if support and support.restated:
+        if not best or best.fit - support.fit <= _DOUBTFUL_LEAD:
+            claim = _citing(case, _bare(case, "supported"), support.source)
+            return replace(claim, expected=claim.value, calculation=support.restated.calculation)
+        note = f"The article's {_quoted(case, support.source)} seems to be about something else."
+        return _contradicted(
+            case, best.source, note, best.fit - support.fit >= _SURE_LEAD and _is_clear(case)
+        )
+    note = ""
+    if misreading:
+        instead = misreading.instead or "in another unit or scale"
+        note = f"The article's {_quoted(case, misreading.source)} is {instead}."
+    if (
+        best
+        and misreading
+        and best.source.size == misreading.source.size
+        and not misreading.instead
+    ):
+        return _contradicted(case, best.source, note, is_sure=True)
+    if best and best.fit >= _LIKELY_FIT:
+        return _contradicted(
+            case, best.source, note, _is_clear(case) and not _may_be_calculated(case)
+        )
+    if misreading:
+        claim = _citing(case, _bare(case, "contradicted", note), misreading.source)
+        return replace(claim, sure=False)
+    return _bare(case, "unverifiable")
+
+
+def _is_unrelated(case: Case) -> bool:
+    own = case.headline.passage
+    pairs = zip(own.stems, own.topics, strict=True)
+    topics = {topic for stem, topic in pairs if stem not in (*stop_stems(), NUMBER, "$", "%")}
+    return len(topics) > 3 and topics.isdisjoint(case.article.passage.topics)
+
+
+def _is_clear(case: Case) -> bool:
+    """Whether one quantity suits the place well, and far better than any other."""
+    best = case.rivals[0]
+    others = (each.fit for each in case.rivals if each.source.size != best.source.size)
+    is_ahead = best.fit - next(others, float("-inf")) >= _LEAD_OVER_THE_NEXT
+    return best.fit >= _SURE_FIT and is_ahead and best.source.kind == case.claimed.kind
+
+
+def _may_be_calculated(case: Case) -> bool:
+    """Editors count names, and add one to "two others", which the rules can't follow."""
+    claimed, stated = case.claimed.number.size, case.rivals[0].source.size
+    return (
+        not case.misreading
+        and case.claimed.kind in ("count", "ordinal")
+        and abs(claimed - stated) <= 2
+    )
+
+
+def _contradicted(case: Case, source: Source, note: str, is_sure: bool) -> HeadlineClaim:
+    truth, scale = expected(source, case.claimed)
+    return replace(
+        _citing(case, _bare(case, "contradicted", note), source),
+        expected=_plain(truth.value * scale),
+        sure=is_sure,
+        calculation=truth.calculation,
+        correction=correction(case.headline, case.claimed, source),
+    )
+
+
+def _bare(case: Case, verdict: Verdict, note: str = "") -> HeadlineClaim:
+    claimed, number = case.claimed, case.claimed.number
+    is_spelled = claimed.kind == "time" or claimed.label == "/"
+    value = number.spelling if is_spelled else _plain(number.size)
+    entity = _entity(case.headline, claimed)
+    return HeadlineClaim(
+        number.start, number.end, entity, claimed.kind, value, verdict, None, note=note
+    )
+
+
+def _entity(headline: Text, claimed: Quantity) -> str | None:
+    if claimed.unit:
+        return claimed.unit.name
+    if claimed.outcomes:
+        return " and ".join(sorted(claimed.outcomes))
+    stop = claimed.number.stop
+    following = zip(headline.words[stop:], headline.passage.stems[stop:], strict=True)
+    nouns = (word for word, stem in following if stem == claimed.noun.stem)
+    return next(nouns, None) if claimed.kind in ("count", "ordinal") else None
+
+
+def _citing(case: Case, claim: HeadlineClaim, source: Source) -> HeadlineClaim:
+    numbers = [operand.number for operand in source.operands]
+    return replace(
+        claim,
+        passages=tuple((number.start, number.end) for number in numbers),
+        evidence=tuple(_words_around(case.article, operand) for operand in source.operands),
+    )
+
+
+def _words_around(article: Text, quantity: Quantity) -> str:
+    before, after = (min(len(side), _WORDS_SHOWN) for side in article.around(quantity.number))
+    start = min(article.spans[quantity.number.first - before][0], quantity.number.start)
+    end = article.spans[quantity.number.stop - 1 + after][1]
+    return " ".join(article.text[start:end].split()).strip(",.;: ")
+
+
+def _quoted(case: Case, source: Source) -> str:
+    spans = ((each.number.start, each.number.end) for each in source.operands)
+    return " and ".join(case.article.text[start:end] for start, end in spans)
+
+
+def _plain(value: Fraction) -> Value:
+    return int(value) if value.denominator == 1 else float(value)
