@@ -116,6 +116,21 @@ def check_fields(article: Article, fields: Collection[str]) -> None:
         )
 
 
+def blanked(article: Article) -> list[Article]:
+    """The rows that it gives a model of blanks: itself, or one for each number of its headline."""
+    if article.answer and (article.masked_headline or "").count(BLANK) == 1:
+        return [article]
+    headline = article.headline or ""
+    return [
+        Article(article.text, headline, _masked(headline, found), found[0])
+        for found in _NUMBER.finditer(headline)
+    ]
+
+
+def _masked(headline: str, number: re.Match[str]) -> str:
+    return headline[: number.start()] + BLANK + headline[number.end() :]
+
+
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
@@ -244,7 +259,7 @@ def _completed(article: Article) -> Article:
         ]
         if len(numbers) == 1:
             answer = numbers[0][0]
-            masked = headline[: numbers[0].start()] + BLANK + headline[numbers[0].end() :]
+            masked = _masked(headline, numbers[0])
     return replace(article, headline=headline, masked_headline=masked, answer=answer)
 
 

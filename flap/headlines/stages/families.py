@@ -25,6 +25,14 @@ def train_ranker(job: HeadlineJob, experiment: Experiment) -> Part:
     return trees
 
 
+def train_filler(job: HeadlineJob, experiment: Experiment) -> Part:
+    """In either subtask. The run's `model/` gets all that `filling.load_filling` needs."""
+    graph = experiment.graph
+    blanks = graph.ensure("blanks", ranker.blanks, articles=_WHOLE_TRAIN) / ranker.BLANKS
+    graph.ensure("features", ranker.features, articles=blanks, seed=job.seed)
+    return train_ranker(job, experiment)
+
+
 def rank(job: HeadlineJob, experiment: Experiment, model: Part, split: str) -> Part:
     articles = experiment.examples[split]
     ranked = experiment.graph.ensure(f"rank-{split}", ranker.rank, model=model, articles=articles)

@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flap.headlines.reading import read_articles
+from flap.headlines.reading import blanked, read_articles, write_articles
 from flap.headlines.settings import RankerSettings
+from flap.headlines.splits import article_key
 from flap.pipelines.graph import recipe
 from flap.runtime.stage import Stage
 from flap.store.files import read_json, write_json
@@ -14,10 +15,17 @@ from flap.store.files import read_json, write_json
 if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate, Mask, Scores
 
-CANDIDATES = "candidates.json"
+CANDIDATES, BLANKS = "candidates.json", "blanks.json"
 _TABLE = "table.parquet"
 # As many as a prompt can mark, so that no key here depends on that setting.
 _KEPT = 12
+
+
+@recipe(name="blanks", version=1)
+def blanks(stage: Stage, articles: Path) -> None:
+    """In an order of their own, so that both subtasks share the stages that follow."""
+    rows = [row for article in read_articles(articles) for row in blanked(article)]
+    write_articles(stage.out / BLANKS, sorted(rows, key=article_key))
 
 
 @recipe(name="features", version=2)
