@@ -52,7 +52,9 @@ def invented(article: Article, random: Random) -> str | None:
         return None
     near = range(max(int(answer) // 2, 1), 2 * int(answer) + 3)
     number = str(random.choice(near))
-    return None if number in (answer, *other_numbers(article)) else filled(article, [number], random)
+    return (
+        None if number in (answer, *other_numbers(article)) else filled(article, [number], random)
+    )
 
 
 def wrong_scale(article: Article, random: Random) -> str | None:
@@ -85,7 +87,9 @@ def report(articles: Sequence[Article], filling: Filling | None) -> Iterator[str
     ]
     found = judge_all([row[1].text for row in rows], [row[2] for row in rows], filling)
     for group in groups:
-        own = [(*row[1:], claims) for row, claims in zip(rows, found, strict=True) if row[0] == group]
+        own = [
+            (*row[1:], claims) for row, claims in zip(rows, found, strict=True) if row[0] == group
+        ]
         flagged = sum(any(c.verdict != "supported" for c in claims) for *_, claims in own)
         fixes = [(a, new) for a, old, claims in own if (new := fixed(old, claims)) != old]
         line = f"{group}: {flagged / len(own):.1%} of {len(own):,} flagged"
@@ -100,7 +104,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("train", "valid"), default="valid")
-    parser.add_argument("--run", help="a trained ranker or filler, which must not have seen the split")
+    parser.add_argument(
+        "--run", help="a trained ranker or filler, which must not have seen the split"
+    )
     parser.add_argument("--limit", type=int, help="use only the first articles")
     options = parser.parse_args()
     articles = read_articles(options.data / f"{options.split}.csv", require=["headline", "answer"])

@@ -17,6 +17,15 @@ from flap.games.reading import read_games_and_ids
 from flap.games.sheets.rows import NoBoxScoreError, is_header, may_be_of_any_sport
 from flap.games.summary_files import Ids
 from flap.games.text_files import read_texts, texts_file
+from flap.headlines.article import Article
+from flap.headlines.check import commands as of_articles
+from flap.headlines.check.files import (
+    are_articles,
+    given_articles,
+    headlines_for,
+    holds_articles,
+    read_for_checking,
+)
 from flap.summaries import commands as of_games
 from flap.summaries.commands import Files
 from flap.tables import commands as of_tables
@@ -25,8 +34,8 @@ from flap.tables.reading import has_table_records, read_tables
 from flap.tables.table import Table
 from flap.tables.values import amounts
 
-Kind = Literal["games", "tables"]
-Given = File | Sequence[Game] | Sequence[Table] | Rows
+Kind = Literal["games", "tables", "articles"]
+Given = File | Sequence[Game] | Sequence[Table] | Sequence[Article] | Rows
 
 _OF_ONE_TABLE = (*DELIMITED_SUFFIXES, *BINARY_SUFFIXES, ".md")
 
@@ -35,7 +44,7 @@ class Sources(NamedTuple):
     kind: Kind
     examples: Any
     ids: Ids = ()
-    """Those that a file gives its games."""
+    """Those that a file gives its games or articles."""
 
 
 def check(
@@ -44,22 +53,27 @@ def check(
     *,
     season: Files = (),
     aliases: File | Aliases | None = None,
+    run: File | None = None,
 ) -> list[list[Claim]]:
-    """Find what each text claims, and judge it by its game or its general table.
+    """Find what each text claims, and judge it by its game, its general table or its article.
 
     Args:
         games: A file, `Game`s, RotoWire's dicts, or a box score's rows as dicts or a DataFrame.
-            Or `Table`s, or a file or folder of them.
+            Or `Table`s, or a file or folder of them. Or `Article`s, their rows, or their file.
         texts: A list in their order, or a file or folder of texts as in docs/data.md. They may be
-            Markdown or HTML. Default: their own summaries.
+            Markdown or HTML. Default: their own summaries or headlines.
         season: Files of games, or folders of them, that hold the games' past and fixtures.
         aliases: A file or a dict of nicknames, each with the name that the game's table has.
+        run: For articles, a run with a ranker or a filler, whose opinion is added to the rules'.
 
     Returns:
         For each text, its claims in order, each with a `verdict` and the value `expected`.
-        A contradiction that isn't `sure` is only doubtful. A table's claims have their `cells`.
+        A contradiction that isn't `sure` is only doubtful. A table's claims have their `cells`,
+        and a headline's their `calculation`.
     """
-    sources, texts = _paired(games, texts, season, aliases)
+    sources, texts = _paired(games, texts, season, aliases, run)
+    if sources.kind == "articles":
+        return [list(each.placed_claims()) for each in _judged(sources, texts, run)]
     if sources.kind == "tables":
         return [list(claims) for claims in of_tables.check(sources.examples, texts)]
     return of_games.check(sources.examples, texts, season=season, aliases=aliases)
@@ -71,19 +85,23 @@ def fix(
     *,
     season: Files = (),
     aliases: File | Aliases | None = None,
+    run: File | None = None,
 ) -> list[str]:
-    """Correct what is surely contradicted, or remove its sentence.
+    """Correct what is surely contradicted, or remove its sentence. A headline is never cut.
 
     Args:
         games: As for `check`.
         texts: As for `check`.
         season: Files of games, or folders of them, that hold the games' past and fixtures.
         aliases: A file or a dict of nicknames, each with the name that the game's table has.
+        run: As for `check`.
 
     Returns:
         The corrected texts, with their paragraphs and markup.
     """
-    sources, texts = _paired(games, texts, season, aliases)
+    sources, texts = _paired(games, texts, season, aliases, run)
+    if sources.kind == "articles":
+        return [each.fixed() for each in _judged(sources, texts, run)]
     if sources.kind == "tables":
         return of_tables.fix(sources.examples, texts)
     return of_games.fix(sources.examples, texts, season=season, aliases=aliases)
@@ -93,11 +111,15 @@ def read_sources(path: Path, kind: Kind | None = None) -> Sources:
     """Games, unless the content shows that it holds something else."""
     if kind == "tables":
         return Sources("tables", read_tables(path))
+    if kind == "articles":
+        return Sources("articles", *read_for_checking(path))
     try:
         return Sources("games", *read_games_and_ids(path))
     except InputError as error:
         if kind:
             raise
+        if holds_articles(path) and not has_table_records(path):
+            return read_sources(path, "articles")
         return Sources("tables", tables_instead(path, error))
 
 
@@ -143,13 +165,23 @@ def holds_tables(folder: Path) -> bool:
     return False
 
 
-def refuse_options_of_games(season: object, aliases: object) -> None:
-    if season or aliases:
-        raise InputError("a season and aliases go with games, and these are general tables")
+def refuse_options_of_others(kind: Kind, season: object, aliases: object, run: object) -> None:
+    these = "general tables" if kind == "tables" else kind
+    if kind != "games" and (season or aliases):
+        raise InputError(f"a season and aliases go with games, and these are {these}")
+    if kind != "articles" and run:
+        raise InputError(f"a run goes with articles, and these are {these}")
+
+
+def _judged(
+    sources: Sources, texts: File | Sequence[str] | None, run: File | None
+) -> list[of_articles.Judged]:
+    headlines = headlines_for(sources.examples, texts, sources.ids)
+    return of_articles.judge_headlines(sources.examples, headlines.texts, run)
 
 
 def _paired(
-    given: Given, texts: File | Sequence[str] | None, season: Files, aliases: object
+    given: Given, texts: File | Sequence[str] | None, season: Files, aliases: object, run: object
 ) -> tuple[Sources, File | Sequence[str] | None]:
     if isinstance(given, str | PathLike):
         sources = read_sources(Path(given))
@@ -160,6 +192,7 @@ def _paired(
         listed: Any = list(given) if isinstance(given, Iterator) else given
         are_tables = any(isinstance(each, Table) for each in listed)
         sources = Sources("tables" if are_tables else "games", listed)
-    if sources.kind == "tables":
-        refuse_options_of_games(season, aliases)
+        if are_articles(listed):
+            sources = Sources("articles", *given_articles(listed))
+    refuse_options_of_others(sources.kind, season, aliases, run)
     return sources, texts

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import flap
 
@@ -27,14 +27,19 @@ class Checked:
     write_page: Callable[[Path], None]
 
 
-def _games(
-    sources: "Sources", texts: Path | None, season: Sequence[Path], aliases: Path | None
-) -> Checked:
+class Options(NamedTuple):
+    season: Sequence[Path]
+    aliases: Path | None
+    run: str | None
+
+
+def _games(sources: "Sources", texts: Path | None, options: Options) -> Checked:
     from flap.facts.explaining import describe
     from flap.games.text_files import one_a_line, read_texts
     from flap.summaries.commands import texts_of, with_their_season
 
     _, read, ids = sources
+    season, aliases = options.season, options.aliases
     given = (
         read_texts(texts, read, ids) if texts else one_a_line(texts_of(read, None), len(read), "")
     )
@@ -50,16 +55,12 @@ def _games(
     )
 
 
-def _tables(
-    sources: "Sources", texts: Path | None, season: Sequence[Path], aliases: Path | None
-) -> Checked:
-    from flap.checking import refuse_options_of_games
+def _tables(sources: "Sources", texts: Path | None, options: Options) -> Checked:
     from flap.files.markup import plain_text
     from flap.tables import commands
     from flap.tables.explaining import describe, remark
     from flap.tables.text_files import texts_for
 
-    refuse_options_of_games(season, aliases)
     tables = sources.examples
     given = texts_for(tables, texts)
 
@@ -74,6 +75,29 @@ def _tables(
         ("contradicted", "unverifiable"),
         lambda claim: " ".join(f"{describe(claim)} {remark(claim)}".split()),
         partial(commands.fix, tables, given.texts),
+        write_page,
+    )
+
+
+def _articles(sources: "Sources", texts: Path | None, options: Options) -> Checked:
+    from flap.headlines.check.commands import judge_headlines
+    from flap.headlines.check.explaining import describe
+    from flap.headlines.check.files import headlines_for
+
+    given = headlines_for(sources.examples, texts, sources.ids)
+    judged = judge_headlines(sources.examples, given.texts, options.run)
+
+    def write_page(path: Path) -> None:
+        from flap.headlines.pages.check_page import write_check_page
+
+        write_check_page(path, judged)
+
+    return Checked(
+        given,
+        [each.placed_claims() for each in judged],
+        ("contradicted", "unverifiable"),
+        lambda claim: f"{describe(claim)} {claim.note}".strip(),
+        lambda: [each.fixed() for each in judged],
         write_page,
     )
 
@@ -94,4 +118,8 @@ def _write_games_page(
     write_check_page(path, games, texts, found, processes=os.cpu_count() or 1)
 
 
-CHECKERS: Mapping[str, Callable[..., Checked]] = {"games": _games, "tables": _tables}
+CHECKERS: Mapping[str, Callable[["Sources", Path | None, Options], Checked]] = {
+    "games": _games,
+    "tables": _tables,
+    "articles": _articles,
+}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from flap.cli.checkers import CHECKERS, Checked
+from flap.cli.checkers import CHECKERS, Checked, Options
 from flap.cli.printing import AsJson, print_json
 from flap.cli.summaries import Season
 from flap.errors import InputError
@@ -20,11 +20,14 @@ if TYPE_CHECKING:
 
 def check(
     games: Annotated[
-        Path, Argument(metavar="DATA", help="Box scores, or general tables: a file or a folder.")
+        Path, Argument(metavar="DATA", help="Box scores, general tables or articles.")
     ],
     texts: Annotated[
         Path | None,
-        Argument(metavar="[TEXTS]", help="A file or folder of texts. Default: the data's own."),
+        Argument(
+            metavar="[TEXTS]",
+            help="A file or folder of texts, or a file of headlines. Default: the data's own.",
+        ),
     ] = None,
     as_json: AsJson = False,
     fix: Annotated[
@@ -35,12 +38,12 @@ def check(
         bool,
         Option(
             "--strict",
-            help="Exit with 1 on a contradiction, or on a number that a general table lacks.",
+            help="Exit with 1 on a contradiction, or on a number that a table or article lacks.",
         ),
     ] = False,
     html: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Also write a page with each text beside its table."),
+        Option(metavar="FILE", help="Also write a page with each text beside its source."),
     ] = None,
     out: Annotated[
         Path | None,
@@ -51,15 +54,19 @@ def check(
         Path | None, Option(metavar="FILE", help="Two columns: a nickname, and the table's name.")
     ] = None,
     every: Annotated[
-        bool, Option("--all", help="List every claim, with the cells that it comes from.")
+        bool, Option("--all", help="List every claim, with where it comes from.")
     ] = False,
     kind: Annotated[
-        Literal["games", "tables"] | None,
+        Literal["games", "tables", "articles"] | None,
         Option(help="What DATA holds. Default: told from its content."),
     ] = None,
+    run: Annotated[
+        str | None,
+        Option("--run", metavar="RUN", help="For articles, also ask this run's ranker or filler."),
+    ] = None,
 ) -> None:
-    """Check what texts claim against their games or tables."""
-    from flap.checking import read_sources
+    """Check what texts claim against their games, tables or articles."""
+    from flap.checking import read_sources, refuse_options_of_others
 
     is_an_input = html and html.resolve() in (games.resolve(), texts and texts.resolve())
     if html and html.is_file() and (is_an_input or html.suffix.lower() not in (".html", ".htm")):
@@ -67,7 +74,9 @@ def check(
     if out and (not fix or out.exists()):
         raise InputError(f"--out goes with --fix, and takes a new name: {out}")
     sources = read_sources(games, kind)
-    checked = CHECKERS[sources.kind](sources, texts, season or (), aliases)
+    options = Options(season or (), aliases, run)
+    refuse_options_of_others(sources.kind, *options)
+    checked = CHECKERS[sources.kind](sources, texts, options)
     fixed = checked.fix() if fix else None
     if html:
         checked.write_page(html)

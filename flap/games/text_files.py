@@ -51,6 +51,7 @@ class Texts(NamedTuple):
     """Gives the content of each file, by name, with other texts in the place of these."""
 
 
+Names = Sequence[str]
 Pairing = Callable[[Sequence[SourceRow], Sequence[str]], list[int | None]]
 """Takes a file's rows and their texts, and gives the index of each example's row."""
 
@@ -69,17 +70,17 @@ def read_texts(path: Path, games: Sequence[Game], ids: Ids = ()) -> Texts:
     return read_text_file(path, len(games), "game", pair)
 
 
-def read_text_file(path: Path, count: int, noun: str, pair: Pairing) -> Texts:
-    """The texts of `count` examples of any kind."""
-    content, source = read_content(path), str(path)
+def read_text_file(path: Path, count: int, noun: str, pair: Pairing, own: Names = ()) -> Texts:
+    """The texts of `count` examples of any kind. Their `own` names for a column come first."""
+    content, source, is_header = read_content(path), str(path), partial(_is_header, own)
     if isinstance(content, str) and is_json(content, path):
-        return _from_json(content, path, noun, pair)
+        return _from_json(content, path, noun, pair, own)
     is_table = (
         isinstance(content, bytes) or unpacked_name(path).suffix.lower() in DELIMITED_SUFFIXES
     )
-    may_be_table = is_table or find_separator(str(content), _starts_a_table, 0)
-    if may_be_table and (tables := read_tables(content, source, _is_header)):
-        return _from_tables(tables, path, noun, pair)
+    may_be_table = is_table or find_separator(str(content), partial(_starts_a_table, own), 0)
+    if may_be_table and (tables := read_tables(content, source, is_header)):
+        return _from_tables(tables, path, noun, pair, own)
     if isinstance(content, str):
         lines = content.removesuffix("\n").split("\n") if content else []
         if _fits(lines, count):
@@ -88,7 +89,7 @@ def read_text_file(path: Path, count: int, noun: str, pair: Pairing) -> Texts:
             sections = _sections(content, count) or one_a_line(lines, count, source, noun).texts
             return Texts(sections, lambda texts: {path.name: "".join(texts)})
     raise InputError(
-        f"{source}: no header row names the texts' column. Call it SUMMARY."
+        f"{source}: no header row names the texts' column. Call it {_usual_name(own)}."
         f" {opening(content, source)}"
     )
 
@@ -131,27 +132,40 @@ def _is_text(name: str) -> bool:
     return column_of(name) == "SUMMARY" or plain(name) in _OUTPUTS
 
 
-def _is_header(names: list[str]) -> bool:
-    is_named = any(_is_text(name) or plain(name) in _PROSE for name in names)
+def _usual_name(own: Names) -> str:
+    return own[0].upper() if own else "SUMMARY"
+
+
+def _is_header(own: Names, names: list[str]) -> bool:
+    is_named = any(_is_text(name) or plain(name) in (*_PROSE, *own) for name in names)
     return is_named and all(len(name.split()) <= 6 for name in names)
 
 
-def _starts_a_table(names: list[str]) -> bool:
-    return len(names) > 1 and _is_header(names)
+def _starts_a_table(own: Names, names: list[str]) -> bool:
+    return len(names) > 1 and _is_header(own, names)
 
 
-def _column(names: Sequence[str], place: str) -> str:
+def _column(names: Sequence[str], place: str, own: Names) -> str:
+    if named := [name for wanted in own for name in names if plain(name) == wanted]:
+        return named[0]
     found = text_column(names, _is_text, place)
     if not (found := found or text_column(names, lambda name: plain(name) in _PROSE, place)):
-        raise InputError(f"{place}: no field SUMMARY or TEXT among {shown(', '.join(names))}")
+        raise InputError(
+            f"{place}: no field {_usual_name(own)} or TEXT among {shown(', '.join(names))}"
+        )
     return found
 
 
 def _from_rows(
-    rows: Sequence[SourceRow], path: Path, noun: str, pair: Pairing, write: Callable[[], str]
+    rows: Sequence[SourceRow],
+    path: Path,
+    noun: str,
+    pair: Pairing,
+    own: Names,
+    write: Callable[[], str],
 ) -> Texts:
     """`write` spells the rows, whose cells are changed in place."""
-    columns = [_column(list(row.cells), f"{path}, {row.place}") for row in rows]
+    columns = [_column(list(row.cells), f"{path}, {row.place}", own) for row in rows]
     for (place, cells), name in zip(rows, columns, strict=True):
         if not isinstance(cells[name], str | list | None):
             raise InputError(f"{path}, {place}, {name}: must be text, but is {shown(cells[name])}")
@@ -175,9 +189,9 @@ def _in_order(
     return ["" if index is None else texts[index] for index in indexes]
 
 
-def _from_json(content: str, path: Path, noun: str, pair: Pairing) -> Texts:
+def _from_json(content: str, path: Path, noun: str, pair: Pairing, own: Names) -> Texts:
     values = list(json_values(content, path))
-    rows = list(json_rows(values, path, _is_header))
+    rows = list(json_rows(values, path, partial(_is_header, own)))
 
     def write() -> str:
         items: list[Any] = [row.cells for row in rows]
@@ -190,10 +204,12 @@ def _from_json(content: str, path: Path, noun: str, pair: Pairing) -> Texts:
             items = [values[0][1]]
         return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items)
 
-    return _from_rows(rows, path, noun, pair, write)
+    return _from_rows(rows, path, noun, pair, own, write)
 
 
-def _from_tables(tables: Sequence[Table], path: Path, noun: str, pair: Pairing) -> Texts:
+def _from_tables(
+    tables: Sequence[Table], path: Path, noun: str, pair: Pairing, own: Names
+) -> Texts:
     rows = [row for table in tables for row in named_rows(table, path)]
 
     def write() -> str:
@@ -203,7 +219,7 @@ def _from_tables(tables: Sequence[Table], path: Path, noun: str, pair: Pairing) 
         writer.writerows(map(row.cells.get, names) for row in rows)
         return text.getvalue()
 
-    return _from_rows(rows, path, noun, pair, write)
+    return _from_rows(rows, path, noun, pair, own, write)
 
 
 def _from_folder(folder: Path, games: Sequence[Game], ids: Ids) -> Texts:

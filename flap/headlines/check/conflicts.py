@@ -1,18 +1,12 @@
 """Why a source can't be what a headline's number speaks of, whatever its value."""
 
-from flap.headlines.check.kinds import PERHAPS
+from flap.headlines.check.kinds import OLDEST, PERHAPS
 from flap.headlines.check.quantities import Quantity, Text
 from flap.headlines.check.sources import Source, has_risen
-from flap.headlines.check.units import YEARS, Kind, factor
+from flap.headlines.check.units import YEARS, Kind, Unit, factor
 
-# A headline's kind, and the other kinds that may be its source.
-_AKIN: dict[Kind, tuple[Kind, ...]] = {
-    "count": ("ordinal",),
-    "ordinal": ("count",),
-    "age": ("duration",),
-    "duration": ("age",),
-}
 _MEASURES = ("length", "area", "volume", "weight", "speed", "temperature")
+_LIFELESS = ("vehicles", "buildings", "places", "weapons")
 _COMPATIBLE = ({"missing", "rescued"}, {"injured", "rescued"}, {"displaced", "rescued"})
 
 
@@ -29,6 +23,8 @@ def conflict(article: Text, source: Source, headline: Text, claimed: Quantity) -
         if pairs and not any(len(pair) == 1 or pair in _COMPATIBLE for pair in pairs):
             return f"a count of the {' and '.join(sorted(operand.outcomes))}"
         sort, wanted = operand.sort, claimed.sort
+        if claimed.outcomes & {"dead", "injured", "arrested"} and not wanted and sort in _LIFELESS:
+            return f"a count of {sort}"
         is_counted = operand.noun.is_plural and operand.kind == claimed.kind == "count"
         if is_counted and sort and wanted and claimed.noun.is_plural and sort != wanted:
             return f"a count of {sort}"
@@ -55,37 +51,48 @@ def _is_of_its_kind(article: Text, source: Source, headline: Text, claimed: Quan
     if source.kind == claimed.kind:
         return claimed.kind not in ("name", "date") or operand.label == claimed.label
     if claimed.kind == "ordinal" and source.kind in ("duration", "age"):
-        # A tenth anniversary comes after ten years, and a third day after three days.
-        is_yearly = claimed.noun.stem in ("anniversari", "birthday")
-        return source.unit == (YEARS if is_yearly else claimed.unit)
-    if source.kind in _AKIN.get(claimed.kind, ()):
-        if claimed.kind == "age":
-            return claimed.label == "old"
-        return source.kind != "age" or operand.label == "old"
-    if not source.is_stated:
-        return False
+        return source.unit == _unit_of_ordinal(claimed)
+    kinds = {claimed.kind, source.kind}
+    if kinds == {"age", "duration"}:
+        # What began 26 years ago is 26 years old, but a man of 26 hasn't served 26 years.
+        is_past = "ago" in article.around(operand.number)[1][:3] or not source.is_stated
+        return source.size > OLDEST or (claimed.kind == "age" and is_past and not claimed.sort)
+    if kinds == {"count", "ordinal"}:
+        return True
+    return source.is_stated and _is_said_otherwise(article, operand, headline, claimed)
+
+
+def _is_said_otherwise(article: Text, operand: Quantity, headline: Text, claimed: Quantity) -> bool:
+    """One of the two leaves out what the other spells out."""
     if claimed.kind == "date":
-        return source.kind == "ordinal" and claimed.label in (
-            w[:3] for w in article.around(operand.number)[1][:2]
-        )
-    if claimed.kind == "duration" and source.kind == "ordinal":
-        return source.unit == claimed.unit or operand.noun.stem == "anniversari"
+        months = [word[:3] for word in article.around(operand.number)[1][:2]]
+        return operand.kind == "ordinal" and claimed.label in months
+    if claimed.kind in ("duration", "age") and operand.kind == "ordinal":
+        return claimed.unit == _unit_of_ordinal(operand)
+    if claimed.kind == "ordinal" and operand.kind == "name":
+        return operand.label == claimed.noun.stem[:1]
     if claimed.kind == "name":
-        # MH370 is Flight 370, and Q1 is the first quarter.
-        is_named = article.passage.is_capitalised(operand.number.first - 1)
+        # MH370 is Flight 370, G20 is the Group of 20, and Q1 is the first quarter.
+        place = operand.number.first - 1
+        is_named = article.passage.is_capitalised(place - (article.words[place] == "of"))
         is_spelled_out = operand.noun.stem[:1] == claimed.label
-        return source.kind in ("count", "ordinal") and (is_named or is_spelled_out)
-    if {claimed.kind, source.kind} == {"count", "year"}:
+        return operand.kind in ("count", "ordinal") and (is_named or is_spelled_out)
+    if {claimed.kind, operand.kind} == {"count", "year"}:
         return claimed.noun.is_plural and claimed.noun == operand.noun
     if claimed.kind == "count" and operand.label == PERHAPS:
         return not _is_of_a_person(article, operand)
     if claimed.is_bare or (claimed.label == PERHAPS and not _is_of_a_person(headline, claimed)):
-        return source.kind in _MEASURES or (source.kind == "count" and not operand.outcomes)
+        return operand.kind in _MEASURES or (operand.kind == "count" and not operand.outcomes)
     if operand.is_bare and claimed.unit:
         # "Sentenced to ten years, he served four."
         beside = (each for each in article.quantities if each.sentence == operand.sentence)
         return claimed.kind == "age" or any(each.unit == claimed.unit for each in beside)
     return False
+
+
+def _unit_of_ordinal(ordinal: Quantity) -> Unit | None:
+    """A tenth anniversary comes after ten years, and a third day after three days."""
+    return YEARS if ordinal.noun.stem in ("anniversari", "birthday") else ordinal.unit
 
 
 def _is_of_a_person(text: Text, age: Quantity) -> bool:

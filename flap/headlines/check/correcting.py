@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from flap.facts.numbers import ordinal
 from flap.headlines.check.claims import Edit
-from flap.headlines.check.quantities import SCALE_NAMES, Quantity, Text
+from flap.headlines.check.numbers import SCALE_NAMES
+from flap.headlines.check.quantities import Quantity, Text
 from flap.headlines.check.restating import LETTERS, Restated, converted, rounded
 from flap.headlines.check.sources import Source
 from flap.headlines.numerals import format_number
@@ -21,7 +22,8 @@ def expected(source: Source, claimed: Quantity) -> tuple[Restated, int]:
     scale = claimed.number.scale
     size = converted(source, claimed, 1).value
     if (scale > 1 and not 1 <= size / scale < 1000) or size >= 10**6 > scale:
-        scale = max((each for each in SCALE_NAMES if each <= size), default=1)
+        least = 10**3 if _has_a_letter(claimed) else 10**6  # Nobody writes "15 thousand".
+        scale = max((each for each in SCALE_NAMES if least <= each <= size), default=1)
     exact = converted(source, claimed, scale)
     is_plain = scale == 1 and source.unit == claimed.unit
     if is_plain or not exact.value:
@@ -34,7 +36,7 @@ def correction(headline: Text, claimed: Quantity, source: Source) -> Edit | None
     number, text = claimed.number, headline.text
     (value, *_), scale = expected(source, claimed)
     is_whole = value.denominator == 1
-    is_plain_word = number.spelling.lower() in CARDINALS or number.is_ordinal
+    is_plain_word = number.is_cardinal_word or number.is_ordinal
     if claimed.kind in ("name", "time", "fraction") or not (number.in_digits or is_plain_word):
         return None
     if (source.unit != claimed.unit or claimed.kind == "ordinal") and not is_whole:
@@ -48,14 +50,18 @@ def correction(headline: Text, claimed: Quantity, source: Source) -> Edit | None
     if scale == number.scale and not number.is_ordinal:
         words += text[number.figure[1] : number.end]
     elif scale > 1:
-        is_a_letter = number.end - number.figure[1] == 1
-        name = SCALE_NAMES[scale]
-        words += LETTERS[scale] if is_a_letter else f" {name.title() if text.istitle() else name}"
+        is_in_title_case = all(word[0].isupper() for word in re.findall(r"\b[^\W\d]{5,}", text))
+        name = SCALE_NAMES[scale].title() if is_in_title_case else SCALE_NAMES[scale]
+        words += LETTERS[scale] if _has_a_letter(claimed) else f" {name}"
     sign = text[number.start : number.figure[0]]
     if article := re.search(r"(?i)\b(a)n? $", text[: number.start]):
         ending = "n" * bool(_SOUNDS_LIKE_A_VOWEL.match(words))
         return Edit(article.start(), number.end, f"{article[1]}{ending} {sign}{words}")
     return Edit(number.start, number.end, sign + words)
+
+
+def _has_a_letter(claimed: Quantity) -> bool:
+    return claimed.number.end - claimed.number.figure[1] == 1
 
 
 def _is_participle(headline: Text, claimed: Quantity) -> bool:

@@ -6,6 +6,11 @@ from functools import cache
 
 from flap.headlines.ranker.words import NUMBER, stem
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 _SORTS = {
     "people": "people person man men woman women kid child children boy girl teen teenager student "
     "baby infant toddler adult worker employee staffer job position soldier troop marine sailor "
@@ -17,7 +22,7 @@ _SORTS = {
     "vehicles": "vehicle car truck suv bus plane jet aircraft helicopter ship boat",
     "buildings": "building home house store shop school hospital factory plant restaurant branch "
     "church hotel",
-    "places": "state country nation city town county village province",
+    "places": "state country nation city town county province",
     "weapons": "weapon gun rifle firearm missile rocket bomb",
 }
 # First the verbs whose object is the number, then other words that may follow it.
@@ -46,7 +51,7 @@ _OUTCOMES = {
     ),
 }
 # These tell the outcome only as the thing that is counted.
-_DEATHS = frozenset("death deaths fatalities body bodies corpses lives killings homicides".split())
+_DEATHS = word_set("death deaths fatalities body bodies corpses lives killings homicides")
 _DIRECTIONS = {
     "up": "up rise rises rose rising gain gains gained gaining jump jumps jumped climb climbs "
     "climbed soar soars soared surge surges surged increase increases increased grew grows",
@@ -54,7 +59,7 @@ _DIRECTIONS = {
     "slips slipped slide slides slid dip dips dipped decline declines declined tumble tumbles "
     "tumbled sink sinks sank plummet plummets plummeted decrease decreased",
 }
-_GIVING_UP = frozenset("give gives gave giving make makes made round rounds rounded".split())
+_GIVING_UP = word_set("give gives gave giving make makes made round rounds rounded")
 _OF_VERB = {word: name for name, (verbs, _) in _OUTCOMES.items() for word in verbs.split()}
 _OF_WORD = {word: name for name, both in _OUTCOMES.items() for word in " ".join(both).split()}
 _DIRECTION = {word: name for name, words in _DIRECTIONS.items() for word in words.split()}
@@ -62,9 +67,9 @@ _HEDGES = re.compile(
     r"(?: (?:at least|(?:more|fewer|less) than|as many as|up to|an estimated|a total of|another"
     r"|about|around|some|nearly|almost|over|roughly|all|only|just|by|[$£€]))*$"
 )
-_CLAUSE_ENDS = frozenset(
-    ", . ; : ? ! ( ) \u2014 and but while after when as before since because that where over for "
-    "with in on at by from to into during if".split()
+_CLAUSE_ENDS = word_set(
+    ", . ; : ? ! ( ) — and but while after when as before since because that where over for "
+    "with in on at by from to into during if"
 )
 _TOLL = re.compile(
     r"\b(?:toll|death count|number of (?:dead|deaths))\b[^,;#]* (?:to|at|of|\w+s|hit)$"
@@ -106,6 +111,16 @@ def outcomes(before: Sequence[str], after: Sequence[str]) -> frozenset[str]:
         elif _TO_HOSPITAL.match(" ".join(words[place:])):
             found.add("injured")
     return frozenset(found)
+
+
+def is_a_headcount(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether four digits count people, as in "2000 killed", and are no year."""
+    following = after[0] if after else ""
+    is_of_people = following in ("people", "more", "others", "troops", "workers", "jobs")
+    has_fate = following in _OF_WORD and following.endswith(
+        ("ed", "dead", "die", "hurt", "missing")
+    )
+    return is_of_people or has_fate or "".join(_lead(before)[-1:]) in _OF_VERB
 
 
 def direction(before: Sequence[str], after: Sequence[str]) -> str:

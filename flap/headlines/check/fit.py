@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from flap.headlines.check.conflicts import is_same_name
+from flap.headlines.check.counted import word_set
 from flap.headlines.check.quantities import WHOLE, Quantity, Text
 from flap.headlines.check.restating import converted
 from flap.headlines.check.sources import Source
@@ -45,9 +46,7 @@ COSTS = {
     "change": 1.5,
     "remainder": 2.5,
 }
-VAGUE = frozenset(
-    "a an single couple couples pair both twin twins duo double doubled twice".split()
-)
+_VAGUE = word_set("a an single couple couples pair both twin twins duo double doubled twice")
 _REACH = 25
 
 
@@ -88,7 +87,7 @@ class Slot:
 
     @cached_property
     def words(self) -> dict[str, float]:
-        """The headline's topics. One counts for more near the number, and if the article has few."""
+        """The headline's topics. One counts for more near the number, and if it is rare."""
         passage, number = self.headline.passage, self.claimed.number
         counts = Counter(self.article.passage.topics)
         weights: dict[str, float] = {}
@@ -106,9 +105,12 @@ class Slot:
         near, in_sentence = self._overlap(operand)
         before, after = article.around(number)
         lead = self.headline.around(claimed.number)[0][-1:]
-        is_counted = claimed.kind in ("count", "ordinal") and bool(claimed.noun.stem)
+        is_counted = claimed.kind in ("count", "ordinal") and not claimed.is_bare
         nouns = article.passage.topics[number.stop : number.stop + min(len(after), 3)]
-        is_same_noun = claimed.noun.topic in (operand.noun.topic, *nouns)
+        is_same_noun = bool(claimed.noun.stem) and claimed.noun.topic in (
+            operand.noun.topic,
+            *nouns,
+        )
         wanted = "people" if claimed.outcomes else claimed.sort
         is_same_sort = bool(wanted) and operand.sort == wanted
         is_named = len(before) > 1 and article.passage.is_capitalised(number.first - 1)
@@ -129,7 +131,7 @@ class Slot:
             "aside": before.count("(") > before.count(")") and operand.sentence >= 0,
             "one": number.spelling.lower() in ("one", "first") and operand.kind == "count",
             "whole": operand.label == WHOLE and claimed.label != WHOLE,
-            "vague": number.spelling.lower() in VAGUE,
+            "vague": number.spelling.lower() in _VAGUE,
         }
 
     @cached_property

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from flap.errors import InputError
 from flap.facts.verdicts import Value, Verdict
 from flap.headlines.check.claims import HeadlineClaim
 from flap.headlines.check.correcting import correction, expected
 from flap.headlines.check.opinions import Filling, with_opinions
 from flap.headlines.check.quantities import Quantity, Text
 from flap.headlines.check.sources import Source
-from flap.headlines.check.weighing import Case, weigh
+from flap.headlines.check.weighing import MAX_CLAIMS, Case, weigh
 from flap.headlines.ranker.words import NUMBER, stop_stems
 
 # Leads and levels of fit, chosen on NumHG's training articles.
@@ -20,21 +21,27 @@ _LEAD_OVER_THE_NEXT = 3.0
 _LIKELY_FIT = 2.0
 _SURE_FIT = 5.0
 _WORDS_SHOWN = 5
+_BATCH = 256
 
 
 def judge(article_text: str, headline: str) -> list[HeadlineClaim]:
     """A claim for each of the headline's numbers, in order. It needs no trained model."""
-    return judge_all([article_text], [headline])[0]
+    return _claims(weigh(article_text, headline))
 
 
 def judge_all(
     article_texts: Sequence[str], headlines: Sequence[str], filling: Filling | None = None
 ) -> list[list[HeadlineClaim]]:
     """Each headline against its article. With `filling`, a trained model has a say."""
-    weighed = [weigh(*pair) for pair in zip(article_texts, headlines, strict=True)]
-    cases = [case for own in weighed for case in own]
-    claims = map(_claim, with_opinions(cases, filling) if filling else cases)
-    return [[next(claims) for _ in own] for own in weighed]
+    rows = list(enumerate(zip(article_texts, headlines, strict=True), 1))
+    found: list[list[HeadlineClaim]] = []
+    for start in range(0, len(rows), _BATCH):
+        weighed = [_weigh_row(number, *pair) for number, pair in rows[start : start + _BATCH]]
+        if filling:
+            advised = iter(with_opinions([case for own in weighed for case in own], filling))
+            weighed = [[next(advised) for _ in own] for own in weighed]
+        found += map(_claims, weighed)
+    return found
 
 
 def fixed(headline: str, claims: Sequence[HeadlineClaim]) -> str:
@@ -45,8 +52,21 @@ def fixed(headline: str, claims: Sequence[HeadlineClaim]) -> str:
     return headline
 
 
+def _weigh_row(number: int, article_text: str, headline: str) -> list[Case]:
+    try:
+        return weigh(article_text, headline)
+    except InputError as error:
+        raise InputError(f"article {number}: {error}") from None
+
+
+def _claims(cases: Sequence[Case]) -> list[HeadlineClaim]:
+    note = f"Only a headline's first {MAX_CLAIMS} numbers are looked for."
+    unchecked = (_bare(case, "unverifiable", note) for case in cases[MAX_CLAIMS:])
+    return [*map(_claim, cases[:MAX_CLAIMS]), *unchecked]
+
+
 def _claim(case: Case) -> HeadlineClaim:
-    support, misreading = case.support, case.misreading
+    support = case.support
     best = case.rivals[0] if case.rivals else None
     if _is_unrelated(case):
         return _bare(case, "unverifiable", "The article has none of the headline's words.")
@@ -58,24 +78,24 @@ def _claim(case: Case) -> HeadlineClaim:
             claim = _citing(case, _bare(case, "supported"), support.source)
             return replace(claim, expected=claim.value, calculation=support.restated.calculation)
         note = f"The article's {_quoted(case, support.source)} seems to be about something else."
-        return _contradicted(
-            case, best.source, note, best.fit - support.fit >= _SURE_LEAD and _is_clear(case)
-        )
-    note = ""
+        is_sure = best.fit - support.fit >= _SURE_LEAD and _is_clear(case)
+        return _contradicted(case, best.source, note, is_sure)
+    return _without_support(case)
+
+
+def _without_support(case: Case) -> HeadlineClaim:
+    misreading, rivals, note = case.misreading, case.rivals, ""
     if misreading:
-        instead = misreading.instead or "in another unit or scale"
-        note = f"The article's {_quoted(case, misreading.source)} is {instead}."
-    if (
-        best
-        and misreading
-        and best.source.size == misreading.source.size
-        and not misreading.instead
-    ):
-        return _contradicted(case, best.source, note, is_sure=True)
-    if best and best.fit >= _LIKELY_FIT:
-        return _contradicted(
-            case, best.source, note, _is_clear(case) and not _may_be_calculated(case)
-        )
+        source = misreading.source
+        is_scale = source.unit == case.claimed.unit or not case.claimed.unit
+        instead = misreading.instead or f"in another {'scale' if is_scale else 'unit'}"
+        note = f"The article's {_quoted(case, source)} is {instead}."
+        # The writer meant this quantity, and slipped on its scale or its unit.
+        meant = next((each for each in rivals if each.source == source), None)
+        if meant and rivals[0].fit - meant.fit <= _DOUBTFUL_LEAD:
+            return _contradicted(case, source, note, is_sure=source.kind == case.claimed.kind)
+    if rivals and rivals[0].fit >= _LIKELY_FIT:
+        return _contradicted(case, rivals[0].source, note, _is_clear(case))
     if misreading:
         claim = _citing(case, _bare(case, "contradicted", note), misreading.source)
         return replace(claim, sure=False)
@@ -94,7 +114,8 @@ def _is_clear(case: Case) -> bool:
     best = case.rivals[0]
     others = (each.fit for each in case.rivals if each.source.size != best.source.size)
     is_ahead = best.fit - next(others, float("-inf")) >= _LEAD_OVER_THE_NEXT
-    return best.fit >= _SURE_FIT and is_ahead and best.source.kind == case.claimed.kind
+    is_plain = best.source.kind == case.claimed.kind and not _may_be_calculated(case)
+    return best.fit >= _SURE_FIT and is_ahead and is_plain
 
 
 def _may_be_calculated(case: Case) -> bool:

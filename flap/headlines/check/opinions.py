@@ -10,7 +10,6 @@ from flap.headlines.article import BLANK, Article
 from flap.headlines.check.restating import converted
 from flap.headlines.check.weighing import Case, Weighed
 from flap.headlines.numerals import parse_numeral
-from flap.number_words import CARDINALS
 
 
 class Answer(Protocol):
@@ -43,7 +42,7 @@ def with_opinions(cases: Sequence[Case], filling: Filling) -> list[Case]:
 def _masked(case: Case) -> Article | None:
     """Models learn on digits, so "Half" and "Third" aren't asked about."""
     number, text = case.claimed.number, case.headline.text
-    is_plain = number.in_digits or number.spelling.lower() in CARDINALS
+    is_plain = number.in_digits or number.is_cardinal_word
     if not is_plain or "___" in text or case.claimed.kind == "time":
         return None
     start, end = number.figure

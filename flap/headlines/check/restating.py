@@ -53,7 +53,7 @@ def restate(source: Source, claimed: Quantity, headline: Text) -> Restated | Non
         return exact if source.term == number.spelling else None
     if exact.value == number.value:
         return exact
-    if claimed.kind == "year" and claimed.label and exact.value // 10 * 10 == number.value:
+    if claimed.label == "s" and exact.value // 10 * 10 == number.value:
         return rounded(exact, -1, down=True)
     if claimed.kind in _EXACT or source.kind in _EXACT or not exact.value:
         return None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from flap.headlines.check.quantities import SCALE_NAMES, Quantity, Text
+from flap.headlines.check.numbers import SCALE_NAMES
+from flap.headlines.check.quantities import Quantity, Text
 from flap.headlines.check.units import UNITS, YEARS, Kind, Unit
 from flap.headlines.numerals import format_number, parse_words
 

@@ -7,12 +7,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from flap.headlines.check.conflicts import conflict
+from flap.headlines.check.counted import word_set
 from flap.headlines.check.fit import COSTS, Slot
-from flap.headlines.check.quantities import SCALE_NAMES, Quantity, Text, read_quantities
+from flap.headlines.check.numbers import SCALE_NAMES
+from flap.headlines.check.quantities import Quantity, Text, read_quantities
 from flap.headlines.check.restating import Restated, restate
 from flap.headlines.check.sources import Source, find_sources
 
-_NOT_NUMBERS = frozenset("a an single couple couples pair pairs both twin twins duo trio".split())
+MAX_CLAIMS = 20
+"""A headline's later numbers get no source. A model may write such a one, so it isn't refused."""
+
+_NOT_NUMBERS = word_set("a an single couple couples pair pairs both twin twins duo trio")
 _ROUNDING_COST = 0.3
 _DASHED_WORD = re.compile(r"-[^\W\d]")
 
@@ -50,7 +55,7 @@ def weigh(article_text: str, headline_text: str) -> list[Case]:
     slots = [
         Slot(article, headline, each) for each in headline.quantities if _is_claim(headline, each)
     ]
-    weighed = [_weigh(slot, sources) for slot in slots]
+    weighed = [_weigh(slot, sources if n < MAX_CLAIMS else []) for n, slot in enumerate(slots)]
     supports = [next((each for each in own if each.restated), None) for own, _ in weighed]
     cases = []
     for slot, (own, misreading), support in zip(slots, weighed, supports, strict=True):
@@ -108,9 +113,11 @@ def _weigh(slot: Slot, sources: list[Source]) -> tuple[list[Weighed], Misreading
         if not instead:
             cost = _ROUNDING_COST * bool(restated and restated.is_rounded)
             found.append(Weighed(slot.fit(source) - cost, source, restated))
-        if instead and restated and (source.is_stated or source.kind == claimed.kind):
-            misreadings.append(Misreading(source, instead))
-        elif not restated and not instead and _has_its_digits(source, claimed):
+        if restated:
+            is_misread = bool(instead) and (source.is_stated or source.kind == claimed.kind)
+        else:
+            is_misread = not instead and _has_its_digits(source, claimed)
+        if is_misread and claimed.kind != "name":
             misreadings.append(Misreading(source, instead))
     misreadings.sort(key=lambda each: (not each.source.is_stated, -slot.fit(each.source)))
     return sorted(found, key=lambda each: -each.fit), next(iter(misreadings), None)

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
+from flap.headlines.check import HeadlineClaim, judge
 from flap.headlines.expression import Call, parse
 from flap.headlines.numerals import NUMERAL, parse_numeral
-from flap.headlines.ranker.grounding import derivation
 from flap.headlines.scores import Reference, has_right_number, is_right_answer, numbers_in
 from flap.report.content import Example, MarkedText, Span, Verdict
 
@@ -78,12 +77,11 @@ def _operands(tree: Call | str) -> Iterator[str]:
         yield from _operands(argument)
 
 
-@lru_cache(maxsize=16)  # Systems often agree on a number, and deriving it is the slow part.
-def _derivation(text: str, number: str) -> str | None:
+def _supported(text: str, headline: str) -> list[HeadlineClaim]:
     try:
-        return derivation(text, number)
+        return [claim for claim in judge(text, headline) if claim.verdict == "supported"]
     except InputError:  # An article past the limits must not cost a finished run its report.
-        return None
+        return []
 
 
 def _filled(
@@ -113,11 +111,12 @@ def _written(
     if right is not None:
         truth = f"The headline's only number must be {article.answer or wanted[0]}."
     spans, ways, end = [], [], 0
+    supported = _supported(article.text, headline)
     for number in numbers_in(headline):
         start = headline.index(number, end)
         end = start + len(number)
         way = calculation if number == article.answer else None
-        way = way or _derivation(article.text, number)
+        way = way or next((c.calculation for c in supported if c.start <= start < c.end), None)
         ways.append(way or f"{number} can't be derived")
         tooltip = f"{truth} {number} {'follows' if way else 'does not follow'} from the article."
         spans.append(Span(start, end, verdict, tooltip, passages=operands_in(article.text, way)))

@@ -90,12 +90,17 @@ def read_headline(completion: Completion) -> str:
 
 
 def choose_headline(completions: Sequence[Completion], is_derivable: IsDerivable) -> Written:
+    """As `choose_sound_headline`, where a number is judged apart from its headline."""
+    return choose_sound_headline(
+        completions, lambda headline: tuple(n for n in numbers_in(headline) if not is_derivable(n))
+    )
+
+
+def choose_sound_headline(
+    completions: Sequence[Completion], underivable: Callable[[str], tuple[str, ...]]
+) -> Written:
     """The first headline with numbers that can all be derived, or else the first headline."""
     headlines = [read_headline(completion) for completion in completions]
-
-    def underivable(headline: str) -> tuple[str, ...]:
-        return tuple(number for number in numbers_in(headline) if not is_derivable(number))
-
     sound = (i for i, text in enumerate(headlines) if numbers_in(text) and not underivable(text))
     best = next(sound, 0)
     return Written(headlines[best], headlines[0], underivable(headlines[best]), completions[best])

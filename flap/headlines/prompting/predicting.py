@@ -7,9 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from flap.headlines.article import Article
-from flap.headlines.prompting.completions import Filled, Written, choose_answer, choose_headline
+from flap.headlines.check import judge
+from flap.headlines.prompting.completions import (
+    Filled,
+    Written,
+    choose_answer,
+    choose_sound_headline,
+)
 from flap.headlines.prompting.prompts import Derived
 from flap.headlines.ranker.grounding import derivation
+from flap.headlines.scores import numbers_in
 from flap.headlines.settings import BartBaselineSettings
 from flap.models.prompts import Completed, Completion, Prompt
 from flap.models.settings import GenerationSettings, LanguageModelSettings, Subtask
@@ -78,7 +85,7 @@ def choose_answers(
 
 def choose_headlines(articles: Sequence[Article], completions: Completions) -> list[Written]:
     return [
-        choose_headline(beams, partial(_derivable, row, article))
+        choose_sound_headline(beams, partial(_underivable, row, article))
         for row, (article, beams) in enumerate(zip(articles, completions, strict=True), 1)
     ]
 
@@ -100,6 +107,14 @@ def prediction_json(row: Filled | Written) -> dict[str, Any]:
         return {"headline": row.headline, "flagged": row.flagged, "underivable": row.underivable}
     fields = ("answer", "calculation", "source", "stated", "flagged", "calculation_error")
     return {name: getattr(row, name) for name in fields} | {"completion": row.completion.text}
+
+
+def _underivable(row: int, article: Article, headline: str) -> tuple[str, ...]:
+    """The numbers that `flap check` doesn't support, without their signs and scales."""
+    with naming_row(row):
+        claims = judge(article.text, headline)
+    written = (headline[each.start : each.end] for each in claims if each.verdict != "supported")
+    return tuple(number for words in written for number in numbers_in(words) or [words])
 
 
 def _derivable(row: int, article: Article, number: str) -> bool:

@@ -38,7 +38,7 @@ PREFERENCE = "derivable preferred"
 Predictions = Sequence[Filled | Written]
 
 
-@recipe(name="score", version=(2, scores.SCORER_VERSION))
+@recipe(name="score", version=(3, scores.SCORER_VERSION))
 def score(
     stage: Stage,
     system: str,
