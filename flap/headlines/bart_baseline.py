@@ -1,7 +1,7 @@
 """The paper's baseline: BART, or another encoder-decoder, on the same prompts and completions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from transformers import AutoModelForSeq2SeqLM
 
 from flap.errors import InputError
 from flap.headlines.settings import BartBaselineSettings
-from flap.models.causal.generation import MAX_NEW_TOKENS, decode
+from flap.models.causal.generation import MAX_NEW_TOKENS, as_completions, beam_options, decode
 from flap.models.causal.language_model import plain_generation_config
+from flap.models.fast_decoding import load_fast_decoder
 from flap.models.pretrained import check_model, dropouts_for, load_tokenizer, load_weights
 from flap.models.prompts import Completed, Completion, Example, Prompt
 from flap.models.settings import GenerationSettings, Subtask
@@ -82,6 +83,8 @@ class BartTraining:
         self, train: Sequence[Example], held_out: Sequence[Example], settings: BartBaselineSettings
     ) -> None:
         network, self.tokenizer = load_bart(settings)
+        if settings.frozen_layers is not None:
+            _freeze(network, settings.frozen_layers)
         self.model = SummedLoss(network, settings.label_smoothing)
         self._config = network.config
         self._train = tokenize_bart(self.tokenizer, train, settings)
@@ -138,22 +141,53 @@ def complete_bart(
     batch: Mapping[int, Prompt],
 ) -> Completed:
     inputs, cuts = _encoder_inputs(tokenizer, batch, model)
-    config = _generation_config(
-        network,
-        tokenizer,
-        max_new_tokens=min(settings.max_new_tokens or MAX_NEW_TOKENS[task], model.max_length - 1),
-        num_beams=settings.candidates,
-        num_return_sequences=settings.candidates,
-    )
+    limit = _most_new_tokens(model, settings, task)
+    config = _generation_config(network, tokenizer, max_new_tokens=limit, **beam_options(settings))
     written = decode(network.eval(), tokenizer, inputs, config)
-    if task == "fill" and "\n" not in tokenizer.decode(text_ids(tokenizer, "a\nb")):
-        written = [[_on_lines(beam) for beam in beams] for beams in written]
-    return Completed(written, cuts)
+    return Completed(_on_lines(tokenizer, task, written), cuts)
 
 
-def _on_lines(completion: Completion) -> Completion:
+def load_fast_bart(
+    model: BartBaselineSettings, settings: GenerationSettings, task: Subtask
+) -> Callable[[Mapping[int, Prompt]], Completed]:
+    """`complete_bart` on CTranslate2, for a model in a folder."""
+    source, tokenizer = Pretrained(model.name), load_tokenizer(model.name)
+    end = tokenizer.eos_token_id
+    decode_ids = load_fast_decoder(source, None, lambda: load_bart(model)[0], end, settings)
+
+    def complete_batch(batch: Mapping[int, Prompt]) -> Completed:
+        inputs, cuts = _encoder_inputs(tokenizer, batch, model)
+        written = decode_ids(inputs, _most_new_tokens(model, settings, task))
+        return Completed(_on_lines(tokenizer, task, as_completions(tokenizer, written)), cuts)
+
+    return complete_batch
+
+
+def _freeze(network: Any, count: int) -> None:
+    """All that lies below the encoder's other layers, so that no gradient has to go there."""
+    encoder = network.get_encoder()
+    layers = next(each for each in encoder.modules() if isinstance(each, nn.ModuleList))
+    if count > len(layers):
+        raise InputError(f"bart.frozen_layers: the encoder has only {len(layers)}")
+    for part in encoder, network.get_input_embeddings(), network.get_output_embeddings():
+        part.requires_grad_(False)
+    layers[count:].requires_grad_(True)
+
+
+def _most_new_tokens(
+    model: BartBaselineSettings, settings: GenerationSettings, task: Subtask
+) -> int:
+    return min(settings.max_new_tokens or MAX_NEW_TOKENS[task], model.max_length - 1)
+
+
+def _on_lines(
+    tokenizer: Any, task: Subtask, rows: list[list[Completion]]
+) -> list[list[Completion]]:
     """T5 has no line break, and an answer is read from the start of a line."""
-    return replace(completion, text=re.sub(r" (?=(CALCULATION|ANSWER):)", "\n", completion.text))
+    if task != "fill" or "\n" in tokenizer.decode(text_ids(tokenizer, "a\nb")):
+        return rows
+    starts = re.compile(r" (?=(CALCULATION|ANSWER):)")
+    return [[replace(each, text=starts.sub("\n", each.text)) for each in beams] for beams in rows]
 
 
 def _generation_config(network: Any, tokenizer: Any, **options: Any) -> Any:

@@ -1,5 +1,7 @@
 """Settings of the headline models. Defaults are the paper's, with our additions off."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from flap.config.settings import Optimization, Settings
@@ -20,12 +22,17 @@ class RankerSettings(Settings):
 
 
 class BartBaselineSettings(Optimization):
+    added: ClassVar[set[str]] = {"frozen_layers"}
+
     name: str = Field(
         "facebook/bart-base", min_length=1, description="A model on the hub, or a folder."
     )
     revision: str = Field("main", description="The model's branch, tag or commit.")
     max_length: int = Field(1024, ge=16, description="Most tokens in the encoder's input.")
     epochs: int = Field(3, ge=1, le=100_000, description="Passes over the rows.")
+    frozen_layers: int | None = Field(
+        None, ge=0, description="Leave the embeddings and the encoder's lowest layers as they are."
+    )
 
 
 class HeadlineScoreSettings(Settings):

@@ -49,6 +49,7 @@ class LoraSettings(Settings):
 
 class SftSettings(Settings):
     not_in_key: ClassVar = {"micro_batch_size", "activation_checkpointing", "checkpoint_every"}
+    added: ClassVar = {"precision"}
 
     epochs: float = Field(3, gt=0, le=1000, description="Passes over the rows.")
     batch_size: int = Field(8, ge=1, description="Rows in an optimiser step, over all workers.")
@@ -63,6 +64,9 @@ class SftSettings(Settings):
     warmup_steps: int = Field(5, ge=0, description="Steps over which the learning rate rises.")
     weight_decay: float = Field(0.01, ge=0, le=1, description="AdamW's weight decay.")
     max_grad_norm: float = Field(1.0, gt=0, description="Gradients are clipped to this norm.")
+    precision: Literal["auto", "fastest"] = Field(
+        "auto", description="`auto` is bf16 on a GPU that has it. `fastest` is on a CPU too."
+    )
     activation_checkpointing: bool | None = Field(
         None, description="Recompute activations to save memory. Default: on a GPU only."
     )
@@ -77,6 +81,10 @@ class DpoSettings(SftSettings):
 
 
 class GenerationSettings(Settings):
+    added: ClassVar = {
+        *("length_penalty", "engine", "precision", "proofread", "correct_above", "veto_below")
+    }
+
     max_new_tokens: int | None = Field(
         None, ge=1, description="Most tokens to write. Default: 48 for a headline, 320 for fill-in."
     )
@@ -89,6 +97,34 @@ class GenerationSettings(Settings):
     fallback: bool = Field(
         False, description="Take the ranker's answer where the model's doesn't parse."
     )
+    length_penalty: float = Field(1, description="A beam's score is over its length to this power.")
+    engine: Literal["transformers", "ctranslate2"] = Field(
+        "transformers", description="CTranslate2 is faster. It takes BART, T5, Llama and Mistral."
+    )
+    precision: Literal["float32", "int8"] = Field(
+        "float32", description="`int8` is faster, and changes the text. It needs CTranslate2."
+    )
+    proofread: bool = Field(
+        False, description="Have the filler correct or veto each number of a headline."
+    )
+    correct_above: float = Field(
+        0.6, gt=0, le=1, description="The filler's confidence from which its number is put in."
+    )
+    veto_below: float = Field(
+        0.1, ge=0, lt=1, description="The chance of a number under which the next beam is tried."
+    )
+
+    @model_validator(mode="after")
+    def _check_precision(self) -> Self:
+        if self.precision == "int8" and self.engine != "ctranslate2":
+            raise ValueError("precision int8 needs generation.engine=ctranslate2")
+        return self
+
+    @property
+    def search(self) -> "GenerationSettings":
+        """Without what acts on finished text, so that changing that decodes nothing."""
+        own = {"candidates", "max_new_tokens", "length_penalty", "engine", "precision"}
+        return GenerationSettings(**self.model_dump(include=own))
 
 
 RELEASED_TEACHER: dict[str, Any] = {"model": "gpt-4", "max_tokens": 200, "temperature": 0}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from flap.config.settings import Optimization, Resources, Search, Settings
-from flap.models.settings import LanguageModelSettings, SftSettings
+from flap.models.settings import GenerationSettings, LanguageModelSettings, SftSettings
 from flap.pipelines.graph import Graph
 from flap.pipelines.progress import Progress
 from flap.runtime.checks import Finding, Wants, examine_cluster, refuse_failures
@@ -77,6 +77,8 @@ def _libraries_for(settings: Settings) -> dict[str, bool]:
             return {"trl": True}
         case LanguageModelSettings(quantize=True):
             return {"bitsandbytes": True}
+        case GenerationSettings(engine="ctranslate2"):
+            return {"ctranslate2": True}
         case Search() if (engine := getattr(settings, "engine", "")) in ("auto", "ctranslate2"):
             return {"ctranslate2": engine == "ctranslate2"}
     return {}

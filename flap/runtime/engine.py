@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from flap.config.processor import cpu_has_bf16
 from flap.config.settings import Optimization
 from flap.errors import InputError
 from flap.runtime.private_apis import skip_deepspeed_operators
@@ -17,7 +18,7 @@ def choose_precision(setting: str, device: str) -> str:
         if setting == "fp16":
             raise InputError("precision fp16 needs a GPU. On CPU, use fp32 or bf16.")
         if setting == "fastest":
-            return "bf16" if _cpu_has_bf16() else "fp32"
+            return "bf16" if cpu_has_bf16() else "fp32"
         return "fp32" if setting == "auto" else setting
     has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     if setting == "bf16" and not has_bf16:
@@ -25,12 +26,6 @@ def choose_precision(setting: str, device: str) -> str:
     if setting in ("auto", "fastest"):
         return "bf16" if has_bf16 else "fp16"
     return setting
-
-
-def _cpu_has_bf16() -> bool:
-    """Without these instructions bf16 is emulated, and far slower than fp32."""
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def start_engine(

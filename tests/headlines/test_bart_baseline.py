@@ -56,3 +56,18 @@ def test_a_causal_model_is_refused(tiny_mistral):
 
     with pytest.raises(InputError, match="an encoder and a decoder"):
         load_bart(BartBaselineSettings(name=tiny_mistral.name))
+
+
+@pytest.mark.parametrize("frozen", [0, 1])
+def test_nothing_below_the_trained_layers_learns(frozen, tiny_bart, harbour_news):
+    from flap.headlines.bart_baseline import BartTraining
+
+    rows = headline_examples(harbour_news)
+    task = BartTraining(rows, rows, tiny_bart.model_copy(update={"frozen_layers": frozen}))
+    task.model(**task.batch([0, 1], 0)).backward()
+    learning = [name for name, each in task.model.named_parameters() if each.grad is not None]
+    assert any("decoder.layers.0" in name for name in learning)
+    assert not [name for name in learning if "shared" in name or "encoder.embed" in name]
+    assert any("encoder.layers.0" in name for name in learning) == (frozen == 0)
+    with pytest.raises(InputError, match="the encoder has only 1"):
+        BartTraining(rows, rows, tiny_bart.model_copy(update={"frozen_layers": 2}))

@@ -169,11 +169,11 @@ def test_in_bf16_the_adapter_is_float32_before_and_after_a_resume(
     import torch
 
     from flap.headlines.prompting import predicting
-    from flap.models.causal import finetune, language_model, trainers
+    from flap.models.causal import language_model, trainers
     from flap.models.settings import GenerationSettings
 
-    for module in finetune, language_model, trainers:
-        monkeypatch.setattr(module, "compute_dtype", lambda: torch.bfloat16)
+    for module in language_model, trainers:
+        monkeypatch.setattr(module, "compute_dtype", lambda *_: torch.bfloat16)
     starts = []
 
     def note_start(_callback, args, *_, model, **__):

@@ -1,3 +1,4 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -23,6 +24,32 @@ def test_learned_headlines_come_back_in_order(tuned, harbour_news, batch_size, c
     assert [row.headline for row in written] == [row.headline for row in harbour_news]
     assert all(row.completion.ended and not row.flagged for row in written)
     assert done.cut_articles == 0
+
+
+@pytest.mark.parametrize("candidates", [1, 3])
+@pytest.mark.parametrize("kind", ["adapter", "untuned", "bart", "t5"])
+def test_ctranslate2_writes_what_transformers_does(
+    kind, candidates, tuned, tiny_mistral, tiny_bart, tiny_t5, harbour_news
+):
+    writer = {
+        "adapter": tuned.folder,
+        "untuned": tiny_mistral,
+        "bart": predicting.TrainedBart(Path(tiny_bart.name), 64),
+        "t5": predicting.TrainedBart(tiny_t5(), 128),
+    }[kind]
+    search = {"candidates": candidates, "max_new_tokens": 12 if kind == "adapter" else 4}
+    plain, fast = (
+        complete(writer, "headline", harbour_news, engine=engine, **search)
+        for engine in ("transformers", "ctranslate2")
+    )
+    assert [beams[0] for beams in fast.rows] == [beams[0] for beams in plain.rows]
+    assert {len(beams) for beams in fast.rows} == {candidates}
+    assert fast.cut_articles == plain.cut_articles
+
+
+def test_in_int8_an_adapter_still_knows_its_headlines(tuned, harbour_news):
+    done = complete(tuned.folder, "headline", harbour_news, engine="ctranslate2", precision="int8")
+    assert [beams[0].text for beams in done.rows] == [row.headline for row in harbour_news]
 
 
 def test_beams_that_share_a_prompt_are_those_of_a_plain_search(tiny_mistral, harbour_news):

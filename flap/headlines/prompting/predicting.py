@@ -33,15 +33,20 @@ Writer = LanguageModelSettings | Path | TrainedBart
 def load_writer(
     writer: Writer, settings: GenerationSettings, task: Subtask
 ) -> Callable[[Batch], Completed]:
-    from flap.models.causal.generation import complete
+    from flap.models.causal.generation import complete, load_fast_completer
     from flap.models.causal.language_model import device, load_tuned, load_untuned
 
+    is_fast = settings.engine == "ctranslate2"
     if isinstance(writer, TrainedBart):
-        from flap.headlines.bart_baseline import complete_bart, load_bart
+        from flap.headlines.bart_baseline import complete_bart, load_bart, load_fast_bart
 
         bart = BartBaselineSettings(name=str(writer.folder), max_length=writer.max_length)
+        if is_fast:
+            return load_fast_bart(bart, settings, task)
         network, tokenizer = load_bart(bart)
         return partial(complete_bart, network.to(device()), tokenizer, bart, settings, task)
+    if is_fast:
+        return load_fast_completer(writer, settings, task)
     model = load_tuned(writer) if isinstance(writer, Path) else load_untuned(writer)
     return partial(complete, model, settings, task)
 

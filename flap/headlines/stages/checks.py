@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from flap.headlines.stages import models
+from flap.models.fast_decoding import check_fast_model
 from flap.models.pretrained import check_config
 from flap.pipelines.estimates.inputs import known_config
 from flap.pipelines.graph import Node
@@ -12,3 +13,5 @@ def check_stages(nodes: Sequence[Node]) -> None:
     for inputs in (node.inputs for node in nodes if node.recipe == models.check):
         if config := known_config(inputs["source"]):
             check_config(inputs["source"], config, inputs["max_length"], inputs["encoder"])
+            if inputs.get("fast"):
+                check_fast_model(config)

@@ -5,7 +5,6 @@ from typing import Any
 
 from flap.headlines.job import HeadlineJob
 from flap.headlines.stages import asking, data, inference, models, ranker
-from flap.models.settings import GenerationSettings
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
 from flap.pipelines.registry.records import Family, Signal
@@ -31,9 +30,12 @@ def rank(job: HeadlineJob, experiment: Experiment, model: Part, split: str) -> P
     return ranked / ranker.CANDIDATES
 
 
-def _add_check(graph: Graph, stage: str, model: models.Named, encoder: bool) -> Pretrained:
+def _add_check(job: HeadlineJob, graph: Graph, encoder: bool) -> Pretrained:
+    stage, model = ("check-bart", job.bart) if encoder else ("check-model", job.model)
     source = Pretrained(model.name, model.revision)
     wanted = {"name": model.name, "max_length": model.max_length, "encoder": encoder}
+    if job.generation.engine == "ctranslate2":
+        wanted["fast"] = True
     graph.ensure(stage, models.check, source=source, **wanted)
     return source
 
@@ -72,20 +74,20 @@ def _examples(job: HeadlineJob, experiment: Experiment) -> Part:
 
 
 def _train_bart(job: HeadlineJob, experiment: Experiment) -> Part:
-    source = _add_check(experiment.graph, "check-bart", job.bart, encoder=True)
+    source = _add_check(job, experiment.graph, encoder=True)
     inputs = {"examples": _examples(job, experiment), "settings": job.bart, "seed": job.seed}
     return experiment.graph.add("bart", models.bart, source=source, **inputs) / "model"
 
 
 def _train_nothing(job: HeadlineJob, experiment: Experiment) -> None:
-    _add_check(experiment.graph, "check-model", job.model, encoder=False)
+    _add_check(job, experiment.graph, encoder=False)
 
 
 def _train_sft(job: HeadlineJob, experiment: Experiment) -> Part:
     return experiment.graph.ensure(
         "sft",
         models.sft,
-        source=_add_check(experiment.graph, "check-model", job.model, encoder=False),
+        source=_add_check(job, experiment.graph, encoder=False),
         examples=_examples(job, experiment) / "train.json",
         subtask=job.subtask,
         model=job.model,
@@ -97,6 +99,8 @@ def _train_sft(job: HeadlineJob, experiment: Experiment) -> Part:
 
 def _train_dpo(job: HeadlineJob, experiment: Experiment) -> Part:
     sft = _train_sft(job, experiment)
+    is_fast = job.generation.engine == "ctranslate2"
+    engine = {"fast_precision": job.generation.precision} if is_fast else {}
     mistakes = experiment.graph.add(
         "mistakes",
         models.mistakes,
@@ -105,6 +109,7 @@ def _train_dpo(job: HeadlineJob, experiment: Experiment) -> Part:
         examples=_examples(job, experiment) / "mine.json",
         subtask=job.subtask,
         max_new_tokens=job.generation.max_new_tokens,
+        **engine,
     )
     inputs = {"adapter": sft, "pairs": mistakes / models.PAIRS, "settings": job.dpo}
     return experiment.graph.add("dpo", models.dpo, seed=job.seed, **inputs)
@@ -120,8 +125,6 @@ def _complete(
     elif system == "bart":
         writer["bart_length"] = job.bart.max_length
     marked = job.model.marked_candidates
-    # The calculator and the fallback act on finished text, so changing them decodes nothing.
-    search = job.generation.model_dump(include={"candidates", "max_new_tokens"})
     predicted = experiment.graph.add(
         f"predict-{system}-{split}",
         models.predict,
@@ -129,7 +132,7 @@ def _complete(
         candidates=rank(job, experiment, train_ranker(job, experiment), split) if marked else None,
         marked=marked,
         subtask=job.subtask,
-        settings=GenerationSettings(**search),
+        settings=job.generation.search,
         **writer,
         **_own_prompt(job),
     )

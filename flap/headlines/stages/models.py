@@ -15,6 +15,7 @@ from flap.headlines.settings import BartBaselineSettings
 from flap.headlines.stages.data import read_examples
 from flap.headlines.stages.ranker import read_candidates
 from flap.models.decode_batches import rows_for_a_worker
+from flap.models.fast_decoding import check_fast_model
 from flap.models.pretrained import check_model, keep_to
 from flap.models.prompts import Completed, Completion, Pair, Prompt
 from flap.models.settings import (
@@ -39,9 +40,13 @@ Named = TypeVar("Named", LanguageModelSettings, BartBaselineSettings)
 
 
 @recipe(name="check", version=1)
-def check(stage: Stage, source: Path, name: str, max_length: int, encoder: bool) -> None:
+def check(
+    stage: Stage, source: Path, name: str, max_length: int, encoder: bool, fast: bool = False
+) -> None:
     """It waits for no stage, so a gated model is refused before a teacher is paid."""
     check_model(_exact(name, source), max_length, encoder)
+    if fast:
+        check_fast_model(read_json(source / "config.json"))
 
 
 @recipe(name="sft", version=1, needs="accelerators")
@@ -85,9 +90,13 @@ def mistakes(
     examples: Path,
     subtask: Subtask,
     max_new_tokens: int | None,
+    fast_precision: str | None = None,
 ) -> None:
+    """With `fast_precision`, CTranslate2 writes."""
     rows, gold = read_articles(articles), read_examples(examples)
     greedy = GenerationSettings(max_new_tokens=max_new_tokens)
+    if fast_precision:
+        greedy = greedy.model_copy(update={"engine": "ctranslate2", "precision": fast_precision})
     written = _complete(adapter, [example.prompt for example in gold], greedy, subtask, stage)
     if subtask == "fill":
         pairs = fill_mistakes(rows, gold, predicting.choose_answers(rows, written))

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 from datasets import Dataset
 from transformers import set_seed
 from trl import DPOConfig, SFTConfig
@@ -23,7 +24,6 @@ from flap.models.causal.language_model import (
     adapter_tokenizer,
     attach_adapter,
     base_tokenizer,
-    compute_dtype,
     load_base,
     new_adapter,
     read_adapter_info,
@@ -84,7 +84,7 @@ def train_sft(
     plan = plan_batches(len(data.rows), settings, worker_count(), seed)
     filler = {"input_ids": [tokenizer.eos_token_id] * 2, "labels": [NO_LABEL] * 2}
 
-    base = load_base(model)
+    base = load_base(model, settings.precision)
     set_seed(seed)
     trainer = PlannedSftTrainer(
         plan=plan,
@@ -120,9 +120,10 @@ def train_dpo(
     filler = {"prompt_ids": [tokenizer.eos_token_id] * 2, "chosen_ids": [], "rejected_ids": []}
 
     # TRL freezes a copy of the adapter that it is given, before any checkpoint is loaded.
+    base = load_base(info.model, settings.precision)
     trainer = PlannedDpoTrainer(
         plan=plan,
-        model=attach_adapter(load_base(info.model), sft_adapter, trainable=True),
+        model=attach_adapter(base, sft_adapter, trainable=True),
         args=DPOConfig(beta=settings.beta, **trainer_arguments(settings, plan, scratch, seed)),
         train_dataset=_dataset(data, filler, plan),
         processing_class=tokenizer,
@@ -153,7 +154,7 @@ def _train(
 ) -> TrainingSummary:
     plan, seconds = trainer.plan, resources.checkpoint_seconds
     run = checkpoints.identify_run([info.model_dump(), plan.micro_batch_size], data.rows)
-    run["precision"] = str(compute_dtype())
+    run["precision"] = str(torch.bfloat16 if trainer.args.bf16 else torch.float32)
     checkpoint = checkpoints.find_checkpoint(Path(trainer.args.output_dir), run, notify)
     trainer.add_callback(StepCallback(plan, trainer.args.seed, run, report, seconds))
     trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, GenerationConfig
 
+from flap.config.processor import cpu_has_bf16
 from flap.errors import InputError
 from flap.models.pretrained import (
     check_model,
@@ -53,21 +54,25 @@ def device() -> torch.device:
     return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
 
 
-def compute_dtype() -> torch.dtype:
-    """bfloat16 where a GPU has it. Most CPUs only emulate it, many times slower than float32."""
-    native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+def compute_dtype(precision: str = "auto") -> torch.dtype:
+    """bfloat16 where a GPU has it, and for `fastest` where a CPU has."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = precision == "fastest" and cpu_has_bf16()
     return torch.bfloat16 if native else torch.float32
 
 
-def load_base(settings: LanguageModelSettings, **config: Any) -> Any:
+def load_base(settings: LanguageModelSettings, precision: str = "auto", **config: Any) -> Any:
     check_model(Pretrained(settings.name, settings.revision), settings.max_length)
-    options: dict[str, Any] = {"dtype": compute_dtype(), "device_map": {"": device()}, **config}
+    dtype = compute_dtype(precision)
+    options: dict[str, Any] = {"dtype": dtype, "device_map": {"": device()}, **config}
     if settings.quantize:
         options["quantization_config"] = BitsAndBytesConfig(
             load_in_4bit=True,
             bnb_4bit_quant_type="nf4",
             bnb_4bit_use_double_quant=True,
-            bnb_4bit_compute_dtype=compute_dtype(),
+            bnb_4bit_compute_dtype=dtype,
         )
     return load_weights(AutoModelForCausalLM, settings.name, settings.revision, **options)
 

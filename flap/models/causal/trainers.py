@@ -49,7 +49,7 @@ def trainer_arguments(
         "use_cpu": on_cpu,
         "pad_to_multiple_of": None,  # TRL would pad for cuDNN's attention, which we turn off
         # TRL's defaults for these two suit a GPU, and each slows a CPU down.
-        "bf16": compute_dtype() == torch.bfloat16,
+        "bf16": compute_dtype(settings.precision) == torch.bfloat16,
         "activation_checkpointing": not on_cpu if recompute is None else recompute,
         "dataloader_pin_memory": not on_cpu,
         "ddp_find_unused_parameters": False,

@@ -145,7 +145,8 @@ def _plan(sizes: Sequence[int], session: Session) -> tuple[BatchPlan, set[int]]:
 
 def _arguments(settings: WriterTraining, plan: BatchPlan, session: Session) -> dict[str, Any]:
     schedule = "constant_with_warmup" if settings.schedule == "constant" else settings.schedule
-    return trainer_arguments(SftSettings(), plan, session.scratch, session.seed) | {
+    shared = SftSettings(precision="fastest" if settings.precision == "fastest" else "auto")
+    return trainer_arguments(shared, plan, session.scratch, session.seed) | {
         "optim": "adamw_torch",
         "learning_rate": settings.learning_rate,
         "lr_scheduler_type": schedule,
@@ -163,7 +164,7 @@ def _trainable(start: Path, codec: AdapterCodec, settings: WriterTraining, sessi
     for setting, names in ("dropout", HIDDEN_DROPOUTS), ("attention_dropout", ATTENTION_DROPOUTS):
         if getattr(settings, setting) and dropouts.keys().isdisjoint(names):
             session.note(f"This model has no `{setting}`. Its adapter has lora.dropout.")
-    base = load_base(model, **dropouts)
+    base = load_base(model, settings.precision, **dropouts)
     base.generation_config = plain_generation_config(codec.tokenizer)
     for name in "bos_token_id", "eos_token_id", "pad_token_id":  # Or TRL does so, with a warning.
         setattr(base.config, name, getattr(codec.tokenizer, name))
@@ -208,7 +209,7 @@ def _train(
 
     plan, seconds = trainer.plan, session.resources.checkpoint_seconds
     run = checkpoints.identify_run([settings.model_dump(), plan.micro_batch_size], rows)
-    run["precision"] = str(compute_dtype())
+    run["precision"] = str(compute_dtype(settings.precision))
     checkpoint = checkpoints.find_checkpoint(session.scratch, run, session.show_status)
     if checkpoint:
         validation.resume(checkpoint)
