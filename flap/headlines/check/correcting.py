@@ -46,7 +46,7 @@ def correction(headline: Text, claimed: Quantity, source: Source) -> Edit | None
     is_inflected = claimed.kind not in ("money", "percent", "ordinal", "year") and has_noun
     if is_inflected and 1 in (number.size, value * scale) and not _is_participle(headline, claimed):
         return None
-    words = _spelled(claimed, value, text[number.figure[0] : number.figure[1]])
+    words = _spelled(claimed, value, scale, text[number.figure[0] : number.figure[1]])
     if scale == number.scale and not number.is_ordinal:
         words += text[number.figure[1] : number.end]
     elif scale > 1:
@@ -69,7 +69,7 @@ def _is_participle(headline: Text, claimed: Quantity) -> bool:
     return word in ("dead", "hurt", "missing") or word.endswith("ed")
 
 
-def _spelled(claimed: Quantity, value: Fraction, written: str) -> str:
+def _spelled(claimed: Quantity, value: Fraction, scale: int, written: str) -> str:
     number = claimed.number
     if number.is_ordinal:
         words = ordinal(int(value), in_digits=number.in_digits or not 0 < value < 20)
@@ -79,7 +79,7 @@ def _spelled(claimed: Quantity, value: Fraction, written: str) -> str:
         words = f"{int(value):02}"
     else:
         whole, point, decimals = format_number(value).partition(".")
-        is_a_price = claimed.kind == "money" and point and number.scale == 1
+        is_a_price = claimed.kind == "money" and point and scale == 1
         words = f"{int(whole):,}{point}{decimals.ljust(2, '0') if is_a_price else decimals}"
     return (
         words.upper() if written.isupper() else words.capitalize() if written.istitle() else words

@@ -65,14 +65,15 @@ class Slot:
         """A calculation has the mean of its operands'."""
         each = [self._of_operand(operand) for operand in source.operands]
         signs = {name: sum(own[name] for own in each) / len(each) for name in each[0]}
+        if len(each) > 1 and signs["same outcome"] == 1:
+            signs["vague"] = 0  # "A woman and two men were killed" makes three.
         claimed, number = self.claimed, self.claimed.number
         value = converted(source, claimed, number.scale).value
-        is_scaled = number.scale > 1 and source.size >= 1000
         is_fraction = claimed.kind in ("fraction", "percent", "money") and number.scale == 1
         if claimed.kind == "year":
             is_odd = False
         elif number.scale > 1:
-            is_odd = not (is_scaled and 0.9 <= value < 1000)
+            is_odd = not 0.9 <= value < 1000
         else:
             is_odd = value >= 10_000 or (value < 0.9 and not is_fraction)
         is_one = source.size == 1 and claimed.noun.is_plural and claimed.kind == "count"

@@ -13,7 +13,9 @@ OLDEST = 122
 
 _UNIT = re.compile(
     r"(?:\+|[ -]plus|[ -]?(?:more|full|long|whole|straight|consecutive|extra|additional|metric"
-    r"|nautical|us|or so|\w{3,}est|\w{4,}-\w{4,}(?= (?:minute|hour|day|week|month|year)s))(?=[ -]))?[ -]?(per cent|[a-z]+|[%°¢€$£])"
+    r"|nautical|us|or so"
+    r"|\w{3,}est|\w{4,}-\w{4,}(?= (?:minute|hour|day|week|month|year)s))(?=[ -]))?"
+    r"[ -]?(per cent|[a-z]+|[%°¢€$£])"
 )
 _SPEED = re.compile(r"[ -](?:(mile)s?|kilomet\w+|km)(?:[ -](?:per|an)[ -]hour|/h)\b")
 _TEMPERATURE = re.compile(r" ?(?:°|degrees?) ?(c|f)(?:elsius|ahrenheit)?\b")
@@ -22,7 +24,8 @@ _OLD = re.compile(r"[ -]+(?:olds?|of age)\b")
 _AGED = re.compile(r"\b(?:age[ds]?|age of|as (?:young|old) as|turn(?:s|ed|ing)?) $")
 _DIED_AT = re.compile(r"\b(?:dead|die[ds]?) at $")
 _MAY_BE_AGED = re.compile(
-    r"(?:[^\W\d]\.?['\u2019]?(,)['\u2019]?|\b(?:at|was|is|now|then|s?he['\u2019]s))(?: just| only)? $"
+    r"(?:[^\W\d]\.?['\u2019]?(,)['\u2019]?"
+    r"|\b(?:at|was|is|now|then|s?he['\u2019]s))(?: just| only)? $"
 )
 _AFTER_AN_AGE = re.compile(
     r" ?(?:$|[,.;:)?!\u2014]|['\u2019](?!\w)"
