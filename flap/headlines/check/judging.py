@@ -115,7 +115,8 @@ def _is_clear(case: Case) -> bool:
     others = (each.fit for each in case.rivals if each.source.size != best.source.size)
     is_ahead = best.fit - next(others, float("-inf")) >= _LEAD_OVER_THE_NEXT
     is_plain = best.source.kind == case.claimed.kind and not _may_be_calculated(case)
-    return best.fit >= _SURE_FIT and is_ahead and is_plain
+    is_in_doubt = case.is_plausible_to_the_model and not case.misreading
+    return best.fit >= _SURE_FIT and is_ahead and is_plain and not is_in_doubt
 
 
 def _may_be_calculated(case: Case) -> bool:

@@ -22,6 +22,10 @@ _LONGER_PHRASE = re.compile(r"(?i)(?:[ -](?:of )?a)?[ -](?:dozen|hundred|thousan
 _SCALE = re.compile(
     r"(?i)(?:[ -]?(thousand|mil(?:lion)?|bil(?:lion)?|trillion|bn|mn|tn)(?:th)?|([kmbt]))\b"
 )
+_METERS = re.compile(
+    r"(?i)m[ -](?:tall|long|high|deep|wide|dash|sprint|race|final|relay|hurdles|freestyle"
+    r"|butterfly|backstroke|breaststroke|medley)\b"
+)
 _SCALE_BY_INITIAL = {"k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
 _A_PART = re.compile(r"[Aa] \w+(?:rd|th)")
 _CLOCK = re.compile(r":[0-9]{2}(?![0-9])")
@@ -119,7 +123,8 @@ def _is_a_share(text: str, start: int, stop: int) -> bool:
 
 def _scale(text: str, stop: int) -> tuple[int, int]:
     found = _SCALE.match(text, stop)
-    if not found:
+    is_money = re.search(rf"[{_CURRENCIES}] ?[0-9.,]+$", text[max(stop - 12, 0) : stop])
+    if not found or (_METERS.match(text, stop) and not is_money):
         return 1, stop
     word = (found[1] or found[2]).lower()
     return SCALES.get(word) or _SCALE_BY_INITIAL[word[0]], found.end()

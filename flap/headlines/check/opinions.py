@@ -26,8 +26,8 @@ Filling = Callable[[Sequence[Article], int], Sequence[Sequence[Answer]]]
 
 _ANSWERS = 12
 # An answer with the neutral probability moves no fit, and none counts as less than the least.
-_WEIGHT, _NEUTRAL, _LEAST = 1.5, 0.3, 0.01
-_TRUSTED = 0.5
+_WEIGHT, _NEUTRAL, _LEAST = 0.75, 0.3, 0.01
+_PLAUSIBLE, _TRUSTED = 0.02, 0.5
 _ARITHMETIC = ("Add(", "Subtract(", "Multiply(", "Divide(")
 
 
@@ -67,7 +67,9 @@ def _advised(case: Case, answers: Sequence[Answer]) -> Case:
         return weighed._replace(fit=weighed.fit + shift)
 
     rivals = sorted(map(moved, case.rivals), key=lambda each: -each.fit)
-    advised = replace(case, support=case.support and moved(case.support), rivals=rivals)
+    is_plausible = sum(each.score for value, each in valued if value == number.value) >= _PLAUSIBLE
+    support = case.support and moved(case.support)
+    advised = replace(case, support=support, rivals=rivals, is_plausible_to_the_model=is_plausible)
     value, best = valued[0] if valued else (None, answers[0])
     # The model knows more arithmetic than the rules, but doesn't overrule them on a meaning.
     is_calculated = any(name in best.calculation for name in _ARITHMETIC)

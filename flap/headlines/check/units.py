@@ -60,7 +60,7 @@ _SIZES: dict[tuple[Kind, str], dict[str, float]] = {
         "inch inches": 0.0254,
         "foot feet ft footer": 0.3048,
         "yard": 0.9144,
-        "meter metre": 1,
+        "meter metre m": 1,
         "kilometer kilometre km": 1000,
         "mile": 1609.344,
     },

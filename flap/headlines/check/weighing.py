@@ -47,6 +47,7 @@ class Case:
     """Stated quantities of another value, the best first."""
     misreading: Misreading | None
     models_calculation: str = ""
+    is_plausible_to_the_model: bool = False
 
 
 def weigh(article_text: str, headline_text: str) -> list[Case]:

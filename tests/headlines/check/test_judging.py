@@ -41,6 +41,7 @@ LAYOFFS = "Acme will cut 15,000 jobs and close 40 stores."
         ("It rose 6.5 points.", "It Rises 7 Points", "Add(SRound(6.5, 0), 1)"),
         ("The strike ran 72 hours.", "3-Day Strike Ends", "Divide(72, 24)"),
         ("She swam 16 km.", "She Swims 10 Miles", "Round(Divide(16, 1.609), 0)"),
+        ("She won the 100-meter butterfly.", "She Wins 100M Butterfly", "Copy(100)"),
         ("It lay there for two decades.", "Found After 20 Years", "Multiply(Trans(two), 10)"),
         ("The ship sank in 1962.", "Ship Found After 57 Years", "Subtract(2019, 1962)"),
         ("It is the worst since 1962.", "Worst Since '62", "Subtract(1962, 1900)"),
