@@ -5,6 +5,10 @@ class InputError(Exception):
     """A file, a setting or a machine that can't be used. The message names the cause."""
 
 
+class UnavailableError(InputError):
+    """A service that a model needs has failed, which is no row's fault."""
+
+
 class StageError(Exception):
     """A stage that failed while it ran. Earlier stages are intact."""
 

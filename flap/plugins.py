@@ -5,6 +5,10 @@ from flap.config.settings import Settings as Settings
 from flap.pipelines.experiment import Experiment as Experiment
 from flap.pipelines.graph import Part as Part
 from flap.pipelines.graph import recipe as recipe
+from flap.pipelines.predictors import Checker as Checker
+from flap.pipelines.predictors import Inputs as Inputs
+from flap.pipelines.predictors import Loading as Loading
+from flap.pipelines.predictors import Predictor as Predictor
 from flap.pipelines.readers import add_reading as add_reading
 from flap.pipelines.registry.records import Extension as Extension
 from flap.pipelines.registry.records import Family as Family

@@ -1,4 +1,4 @@
-"""Sending a run, a sweep or the doctor to a cluster, with the code and the files that it needs."""
+"""Sending a command to a cluster, with the code and the files that it needs."""
 
 import json
 import logging
@@ -22,6 +22,7 @@ from flap.pipelines.registry.loading import GROUP, code_of, installed, is_file
 from flap.pipelines.registry.lookup import task_of
 from flap.pipelines.tracking import wandb_runs
 from flap.runtime.submission import MAX_UPLOAD_BYTES, JobServer
+from flap.serving.models import reference
 from flap.store.locations import absolute, is_uri
 from flap.sweeps.space_files import find_space, load_space, shipped_spaces
 
@@ -86,17 +87,57 @@ def submit(
     Returns:
         The job's `id`, and its exit `status` if it was waited for.
     """
-    if not is_uri(storage) and not Path(storage).is_absolute():
-        raise InputError(
-            f"--storage {storage}: a submitted job needs an absolute path that every node shares,"
-            " or an s3:// or gs:// URI"
-        )
+    _refuse_unless_shared("--storage", storage)
     parcel = _code()
     arguments = []
     if command != "doctor":
         arguments = _arguments(parcel, command, str(source), override_list(overrides), data)
     if any(option.partition("=")[0] == "--wandb" for option in options):
         parcel.secrets += wandb_runs.VARIABLES
+    whole = [command, *arguments, f"--storage={storage}", *options]
+    return _send(address, parcel, whole, wait, started)
+
+
+def submit_prediction(
+    address: str,
+    run: str,
+    rows: str,
+    output: str,
+    overrides: Sequence[str],
+    *,
+    season: Sequence[str],
+    plugins: Sequence[str],
+    options: Sequence[str],
+    wait: bool,
+    started: Callable[[str], None],
+) -> Submitted:
+    """`flap predict` on a cluster. A local run and local rows go with it, if they are small."""
+    _refuse_unless_shared("OUTPUT", output)
+    parcel = _code()
+    if any(each.startswith("endpoint") for each in overrides):
+        of_model = [each for each in overrides if not each.startswith("resources")]
+        parcel.secrets += reference(run, of_model, plugins=plugins).open().predictor.secrets
+    places = [_reachable(parcel, run), _reachable(parcel, rows), output]
+    flags = [f"--season={_reachable(parcel, str(each))}" for each in season]
+    flags += [f"--plugin={_plugin(parcel, each)}" for each in plugins]
+    return _send(address, parcel, ["predict", *places, *overrides, *flags, *options], wait, started)
+
+
+def _refuse_unless_shared(name: str, place: str | Path) -> None:
+    if not is_uri(place) and not Path(place).is_absolute():
+        raise InputError(
+            f"{name} {place}: a submitted job needs an absolute path that every node shares,"
+            " or an s3:// or gs:// URI"
+        )
+
+
+def _send(
+    address: str,
+    parcel: _Parcel,
+    arguments: Sequence[str],
+    wait: bool,
+    started: Callable[[str], None],
+) -> Submitted:
     with tempfile.TemporaryDirectory() as folder:
         archive = _pack(parcel, Path(folder, "flap.zip"))
         server = JobServer(address)
@@ -107,8 +148,7 @@ def submit(
                 " Set it on the nodes if they need it.",
                 " and ".join(secrets),
             )
-        whole = ["python", "-m", "flap", command, *arguments, f"--storage={storage}", *options]
-        job = server.start(whole, archive, secrets)
+        job = server.start(["python", "-m", "flap", *arguments], archive, secrets)
     started(job)
     return Submitted(job, server.follow(job, _write) if wait else None)
 

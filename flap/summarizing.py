@@ -1,7 +1,6 @@
 """Writing with a trained run, whether it learnt from games or from general tables."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from flap.arguments import File, Overrides
@@ -42,20 +41,32 @@ def summarize(
     Returns:
         One text for each.
     """
-    given: Any = games
+    options: Any = {"quiet": quiet, "verified": verified, "plans": plans, "season": season}
+    return list(texts_as_they_come(run, games, overrides, **options))
+
+
+def texts_as_they_come(
+    run: File,
+    games: Any,
+    overrides: Overrides,
+    *,
+    quiet: bool = False,
+    verified: bool,
+    plans: File | Sequence[str] | None,
+    season: Files,
+) -> Iterator[str]:
+    from flap.pipelines.predictors import Loading, as_they_come
+    from flap.tables.using import load
+
     model = model_folder(run)
     if not is_selector_of_tables(model / "selector"):
         options: Any = {"quiet": quiet, "verified": verified, "plans": plans, "season": season}
-        return of_games.summarize(run, _games(run, given), overrides, **options)
+        return of_games.summaries_as_they_come(run, _games(run, games), overrides, **options)
     if plans is not None or season:
         raise InputError(f"plans and a season go with games, and {run} learnt from general tables")
-
-    from flap.pipelines.progress import Progress
-    from flap.tables.writing import write_texts
-
-    with Progress(quiet) as progress:
-        track = partial(progress.track, "decode")
-        return write_texts(model, given_tables(given), dotted_list(overrides), verified, track)
+    predictor = load(model, Loading(dotted_list(overrides), verified))
+    assert predictor
+    return as_they_come(predictor, given_tables(games), quiet)
 
 
 def select(run: File, games: Given) -> list[list[tuple[Any, float]]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from flap.plugins import Experiment, Job, Metric, Settings, Stage, Task, recipe
+from flap.plugins import Experiment, Job, Loading, Metric, Predictor, Settings, Stage, Task, recipe
 
 SCALES = {"billion": 10**9, "million": 10**6}
 
@@ -53,5 +53,11 @@ def stages(job: RoundingJob) -> Experiment:
     return experiment
 
 
+def load(model: Path, loading: Loading) -> Predictor:
+    """For `flap.load`, `flap predict` and `flap serve`."""
+    digits = int((model / "rounding/digits.txt").read_text())
+    return Predictor(lambda rows: [{"text": worded(row["amount"], digits)} for row in rows])
+
+
 EXACT = Metric("exact", count=lambda row, text: 100 * (text == row["text"]), heading="Exact")
-ROUNDING = Task("rounding", RoundingJob, stages, metrics=[EXACT])
+ROUNDING = Task("rounding", RoundingJob, stages, metrics=[EXACT], load=load)

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict
+from functools import partial
 from itertools import groupby
 from typing import Annotated, Any
 
@@ -12,17 +13,25 @@ from flap.cli.printing import AsJson, print_json
 from flap.cli.running import Address, Storage
 from flap.errors import InputError
 
+_OF_A_PREDICTION = ("run", "rows", "output", "season", "plugins")
+
 
 def submit(
     context: Context,
     command: Annotated[
-        list[str], Argument(metavar="-- COMMAND...", help="run, sweep or doctor, as typed here.")
+        list[str],
+        Argument(metavar="-- COMMAND...", help="run, sweep, predict or doctor, as typed here."),
     ],
     address: Annotated[str, Option(metavar="URL", help="Ray's dashboard: http://HOST:8265.")],
     wait: Annotated[bool, Option(help="Follow the output, and end as the job does.")] = True,
 ) -> None:
     """Send a command to a cluster, with the code, the job file and local data."""
+    from flap.submitting import submit_prediction
+
     name, values, options = _parsed(context, command)
+    send: Any = partial(flap.submit, address, name)
+    if name == "predict":
+        send = partial(submit_prediction, address)
     hints: list[str] = []
 
     def started(job: str) -> None:
@@ -32,7 +41,7 @@ def submit(
         print(f"Submitted {job}.", *([] if wait else hints), sep="\n", file=sys.stderr)
 
     try:
-        done = flap.submit(address, name, **values, options=options, wait=wait, started=started)
+        done = send(**values, options=options, wait=wait, started=started)
     except KeyboardInterrupt:
         if hints:
             print("\nThe job goes on. To follow it again, or end it:", file=sys.stderr)
@@ -46,26 +55,28 @@ def submit(
 def _parsed(context: Context, command: list[str]) -> tuple[str, dict[str, Any], list[str]]:
     """The command's own parser reads it, so that a mistake shows before anything is sent."""
     name, *arguments = command
-    if name not in ("run", "sweep", "doctor"):
-        raise InputError(f"{name}: after `--` comes run, sweep or doctor")
+    if name not in ("run", "sweep", "predict", "doctor"):
+        raise InputError(f"{name}: after `--` comes run, sweep or doctor, or predict")
     group: Any = context.find_root().command
     inner = group.commands[name]
     given = inner.make_context(name, arguments, context.parent).params
     if given.pop("address"):
         raise InputError("--address goes before `--`. A submitted job uses the cluster it is on.")
-    values = {
-        "source": given.pop("job", None) or given.pop("space", None),
-        "overrides": given.pop("overrides", None) or (),
-        "data": given.pop("data", None),
-        "storage": given.pop("storage"),
-    }
+    values = {"overrides": given.pop("overrides", None) or ()}
+    if name == "predict":
+        values |= {each: given.pop(each) or () for each in _OF_A_PREDICTION}
+    else:
+        values["source"] = given.pop("job", None) or given.pop("space", None)
+        values |= {"data": given.pop("data", None), "storage": given.pop("storage")}
     options = []
     for parameter in inner.params:
         value, flag = given.get(parameter.name), parameter.opts[0]
         if value is True:
             options.append(flag)
         elif value:
-            options += [f"{flag}={each}" for each in ([value] if isinstance(value, str) else value)]
+            options += [
+                f"{flag}={each}" for each in ([value] if isinstance(value, str | int) else value)
+            ]
     return name, values, options
 
 

@@ -23,6 +23,7 @@ from flap.cli import (
     summaries,
     sweeps,
     tables,
+    using,
 )
 from flap.errors import InputError, StageError
 from flap.runtime.processes.signals import OutputClosed, exit_status, run_as_process, sigterm_raises
@@ -41,7 +42,7 @@ class _Commands(TyperGroup):
             _silence(sys.stdout, sys.stderr)
             raise typer.Exit(exit_status(OutputClosed())) from None
         except KeyboardInterrupt as interrupt:
-            if context.invoked_subcommand in ("run", "sweep"):
+            if context.invoked_subcommand in ("run", "sweep", "predict"):
                 _complain("stopped. Run the same command again to go on.")
             raise typer.Exit(exit_status(interrupt)) from None
 
@@ -90,6 +91,8 @@ app.command()(checking.check)
 app.command()(headlines.headline)
 app.command()(headlines.fill)
 app.command()(headlines.calc)
+app.command()(using.predict)
+app.command()(using.serve)
 app.command()(exporting.export)
 
 score = _group("Score any system's output.")

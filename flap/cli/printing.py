@@ -1,6 +1,7 @@
 """Results on standard output, for people or as JSON."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -10,7 +11,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a li
 
 
 def print_json(content: Any) -> None:
-    print(json.dumps(content, ensure_ascii=False))
+    print(json.dumps(content, ensure_ascii=False), flush=True)
+
+
+def is_watched() -> bool:
+    """On a terminal the results show the progress, and a bar would be drawn over them."""
+    return sys.stdout.isatty()
 
 
 def print_scores(rows: Sequence[tuple[str, Mapping[str, Any]]]) -> None:

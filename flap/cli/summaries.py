@@ -2,12 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import flap
-from flap.cli.printing import AsJson, print_json, print_scores
+from flap.cli.printing import AsJson, is_watched, print_json, print_scores
 from flap.errors import InputError
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
@@ -58,12 +58,15 @@ def summarize(
     season: Season = None,
 ) -> None:
     """Print one text a line, for each game or table."""
-    options = {"verified": verified, "plans": plans, "season": season or ()}
-    for summary in flap.summarize(run, games, overrides or (), **options):
+    from flap.pipelines.predictors import summary_json
+    from flap.summarizing import texts_as_they_come
+
+    options: Any = {"verified": verified, "plans": plans, "season": season or ()}
+    for summary in texts_as_they_come(run, games, overrides or (), quiet=is_watched(), **options):
         if as_json:
-            print_json({"summary": summary})
+            print_json(summary_json(summary))
         else:
-            print(summary)
+            print(summary, flush=True)
 
 
 def score(

@@ -21,11 +21,14 @@ _AS_SPELLED: dict[str, Any] = {"parse_int": str, "parse_float": str, "parse_cons
 
 
 def json_values(
-    text: str, source: object, item: str = "row", numbers_as_text: bool = False
+    text: str,
+    source: object,
+    item: str = "row",
+    numbers_as_text: bool = False,
+    floats_as_text: bool = False,
 ) -> Iterator[tuple[str, Any]]:
     """A list's items, or values one after another, each with its place: `row 3` or `line 3`."""
-    options = _AS_SPELLED if numbers_as_text else {}
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeated_keys, **options)
+    decoder = _decoder(numbers_as_text, floats_as_text)
     number = 1
     try:
         for line, value in _decoded(text, decoder):
@@ -33,6 +36,14 @@ def json_values(
             number += 1
     except (ValueError, RecursionError, InputError) as error:
         raise InputError(f"{source}, {item} {number}, {_json_problem(error)}") from None
+
+
+def json_value(text: str, floats_as_text: bool = False) -> Any:
+    """Just one. The caller adds its place to a message."""
+    try:
+        return _decoder(False, floats_as_text).decode(text)
+    except (ValueError, RecursionError, InputError) as error:
+        raise InputError(_json_problem(error).removeprefix("line 1, ")) from None
 
 
 def json_rows(
@@ -61,6 +72,12 @@ def json_rows(
 def is_json(text: str, path: Path) -> bool:
     suffix = unpacked_name(path).suffix.lower()
     return suffix in JSON_SUFFIXES or (suffix not in (".csv", ".tsv") and bool(_START.match(text)))
+
+
+def _decoder(numbers_as_text: bool, floats_as_text: bool) -> json.JSONDecoder:
+    options = _AS_SPELLED if numbers_as_text or floats_as_text else {}
+    whole: dict[str, Any] = {} if numbers_as_text else {"parse_int": None}
+    return json.JSONDecoder(object_pairs_hook=_without_repeated_keys, **options | whole)
 
 
 def _rows_inside(whole: dict[str, Any], is_header: IsHeader) -> list[Any] | None:

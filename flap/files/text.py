@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from flap.errors import InputError
 
@@ -58,8 +58,7 @@ def read_bytes(path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
 def decompressed(content: bytes, path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
     if content.startswith(WORKBOOKS[0]):
         return _unzipped(content, path, max_bytes)
-    codec = next((name for name, mark in _CODECS.items() if re.match(mark, content)), None)
-    if not codec:
+    if not (codec := _codec(content)):
         return content
     import pyarrow as pa
 
@@ -69,6 +68,21 @@ def decompressed(content: bytes, path: Path, max_bytes: int = MAX_FILE_BYTES) ->
         return _read_at_most(pa.input_stream(memoryview(content), codec), max_bytes, path)
     except (OSError, EOFError, lzma.LZMAError) as error:
         raise InputError(f"{path}: not a whole {codec} file ({error})") from None
+
+
+def open_unpacked(path: Path) -> IO[bytes]:
+    """For a file of any size. A ZIP file stays as it is. A damaged one raises as it is read."""
+    with path.open("rb") as file:
+        codec = _codec(file.read(16))
+    if not codec:
+        return path.open("rb")
+    import pyarrow as pa
+
+    return lzma.open(path) if codec == "xz" else io.BufferedReader(pa.input_stream(path, codec))
+
+
+def _codec(start: bytes) -> str | None:
+    return next((name for name, mark in _CODECS.items() if re.match(mark, start)), None)
 
 
 def unpacked_name(path: Path) -> Path:

@@ -1,7 +1,7 @@
 """The games of a JSON text, in whichever form its first object shows."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -32,7 +32,7 @@ def games_from_json(text: str, source: str) -> tuple[list[Game], Sequence[str | 
     values, fields = chain([first], values), first[1] if isinstance(first[1], dict) else {}
     if is_nba_api(fields):
         table = table_of(_responses(_objects(values, source), source), source)
-    elif _OF_A_WHOLE_GAME & fields.keys() and not is_header(list(fields)):
+    elif is_whole_game(fields):
         games = _whole_games(_objects(values, source), source)
         return games, [None] * len(games)
     else:
@@ -46,6 +46,10 @@ def games_from_json(text: str, source: str) -> tuple[list[Game], Sequence[str | 
             f" {shown(', '.join(table.header.cells))}."
         )
     return games_from_tables([table], source)
+
+
+def is_whole_game(fields: Mapping[str, Any]) -> bool:
+    return bool(_OF_A_WHOLE_GAME & fields.keys()) and not is_header(list(fields))
 
 
 def json_objects(text: str, source: str) -> list[dict[str, Any]]:

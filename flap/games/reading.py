@@ -54,6 +54,11 @@ def games_from_rows(rows: Rows) -> list[Game]:
     return games_from_json(as_json(row_dicts(rows), "games"), "games")[0]
 
 
+def games_from_text(text: str, source: str) -> list[Game]:
+    """They are read as their file would be."""
+    return _parse(as_content(text.encode(errors="replace"), source), source)[0]
+
+
 def read_parts(path: Path, summaries: Path | None = None) -> dict[str, list[Game]]:
     """An archive's games by split, or any other file's under `WHOLE`."""
     return _read(path, summaries)[0]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -11,7 +12,8 @@ from typing import Any
 
 import openai
 
-from flap.errors import InputError
+from flap.config.jobs import overridden
+from flap.errors import InputError, UnavailableError
 from flap.models.settings import RELEASED_TEACHER, TeacherSettings
 from flap.store.files import json_digest, user_cache
 from flap.store.folders import SharedFolder
@@ -85,7 +87,7 @@ def ask_teacher(
         finally:
             stop.set()
     if fault := tally.fault(list(replies.values())):
-        raise InputError(
+        raise (UnavailableError if tally.failures else InputError)(
             f"the {settings.group} at {settings.url} {_without(key, fault)[:400]}."
             f"{_advice(settings, tally)}"
             f" {len(replies):,} of {total:,} rows are saved in {saved}, and a rerun asks only for"
@@ -116,12 +118,34 @@ def ask_with_examples(
     return replies
 
 
-def cache_outside_a_run(settings: TeacherSettings, note: Callable[[str], None]) -> Path:
-    """For a finished run's endpoint. The run may be another's, so the user is told where it is."""
-    if not settings.url:
-        raise InputError(f"{settings.group}.url: this run asks an endpoint, so it needs one")
-    note(f"Asking {settings.model} at {settings.url}, with any key in {settings.api_key_variable}.")
-    return user_cache() / "replies"
+class OutsideARun:
+    """A finished run's endpoint. The run may be another's, and it names a URL and a variable.
+
+    So a key goes only to a URL that is among the user's own overrides.
+    """
+
+    def __init__(
+        self, settings: TeacherSettings, overrides: Sequence[str], note: Callable[[str], None]
+    ) -> None:
+        if not settings.url:
+            raise InputError(f"{settings.group}.url: this run asks an endpoint, so it needs one")
+        given = overridden({}, overrides)[0].get(settings.group)
+        self._settings, self._is_confirmed = settings, isinstance(given, dict) and "url" in given
+        self.secrets = [settings.api_key_variable] if self._is_confirmed else []
+        self.cache()
+        key = f"any key in {settings.api_key_variable}" if self._is_confirmed else "no key"
+        note(f"Asking {settings.model} at {settings.url}, with {key}.")
+
+    def cache(self) -> Path:
+        """Where replies are kept. Call it for each use, as a key may have been set since."""
+        settings = self._settings
+        if os.environ.get(settings.api_key_variable, "").strip() and not self._is_confirmed:
+            confirming = shlex.quote(f"{settings.group}.url={settings.url}")
+            raise UnavailableError(
+                f"this run would send your {settings.api_key_variable} to {settings.url!r}. If you"
+                f" trust that address with it, add {confirming}. To ask without a key, unset it."
+            )
+        return user_cache() / "replies"
 
 
 @dataclass

@@ -46,6 +46,7 @@ _LEAN = {
     "RAY_task_events_report_interval_ms": "0",
     "RAY_event_stats": "0",
     "RAY_enable_worker_prestart": "0",
+    "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.3",
     # A worker may wait for the fork server's imports, and the machine may be busy.
     "RAY_agent_register_timeout_ms": "600000",
     "RAY_worker_register_timeout_seconds": "600",
@@ -55,6 +56,7 @@ _LEAN = {
 _LONGEST_TEMPORARY_PATH = 25  # Ray's sockets go below it, and their paths may have 107 bytes.
 _QUIET = {
     "RAY_COLOR_PREFIX": "0",
+    "RAY_DATA_USAGE_DISABLED": "1",  # It would ask a Prometheus server for its counters.
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
 }

@@ -147,6 +147,16 @@ def abort_training(announced: bytes) -> None:
     ray.kill(controller)  # One that waits for room hears nothing.
 
 
+def replica_on_loopback() -> None:
+    """Each of Serve's replicas opens a port on every interface. Call this in its constructor."""
+    from ray.serve._private import replica
+
+    def add_port(server: Any, address: str) -> Any:
+        return add_any_port(server, address.replace("[::]", "127.0.0.1"))
+
+    add_any_port, replica.add_port_to_grpc_server = replica.add_port_to_grpc_server, add_port
+
+
 def skip_deepspeed_operators() -> None:
     """Its shared-memory operator would need a C++ compiler and a minute. Gloo does the job."""
     import deepspeed

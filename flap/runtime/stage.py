@@ -1,6 +1,7 @@
 """What a running stage is handed, on the driver and on its workers."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -88,6 +89,14 @@ def prepare_worker(inputs: Mapping[Path, str], threads: int | None = None) -> No
         _use_threads(threads)
     open_secrets()
     fetch_inputs(inputs)
+
+
+def keep_to_share(threads: int, has_gpu: bool) -> None:
+    """The first call in a process whose model takes the device and the threads that it finds."""
+    os.environ["OMP_NUM_THREADS"] = str(threads)
+    if not has_gpu:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    prepare_worker({}, threads)
 
 
 def _use_threads(count: int) -> None:

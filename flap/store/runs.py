@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from flap.config.yaml_text import MAX_BYTES, parse_yaml
 from flap.errors import InputError
+from flap.files.text import read_text
 from flap.store import mirror
 from flap.store.cache import STAGES
 from flap.store.checksums import check_model, read_checksums, write_checksums
@@ -230,6 +232,16 @@ def model_folder(run: str | Path) -> Path:
         digests = read_checksums(folder) or _digests_beside(folder)
     check_model(folder, digests)
     return folder
+
+
+def task_beside(run: str | Path) -> str | None:
+    """The name of the task that made `model_folder(run)`, unless the model has left its run."""
+    folder = mirror.locate(run)
+    if not (folder / MANIFEST).is_file():
+        return None
+    path = Run(folder).checked(JOB)
+    job = parse_yaml(read_text(path, MAX_BYTES), shown(path))
+    return str(job["task"]) if isinstance(job, dict) and "task" in job else None
 
 
 def metrics_beside(run: str | Path) -> dict[str, dict[str, Any]]:

@@ -1,7 +1,7 @@
 """What can be done with games without Ray: each takes files, or games and texts already read."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -71,20 +71,39 @@ def summarize(
     Returns:
         One summary a game.
     """
-    from flap.pipelines.progress import Progress
-    from flap.summaries import summarizer
+    options: Any = {"quiet": quiet, "verified": verified, "plans": plans, "season": season}
+    return list(summaries_as_they_come(run, games, overrides, **options))
+
+
+def summaries_as_they_come(
+    run: File,
+    games: Games,
+    overrides: Overrides,
+    *,
+    quiet: bool,
+    verified: bool,
+    plans: File | Sequence[str] | None,
+    season: Files,
+) -> Iterator[str]:
+    from flap.pipelines.predictors import Predictor, as_they_come, note
     from flap.summaries.plans.plan_text import parse_plans
+    from flap.summaries.summarizer import Summarizer
 
     model, read = _model(run), with_their_season(_games(games), season)
-    given = None
+    given = {}
     if isinstance(plans, str | PathLike):
         given = parse_plans(read_text(Path(plans)), read, str(plans))
     elif plans is not None:
         given = parse_plans("\n".join(plans), read, "plans")
-    with Progress(quiet) as progress:
-        track = partial(progress.track, "decode")
-        texts = summarizer.summarize(model, read, dotted_list(overrides), track, given)
-    return fix(read, texts) if verified else texts
+    summarizer = Summarizer(model, dotted_list(overrides), note)
+
+    def write(indices: Sequence[int]) -> list[str]:
+        own = [read[index] for index in indices]
+        texts = summarizer(own, {n: given[i] for n, i in enumerate(indices) if i in given})
+        return fix(own, texts) if verified else texts
+
+    predictor = Predictor(write, warm=summarizer.warm, rows_at_once=4 * summarizer.batch)
+    return as_they_come(predictor, range(len(read)), quiet)
 
 
 def plan_summaries(
@@ -235,11 +254,15 @@ def texts_of(games: Sequence[Game], texts: File | Sequence[str] | None) -> Seque
 
 
 def with_their_season(games: Sequence[Game], season: Files) -> Sequence[Game]:
-    paths = [Path(season)] if isinstance(season, str | PathLike) else list(map(Path, season))
+    paths = season_paths(season)
     placed = in_season(games, season_files(paths))
     if paths and (notice := not_found(placed)):
         log.warning(notice)
     return placed
+
+
+def season_paths(season: Files) -> list[Path]:
+    return [Path(season)] if isinstance(season, str | PathLike) else list(map(Path, season))
 
 
 def _names_in(game: Game) -> list[str]:

@@ -9,7 +9,7 @@ from flap.facts.aliases import Aliases
 from flap.facts.claims import Claim, extract_claims
 from flap.facts.season import with_season
 from flap.games.game import Game
-from flap.games.season import read_season
+from flap.games.season import Season, read_season
 from flap.games.surroundings import Surroundings
 
 
@@ -33,7 +33,11 @@ def in_season(games: Sequence[Game], files: Sequence[Path]) -> Sequence[Game]:
     if not files:
         return games
     season = read_season(files)
-    return [replace(GameInSeason(**vars(game)), around=season.around(game)) for game in games]
+    return [placed_in(season, game) for game in games]
+
+
+def placed_in(season: Season, game: Game) -> Game:
+    return replace(GameInSeason(**vars(game)), around=season.around(game))
 
 
 def surroundings_of(game: Game) -> Surroundings | None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,18 +12,27 @@ from flap.errors import InputError
 from flap.games.game import Game, Record
 from flap.games.inspection import oddities
 from flap.models.decode_batches import rows_for_a_worker
+from flap.models.writer.using import StoredWriter, is_of_the_endpoint
 from flap.store.files import read_versioned, write_json
-from flap.summaries.generator.folder import load_codec
+from flap.summaries.generator.folder import Codec, load_codec
 from flap.summaries.generator.writing import Request, describe_dropped_rows, load_writer
 from flap.summaries.job import DecodeSettings, SummaryJob
-from flap.summaries.marked.writing import FOLDER, write_summaries
+from flap.summaries.marked.settings import search_of
+from flap.summaries.marked.sources import Shown, sources_of
+from flap.summaries.marked.writing import FOLDER, read_shown
 from flap.summaries.plans import writing as plan_writing
 from flap.summaries.plans.facts import Plan
 from flap.summaries.plans.folder import knows_seasons
-from flap.summaries.plans.summarizing import make_plans, write_plans
+from flap.summaries.plans.planner import Planner, load_planner
+from flap.summaries.plans.summarizing import plans_by, write_plans
 from flap.summaries.scores import stated_records
 from flap.summaries.seasons import surroundings_of
-from flap.summaries.selector.model import selected_records
+from flap.summaries.selector.model import (
+    Selector,
+    load_selector,
+    records_selected_by,
+    selected_records,
+)
 
 FORMAT = 1
 
@@ -31,75 +41,118 @@ Output = TypeVar("Output")
 log = logging.getLogger(__name__)
 
 
+class Summarizer:
+    """A run's `model/`. Its weights are loaded at the first use, on a GPU if there is one."""
+
+    def __init__(
+        self, model: Path, overrides: Sequence[str] = (), note: Callable[[str], None] = log.warning
+    ) -> None:
+        is_shared = (model / FOLDER).is_dir()
+        of_job = [each for each in overrides if not (is_shared and is_of_the_endpoint(each))]
+        self._model, self._note, job = model, note, _decoding_job(model, of_job)
+        self._settings, self.target, self.batch = job.decode, job.target, job.resources.decode_batch
+        self.shared = None
+        if is_shared:
+            search = search_of(job.decode), self.batch
+            self.shared = StoredWriter(model / FOLDER, *search, overrides, note)
+
+    def warm(self) -> object:
+        return self._selector, self._write, self.target == "plan" and self._planner
+
+    def __call__(
+        self,
+        games: Sequence[Game],
+        plans: Mapping[int, Plan] | None = None,
+        track: Callable[[list[Any]], Iterable[Any]] = iter,
+    ) -> list[str]:
+        """`plans`, by their games' indices, take the place of the planner's."""
+        settings, note = self._settings, self._note
+        if plans and self.target != "plan":
+            raise _no_planner(self._model)
+        if self.target != "plan" and any(map(surroundings_of, games)):
+            note("Only a run with target=plan writes of other games.")
+        for oddity in oddities({"games": games}):
+            if oddity.kind == "swapped_line_scores":
+                note(oddity.message)
+        if self.shared:
+            gold = _gold_records(games) if settings.records == "gold" else None
+            sources = sources_of(self._selector, games, gold, settings.threshold, self._shown, note)
+            return [candidates[0].text for candidates in self._write(sources)]
+
+        def write_all(batches: list[Any]) -> Iterable[Any]:
+            return map(self._write, track(batches))
+
+        size = rows_for_a_worker(len(games), 1, self.batch, self._place[0] == "cuda")
+        if self.target == "plan":
+            written = write_plans(games, self.plans(games, plans or {}), size, write_all, note)
+            return [each.text for each in written]
+        return _in_batches(self._codec, games, self._records(games), size, write_all, note)
+
+    def plans(self, games: Sequence[Game], given: Mapping[int, Plan]) -> list[Plan]:
+        if any(map(surroundings_of, games)):
+            self.refuse_a_season_unless_learnt()
+        rest = [game for index, game in enumerate(games) if index not in given]
+        cells = self._records(rest)
+        made = iter(plans_by(self._planner, rest, cells, self._settings) if rest else ())
+        return [given.get(index) or next(made) for index in range(len(games))]
+
+    def refuse_a_season_unless_learnt(self) -> None:
+        if self.target == "plan" and not knows_seasons(self._model / "writer"):
+            raise InputError(
+                f"{self._model}: its writer has learnt no sentence on other games. Run its job"
+                " with data.season, or leave out --season."
+            )
+
+    def _records(self, games: Sequence[Game]) -> list[list[Record]]:
+        if self._settings.records == "gold":
+            return _gold_records(games)
+        return records_selected_by(self._selector, games, self._settings.threshold)
+
+    @cached_property
+    def _selector(self) -> Selector:
+        return load_selector(self._model / "selector")
+
+    @cached_property
+    def _planner(self) -> Planner:
+        return load_planner(self._model / "planner")
+
+    @cached_property
+    def _codec(self) -> Codec:
+        return load_codec(self._model / "generator")
+
+    @cached_property
+    def _shown(self) -> Shown:
+        return read_shown(self._model)
+
+    @cached_property
+    def _place(self) -> tuple[str, int]:
+        import torch
+
+        return "cuda" if torch.cuda.is_available() else "cpu", torch.get_num_threads()
+
+    @cached_property
+    def _write(self) -> Callable[[Sequence[Any]], list[Any]]:
+        if self.shared:
+            return self.shared.write
+        if self.target == "plan":
+            return plan_writing.load_writer(self._model / "writer", self._settings, *self._place)
+        return load_writer(self._model / "generator", self._settings, *self._place)
+
+
 def summarize(
     model: Path,
     games: Sequence[Game],
     overrides: Sequence[str] = (),
     track: Callable[[list[Any]], Iterable[Any]] = iter,
-    plans: Mapping[int, Plan] | None = None,
 ) -> list[str]:
-    """Summarise in this process, on a GPU if there is one. `model` is a run's `model/`.
-
-    `plans`, by their games' indices, take the place of the planner's.
-    """
-    is_shared = (model / FOLDER).is_dir()
-    of_job = [each for each in overrides if not (is_shared and each.startswith("endpoint."))]
-    job = _decoding_job(model, of_job)
-    if plans and job.target != "plan":
-        raise _no_planner(model)
-    if job.target != "plan" and any(map(surroundings_of, games)):
-        log.warning("Only a run with target=plan writes of other games.")
-    for oddity in oddities({"games": games}):
-        if oddity.kind == "swapped_line_scores":
-            log.warning(oddity.message)
-    if is_shared:
-        given = _gold_records(games) if job.decode.records == "gold" else None
-        return write_summaries(model, games, given, job, overrides, track, log.warning)
-
-    import torch
-
-    place = "cuda" if torch.cuda.is_available() else "cpu", torch.get_num_threads()
-    size = rows_for_a_worker(len(games), 1, job.resources.decode_batch, place[0] == "cuda")
-    if job.target == "plan":
-        made = _plans(model, games, job.decode, plans or {})
-        word = plan_writing.load_writer(model / "writer", job.decode, *place)
-        written = write_plans(
-            games, made, size, lambda batches: map(word, track(batches)), log.warning
-        )
-        return [each.text for each in written]
-    gold = _gold_records(games) if job.decode.records == "gold" else None
-    write = load_writer(model / "generator", job.decode, *place)
-    return summarize_in_batches(
-        model / "generator",
-        model / "selector",
-        games,
-        job.decode,
-        size,
-        lambda batches: map(write, track(batches)),
-        log.warning,
-        gold,
-    )
+    """Load a run's `model/` for one use."""
+    return Summarizer(model, overrides)(games, track=track)
 
 
 def plan_summaries(model: Path, games: Sequence[Game], overrides: Sequence[str] = ()) -> list[Plan]:
     if not (model / "planner").is_dir():
         raise _no_planner(model)
-    return _plans(model, games, _decoding_job(model, overrides).decode, {})
-
-
-def _plans(
-    model: Path, games: Sequence[Game], settings: DecodeSettings, given: Mapping[int, Plan]
-) -> list[Plan]:
-    if any(map(surroundings_of, games)) and not knows_seasons(model / "writer"):
-        raise InputError(
-            f"{model}: its writer has learnt no sentence on other games. Run its job with"
-            " data.season, or leave out --season."
-        )
-    rest = [game for index, game in enumerate(games) if index not in given]
-    gold = _gold_records(rest) if settings.records == "gold" else None
-    folders = model / "planner", model / "selector"
-    made = iter(make_plans(*folders, rest, settings, gold) if rest else ())
-    return [given.get(index) or next(made) for index in range(len(games))]
+    return Summarizer(model, overrides).plans(games, {})
 
 
 def _no_planner(model: Path) -> InputError:
@@ -135,8 +188,18 @@ def summarize_in_batches(
     gold: Sequence[Sequence[Record]] | None = None,
 ) -> list[Output]:
     """Predict F unless given, and have `write_all` decode batches of tables of like length."""
-    codec = load_codec(generator)
     selected = gold or selected_records(selector, games, settings.threshold)
+    return _in_batches(load_codec(generator), games, selected, batch_size, write_all, note)
+
+
+def _in_batches(
+    codec: Codec,
+    games: Sequence[Game],
+    selected: Sequence[Sequence[Record]],
+    batch_size: int,
+    write_all: Callable[[list[list[Request]]], Iterable[list[Output]]],
+    note: Callable[[str], None],
+) -> list[Output]:
     if dropped := describe_dropped_rows(codec, games):
         note(dropped)
     order = sorted(range(len(games)), key=lambda index: -codec.encoder.table(games[index]).length)

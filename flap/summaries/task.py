@@ -19,6 +19,7 @@ from flap.summaries.stages.pipeline import summaries
 from flap.summaries.stages.routing import fetch_config
 from flap.summaries.stages.scoring import count_summaries
 from flap.summaries.stages.variants import BY_SEASON, ROWS
+from flap.summaries.using import CHECKER, load
 
 
 def _score_names(job: SummaryJob, experiment: Experiment) -> list[str]:
@@ -79,6 +80,8 @@ SUMMARIES = Task(
     estimators=ESTIMATORS,
     check=check_stages,
     usage=usage,
+    load=load,
+    checker=CHECKER,
     file_keys=("data.path", "data.summaries", "data.season"),
     model_keys=("model.pretrained",),
     prepare=fetch_config,

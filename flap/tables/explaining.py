@@ -23,6 +23,10 @@ def describe(claim: TableClaim) -> str:
     return f"{verdict}. In the table: {source or _shown(claim.expected)}."
 
 
+def describe_fully(claim: TableClaim) -> str:
+    return " ".join(f"{describe(claim)} {remark(claim)}".split())
+
+
 def remark(claim: TableClaim) -> str:
     """Its note, unless that only repeats its calculation."""
     return "" if claim.note == f"Read as {claim.calculation}." else claim.note

@@ -12,7 +12,7 @@ from flap.errors import InputError
 from flap.files.grids import read_grids
 from flap.files.json_values import is_json, json_values
 from flap.files.markup import plain_text
-from flap.files.tables import Content, parquet_rows, read_content, within_memory
+from flap.files.tables import Content, as_content, parquet_rows, read_content, within_memory
 from flap.files.text import PARQUET, read_text, unpacked_name
 from flap.store.files import write_atomically
 from flap.tables.formats.folders import left_out, table_files, text_beside
@@ -55,6 +55,14 @@ def tables_in(content: Content, path: Path) -> list[Table]:
     if unread:
         log.warning("%s: fields left out: %s. A table has %s.", path, some(unread), some(FIELDS))
     return tables
+
+
+def tables_in_text(text: str, source: str) -> list[Table]:
+    """Pasted text, which has no name for a title, and no file beside it."""
+    content = as_content(text.encode(errors="replace"), source)
+    if (records := table_records(content, Path(source))) is not None:
+        return list(record_tables(records, source, {}))
+    return [grid_table(grid.lines, source, "1", "") for grid in read_grids(content, source)]
 
 
 def table_records(content: Content, path: Path) -> Iterable[tuple[str, Any]] | None:

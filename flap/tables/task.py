@@ -12,6 +12,7 @@ from flap.tables.selector.model import is_selector_of_tables
 from flap.tables.stages.estimates import ESTIMATORS
 from flap.tables.stages.families import FAMILIES
 from flap.tables.stages.pipeline import tables
+from flap.tables.using import CHECKER, load
 from flap.tables.writing import SETTINGS
 from flap.writers.suiting import check_writers
 
@@ -48,6 +49,8 @@ TABLES = Task(
     estimators=ESTIMATORS,
     check=check_writers,
     usage=_usage,
+    load=load,
+    checker=CHECKER,
     model_keys=("model.pretrained",),
     secrets=lambda job: [job.endpoint.api_key_variable] if job.endpoint.url else [],
 )

@@ -1,14 +1,13 @@
 """Writing about new tables with a trained run, in this process."""
 
-import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from flap.config.jobs import with_overrides
 from flap.errors import InputError
 from flap.models.writer.sources import Source
-from flap.models.writer.using import write_sources
+from flap.models.writer.using import StoredWriter, is_of_the_endpoint
 from flap.store.files import read_versioned, write_json
 from flap.tables.job import TableDecoding, TableInput, TableJob
 from flap.tables.selector.model import Selector, cell_scores, load_selector, selected
@@ -19,25 +18,31 @@ from flap.tables.texts import verified_text
 FORMAT = 1
 SETTINGS = "writing.json"
 
-log = logging.getLogger(__name__)
 
+class TableWriter:
+    """A run's `model/`. Its weights are loaded at the first use, on a GPU if there is one."""
 
-def write_texts(
-    model: Path,
-    tables: Sequence[Table],
-    overrides: Sequence[str] = (),
-    verified: bool = False,
-    track: Callable[[list[Any]], Iterable[Any]] = iter,
-) -> list[str]:
-    """On a GPU if there is one. `model` is a run's `model/`."""
-    job = _writing_job(model, [each for each in overrides if not each.startswith("endpoint.")])
-    selector = load_selector(model / "selector")
-    sources = selected_sources(selector, tables, job.input, job.decode.threshold, log.warning)
-    search = job.decode, job.resources.decode_batch
-    written = write_sources(model / "writer", sources, *search, overrides, track, log.warning)
-    if verified:
-        return list(map(verified_text, tables, written))
-    return [candidates[0].text for candidates in written]
+    def __init__(
+        self, model: Path, overrides: Sequence[str], verified: bool, note: Callable[[str], None]
+    ) -> None:
+        job = _writing_job(model, [each for each in overrides if not is_of_the_endpoint(each)])
+        self._model, self._job, self._verified, self._note = model, job, verified, note
+        self.batch = job.resources.decode_batch
+        self.writer = StoredWriter(model / "writer", job.decode, self.batch, overrides, note)
+
+    @cached_property
+    def _selector(self) -> Selector:
+        return load_selector(self._model / "selector")
+
+    def warm(self) -> object:
+        return self._selector, self.writer.write
+
+    def __call__(self, tables: Sequence[Table]) -> list[str]:
+        shown = self._job.input, self._job.decode.threshold
+        written = self.writer.write(selected_sources(self._selector, tables, *shown, self._note))
+        if self._verified:
+            return list(map(verified_text, tables, written))
+        return [candidates[0].text for candidates in written]
 
 
 def selected_sources(

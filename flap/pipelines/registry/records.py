@@ -12,6 +12,7 @@ from flap.config.settings import Job, Settings
 from flap.pipelines.counts import Comparison
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Node, Part, Recipe
+from flap.pipelines.predictors import Checker, Loading, Predictor
 from flap.store.files import read_json, write_json
 
 if TYPE_CHECKING:
@@ -128,6 +129,10 @@ class Task(Entry):
     """The run keeps its test split as `predictions/test.NAME.SUFFIX`, to score other outputs."""
     usage: Callable[[Path], Sequence[str]] = lambda model: []
     """For an export's card: paragraphs on how to use a `model/`. Empty for another task's."""
+    load: Callable[[Path, Loading], Predictor | None] | None = None
+    """`load(model, loading)`: a run's `model/`, for use on new rows. None for another task's."""
+    checker: Checker | None = None
+    """For a server to mark a text's claims."""
 
     prepare: Callable[[Any], None] = lambda job: None
     """For a real run: fetch the little that its graph depends on, such as a model's config."""

@@ -9,7 +9,7 @@ from flap.summaries.job import DecodeSettings
 from flap.summaries.plans.arranging import make_plan
 from flap.summaries.plans.facts import Plan
 from flap.summaries.plans.plan_text import part_text
-from flap.summaries.plans.planner import load_planner
+from flap.summaries.plans.planner import Planner, load_planner
 from flap.summaries.plans.season.facts import all_facts, with_season_parts
 from flap.summaries.plans.writing import Request, Written
 from flap.summaries.selector.model import selected_records
@@ -22,8 +22,16 @@ def make_plans(
     settings: DecodeSettings,
     gold: Sequence[Sequence[Record]] | None = None,
 ) -> list[Plan]:
-    loaded = load_planner(planner)
     cells = gold or selected_records(selector, games, settings.threshold)
+    return plans_by(load_planner(planner), games, cells, settings)
+
+
+def plans_by(
+    loaded: Planner,
+    games: Sequence[Game],
+    cells: Sequence[Sequence[Record]],
+    settings: DecodeSettings,
+) -> list[Plan]:
     return [
         with_season_parts(game, make_plan(loaded, game, own, settings.plan), settings.plan.averages)
         for game, own in zip(games, cells, strict=True)

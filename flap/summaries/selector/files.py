@@ -39,6 +39,10 @@ def read_files(folder: Path) -> tuple[dict[str, Any], list[bytes]]:
     ]
 
 
+def is_selector_of_games(folder: Path) -> bool:
+    return (folder / DESCRIPTION).is_file() and "booster_sha256" in read_text(folder / DESCRIPTION)
+
+
 def _booster_path(folder: Path, kind: Kind, number: int) -> Path:
     if kind in ("svm", "forest"):
         return folder / f"{kind}-{number}.safetensors"

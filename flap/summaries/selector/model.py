@@ -119,7 +119,12 @@ def selected_records(
     folder: Path, games: Sequence[Game], threshold: float | None = None
 ) -> list[list[Record]]:
     """By a stored selector, at its own threshold unless one is given."""
-    selector = load_selector(folder)
+    return records_selected_by(load_selector(folder), games, threshold)
+
+
+def records_selected_by(
+    selector: Selector, games: Sequence[Game], threshold: float | None = None
+) -> list[list[Record]]:
     selections = select(replace(selector, threshold=threshold or selector.threshold), games)
     return [[record for record, _ in selection] for selection in selections]
 

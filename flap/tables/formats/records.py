@@ -26,6 +26,14 @@ def record_tables(
         yield table
 
 
+def record_table(record: Any) -> Table:
+    """One table, whose place the caller adds to a message."""
+    try:
+        return _table(_fields(record, ""), "", default_id="1")
+    except InputError as error:
+        raise InputError(str(error).lstrip(",: ")) from None
+
+
 def is_table_record(value: Any) -> bool:
     """Whether it is meant as a table, or as an object with a list of them."""
     return isinstance(value, dict) and ("rows" in map(_field_name, value) or bool(_listed(value)))

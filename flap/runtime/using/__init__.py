@@ -1,0 +1,1 @@
+"""Ray Data and Ray Serve, for models that have been trained."""

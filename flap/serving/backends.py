@@ -1,0 +1,77 @@
+"""What a server's replicas do with a batch of requests."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+from flap.errors import InputError
+from flap.pipelines.predictors import Checker
+from flap.pipelines.registry.loading import load_plugin
+from flap.pipelines.registry.lookup import shipped_tasks
+from flap.pipelines.registry.records import Task
+from flap.serving.answering import Result, answers, checked, example_of, numbered
+from flap.serving.models import Reference
+from flap.serving.reading import Row
+
+MAX_TEXT_CHARACTERS = 100_000
+
+
+class Predict(NamedTuple):
+    rows: list[Any]
+    check: bool
+
+
+class Check(NamedTuple):
+    rows: list[Any]
+    texts: list[str] | None
+    task: str | None
+    marked: bool
+
+
+def load_model(wanted: Reference) -> Callable[[Sequence[Predict]], list[list[Result]]]:
+    model = wanted.warmed()
+
+    def answer(requests: Sequence[Predict]) -> list[list[Result]]:
+        """All of their rows go through the model together."""
+        results = {}
+        for check in {request.check for request in requests}:
+            rows = [row for each in requests if each.check == check for row in numbered(each.rows)]
+            results[check] = iter(model.answer(rows, check))
+        return [list(islice(results[each.check], len(each.rows))) for each in requests]
+
+    return answer
+
+
+def load_checkers(plugins: Sequence[str]) -> Callable[[Sequence[Check]], list[list[Result]]]:
+    own = [each for plugin in plugins for each in load_plugin(plugin) if isinstance(each, Task)]
+    checkers = {task.name: task.checker for task in (*shipped_tasks(), *own) if task.checker}
+    return lambda requests: [_check(checkers, request) for request in requests]
+
+
+def _check(checkers: Mapping[str, Checker], request: Check) -> list[Result]:
+    def one(number: int, row: Any, text: str | None) -> Result:
+        def fields(rows: Sequence[Any]) -> list[Result]:
+            checker = _checker_for(checkers, rows[0], request.task)
+            example = example_of(checker.inputs, rows[0])
+            if (own := checker.own_text(example) or None if text is None else text) is None:
+                raise InputError("has no text of its own to check. Give `texts`.")
+            if len(own) > MAX_TEXT_CHARACTERS:
+                raise InputError(
+                    f"its text is over the limit of {MAX_TEXT_CHARACTERS:,} characters"
+                )
+            return [checked(checker, example, own, request.marked)]
+
+        return answers([(number, Row(f"row {number}", row))], lambda row: row, fields, 1)[0]
+
+    texts = request.texts or [None] * len(request.rows)
+    return list(map(one, count(1), request.rows, texts))
+
+
+def _checker_for(checkers: Mapping[str, Checker], row: Any, task: str | None) -> Checker:
+    if task in checkers:
+        return checkers[str(task)]
+    if not task and isinstance(row, dict) and "pasted" not in row:
+        for checker in checkers.values():
+            if checker.inputs.is_row(row):
+                return checker
+    raise InputError(f"its kind can't be told. Set `task` to one of {', '.join(checkers)}.")
