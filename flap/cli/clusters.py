@@ -20,7 +20,7 @@ def submit(
     context: Context,
     command: Annotated[
         list[str],
-        Argument(metavar="-- COMMAND...", help="run, sweep, predict or doctor, as typed here."),
+        Argument(metavar="-- COMMAND...", help="run, sweep, predict or doctor."),
     ],
     address: Annotated[str, Option(metavar="URL", help="Ray's dashboard: http://HOST:8265.")],
     wait: Annotated[bool, Option(help="Follow the output, and end as the job does.")] = True,
@@ -74,9 +74,8 @@ def _parsed(context: Context, command: list[str]) -> tuple[str, dict[str, Any], 
         if value is True:
             options.append(flag)
         elif value:
-            options += [
-                f"{flag}={each}" for each in ([value] if isinstance(value, str | int) else value)
-            ]
+            listed = value if isinstance(value, list | tuple) else [value]
+            options += [f"{flag}={each}" for each in listed]
     return name, values, options
 
 

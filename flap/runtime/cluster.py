@@ -9,7 +9,13 @@ import socket
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    contextmanager,
+    redirect_stderr,
+    redirect_stdout,
+)
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -105,6 +111,12 @@ def environment(changes: Mapping[str, str | None]) -> Iterator[None]:
         yield
     finally:
         _set_environment(dict.fromkeys(os.environ) | before)
+
+
+def without_native_log() -> AbstractContextManager[None]:
+    """Around `connect`. With every pool of actors, Ray Data makes it print a false alarm."""
+    is_wanted = {"RAY_TMPDIR", "RAY_BACKEND_LOG_LEVEL"} & os.environ.keys()
+    return environment({} if is_wanted else {"RAY_BACKEND_LOG_LEVEL": "fatal"})
 
 
 def _set_environment(variables: Mapping[str, str | None]) -> None:

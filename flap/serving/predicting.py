@@ -18,7 +18,7 @@ from flap.files.text import unpacked_name
 from flap.pipelines.predictors import ROWS_AT_ONCE_ON_A_GPU, Inputs
 from flap.pipelines.progress import Progress
 from flap.runtime.autoscaling import Demand, grow
-from flap.runtime.cluster import connect
+from flap.runtime.cluster import connect, without_native_log
 from flap.runtime.placement import place
 from flap.runtime.processes.forking import preload
 from flap.serving.answering import Numbered, Result
@@ -67,7 +67,7 @@ def predict(
     Args:
         run: A finished run's folder or URI, or its `model/`.
         rows: A file, a folder of files, or the URI of either.
-        output: A new folder or URI. It gets each row once, with its `id`, and its fields or `error`.
+        output: A new folder or URI. It gets each row once, with its `id`, and fields or `error`.
         overrides: Those of `load`, and `resources.workers`, `threads` and `gpus`.
         format: `jsonl` or `parquet`.
         address: A Ray cluster's. Default: `RAY_ADDRESS`, else an embedded Ray.
@@ -99,7 +99,8 @@ def predict(
                 say(f"{resumed:,} rows are done already")
             if not parts.is_finished:
                 read = partial(_chunks, model.predictor.inputs, parts.part_rows, is_folder)
-                with connect(address, folder.path / LOG), progress.waiting("predict"):
+                log = folder.path / LOG
+                with progress.waiting("predict"), without_native_log(), connect(address, log):
                     _work(wanted, shards, read, parts, resources, progress)
             parts.finish()
     tally = parts.tally
@@ -169,11 +170,13 @@ def _work(
     for file, part in parts.done:
         done[file].add(part)
     sources = list(zip(count(), shards, done, strict=False))
-    said_at, said = time.monotonic(), parts.tally.rows
+    said_at, said = 0.0, 0
     for key, results in map_chunks(sources, read, partial(_load, wanted), *workers, warn):
         parts.add(key, results)
         progress.raise_if_unread()
-        if (seconds := time.monotonic() - said_at) >= _SECONDS_BETWEEN_LINES:
+        if not said:  # The time before the first part is start-up.
+            said_at, said = time.monotonic(), parts.tally.rows
+        elif (seconds := time.monotonic() - said_at) >= _SECONDS_BETWEEN_LINES:
             rows, errors = parts.tally.rows, parts.tally.errors
             say(f"{rows:,} rows, {errors:,} with an error, {(rows - said) / seconds:,.1f} a second")
             said_at, said = time.monotonic(), rows

@@ -171,7 +171,7 @@ class _Queues:
             raise HTTPException(400, f"the body must be JSON in UTF-8: {error}") from None
         if len(body.rows) > limits.rows:
             raise HTTPException(413, f"{len(body.rows):,} rows, over the limit of {limits.rows:,}")
-        if _depth_exceeds(body.rows, _MAX_DEPTH):
+        if _depth_exceeds([body.rows], _MAX_DEPTH):
             raise HTTPException(400, f"rows: nested more than the limit of {_MAX_DEPTH} deep")
         return body
 
@@ -179,16 +179,10 @@ class _Queues:
 def _depth_exceeds(values: list[Any], most: int) -> bool:
     """Such a request couldn't be sent to a replica."""
     for _ in range(most):
-        inner = (
-            each.values() if isinstance(each, dict) else each for each in values if _nests(each)
-        )
-        if not (values := [each for items in inner for each in items if _nests(each)]):
+        lists = [each.values() if isinstance(each, dict) else each for each in values]
+        if not (values := [each for own in lists for each in own if isinstance(each, dict | list)]):
             return False
     return True
-
-
-def _nests(value: Any) -> bool:
-    return isinstance(value, dict | list)
 
 
 def _documented(body: type[BaseModel]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Ray Serve: a web application in front of pools of warm replicas, which take requests in batches."""
+"""Ray Serve: a web application in front of warm replicas, which take requests in batches."""
 
 import asyncio
 import logging
