@@ -39,6 +39,7 @@ def chat_server(answer):
         def do_POST(self):
             messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
             server.requests.append(messages)
+            server.keys.append(self.headers["Authorization"])
             choice = {"message": {"content": answer(messages)}, "finish_reason": "stop"}
             body = json.dumps({"choices": [choice]}).encode()
             self.send_response(200)
@@ -52,6 +53,7 @@ def chat_server(answer):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}/v1"
+        server.keys = []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

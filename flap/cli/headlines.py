@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 import flap
-from flap.cli.printing import AsJson, print_json, print_scores
+from flap.cli.printing import AsJson, is_watched, print_json, print_scores
 from flap.errors import InputError
 
 RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder or URI.")]
@@ -24,13 +24,15 @@ def headline(
     run: RunFolder, articles: Articles, overrides: Overrides = None, as_json: AsJson = False
 ) -> None:
     """Print one headline a line, and flag numbers that the article doesn't give."""
+    from flap.headlines.commands import results_as_they_come
     from flap.headlines.prompting.predicting import prediction_json
 
-    for number, row in enumerate(flap.headline(run, articles, overrides or ()), 1):
+    results = results_as_they_come("headline", run, articles, overrides or (), is_watched())
+    for number, row in enumerate(results, 1):
         if as_json:
             print_json(prediction_json(row))
             continue
-        print(row.headline)
+        print(row.headline, flush=True)
         if row.flagged:
             numbers = " and ".join(row.underivable)
             print(f"row {number}: {numbers} can't be derived from the article", file=sys.stderr)
@@ -40,13 +42,15 @@ def fill(
     run: RunFolder, articles: Articles, overrides: Overrides = None, as_json: AsJson = False
 ) -> None:
     """Print the number for each headline's blank, one a line."""
+    from flap.headlines.commands import results_as_they_come
     from flap.headlines.prompting.predicting import prediction_json
 
-    for number, row in enumerate(flap.fill(run, articles, overrides or ()), 1):
+    results = results_as_they_come("fill", run, articles, overrides or (), is_watched())
+    for number, row in enumerate(results, 1):
         if as_json:
             print_json(prediction_json(row))
             continue
-        print(row.answer or "")
+        print(row.answer or "", flush=True)
         if row.calculation_error:
             problem = f"the model's calculation was set aside: {row.calculation_error}"
             print(f"row {number}: {problem}", file=sys.stderr)

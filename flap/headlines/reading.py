@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from flap.arguments import File, Rows, as_json, row_dicts
@@ -58,9 +59,8 @@ def read_articles(
         raise InputError(
             f"cannot map a column to {unknown[0]!r}; the fields are {', '.join(_NAMES)}"
         )
-    text_names = {_plain(name) for tier in _tiers("text", columns) for name in tier}
     with within_memory(path):
-        records = read_records(Path(path), lambda name: _plain(name) in text_names)
+        records = read_records(Path(path), partial(is_text_column, columns))
         return _articles(path, records, columns, require, check_blanks)
 
 
@@ -129,6 +129,10 @@ def blanked(article: Article) -> list[Article]:
 
 def _masked(headline: str, number: re.Match[str]) -> str:
     return headline[: number.start()] + BLANK + headline[number.end() :]
+
+
+def is_text_column(columns: Mapping[str, str], name: str) -> bool:
+    return any(_plain(name) in tier for tier in _tiers("text", columns))
 
 
 def _plain(name: str) -> str:

@@ -22,6 +22,7 @@ from flap.headlines.stages.counts import (
 from flap.headlines.stages.estimates import ESTIMATORS
 from flap.headlines.stages.families import FAMILIES
 from flap.headlines.stages.pipeline import headlines
+from flap.headlines.using import load
 from flap.models.settings import Subtask
 from flap.pipelines.counts import Comparison, Counts
 from flap.pipelines.experiment import Experiment
@@ -95,6 +96,7 @@ HEADLINES = Task(
     check=check_stages,
     kept_examples="articles",
     usage=usage,
+    load=load,
     model_keys=("model.name", "bart.name"),
     secrets=lambda job: sorted(
         {each.api_key_variable for each in (job.teacher, job.endpoint) if each.url}

@@ -89,7 +89,7 @@ def serve(
     limits = {"max_rows": max_rows, "max_bytes": max_bytes, "max_queue": max_queue}
     settings = _settings({**lists, "overrides": dotted_list(overrides), **sizes, **limits})
     digest = token_digest(is_needed=not is_loopback(host))
-    wanted, served = _opened(settings)
+    wanted, served = opened(settings)
     if (address or os.environ.get("RAY_ADDRESS") or "local") == "local":
         port = _free_port(host, port)
     elif not 0 < port < 2**16:
@@ -105,7 +105,7 @@ def serve(
 def application(arguments: dict[str, Any]) -> Any:
     """For a RayService, whose proxies listen on every interface, so it always needs the token."""
     settings = _settings(arguments)
-    return _application(settings, *_opened(settings), token_digest(is_needed=True), None)
+    return _application(settings, *opened(settings), token_digest(is_needed=True), None)
 
 
 def log_file(port: int) -> Path:
@@ -120,7 +120,7 @@ def _settings(given: Mapping[str, Any]) -> ServerSettings:
         raise InputError(f"{fault['loc'][0]}: {fault['msg'].removeprefix('Input ')}") from None
 
 
-def _opened(settings: ServerSettings) -> tuple[dict[str, Reference], list[Served]]:
+def opened(settings: ServerSettings) -> tuple[dict[str, Reference], list[Served]]:
     names = [_name(run) for run in settings.runs]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two runs are called {repeated[0]}, and each is served under its name")

@@ -55,6 +55,10 @@ def read_model(run: str | Path) -> tuple[Path, Kept]:
     folder = model_folder(run)
     if not (folder / FILE).is_file():
         raise InputError(f"{run}: not the folder of a run on articles, such as runs/numhg-ranker")
+    return folder, read_kept(folder)
+
+
+def read_kept(folder: Path) -> Kept:
     try:
         kept = Kept.model_validate(read_versioned(folder / FILE, FORMAT))
     except ValidationError as error:
@@ -62,5 +66,7 @@ def read_model(run: str | Path) -> tuple[Path, Kept]:
         place = ".".join(map(str, fault["loc"]))
         raise InputError(f"{folder / FILE}, {place}: {fault['msg']}") from None
     if kept.system not in OWN_SYSTEMS:
-        raise InputError(f"{run}: its model, {kept.system}, is a plug-in's, which only a job runs")
-    return folder, kept
+        raise InputError(
+            f"{folder}: its model, {kept.system}, is a plug-in's, which only a job runs"
+        )
+    return kept

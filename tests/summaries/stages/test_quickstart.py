@@ -1,18 +1,15 @@
 """A shrunken quickstart, run once as a user would, and what can then be done with its folder."""
 
-import ipaddress
 import json
-import os
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import flap
 from flap.summaries.scores import stated_records
+from tests.runtime.tracing import PROXIED, assert_only_loopback_and_home_left_alone, run_traced
 
 pytestmark = pytest.mark.slow
 
@@ -26,42 +23,17 @@ SMALL = [
     "train={epochs: 24, batch_tokens: 2048, learning_rate: 0.01, validate_every: 12}",
     "decode={beams: 1, max_length: 80, min_lengths: [0, 70]}",
 ]
-ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-PROXIED = [sys.executable, str(Path(__file__).with_name("proxy_recorder.py"))]
-# strace slows every call of a thread until its first traced one, and each starts with this one.
-FIRST_CALL = "set_robust_list"
-CALLS = f"trace=connect,sendto,sendmmsg,{FIRST_CALL}"
-TRACED = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", CALLS, "-o"]
 
 
 def command(*arguments):
     return [sys.executable, "-m", "flap", *map(str, arguments)]
 
 
-def can_trace():
-    tools = all(map(shutil.which, ("unshare", "ip", "strace")))
-    return tools and not subprocess.run([*ISOLATED, *TRACED, os.devnull, "true"]).returncode
-
-
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     """The working folder and the process. Where it can be, the run is traced with no network."""
     folder = tmp_path_factory.mktemp("quickstart")
-    (folder / "home").mkdir()
-    isolated, traced = (ISOLATED, [*TRACED, folder / "trace"]) if can_trace() else ([], [])
-    tracing = [*isolated, *PROXIED, folder / "proxied", *traced]
-    plain = {
-        k: v for k, v in os.environ.items() if not k.startswith(("RAY_", "GLOO_", "AWS_", "HF_"))
-    }
-    process = subprocess.run(
-        [*tracing, *command("run", "quickstart", *SMALL)],
-        cwd=folder,
-        env=plain | {"HOME": str(folder / "home")},
-        capture_output=True,
-        text=True,
-    )
-    assert process.returncode == 0, process.stderr
-    return folder, process
+    return folder, run_traced(folder, command("run", "quickstart", *SMALL))
 
 
 @pytest.fixture(scope="module")
@@ -75,15 +47,7 @@ def games():
 
 
 def test_embedded_ray_contacts_only_loopback_and_leaves_home_alone(finished):
-    folder, _ = finished
-    assert [path.name for path in (folder / "home").iterdir() if "ray" in path.name] == []
-    assert (folder / "proxied").read_text() == ""
-    if not (folder / "trace").exists():
-        pytest.skip("needs strace and network namespaces")
-    calls = re.findall(r'sin6?_port=htons\((\d+)\)[^"]*"([^"]+)"', (folder / "trace").read_text())
-    addresses = {ipaddress.ip_address(address.removeprefix("::ffff:")) for _, address in calls}
-    assert {address.is_loopback for address in addresses} == {True}, addresses
-    assert "53" not in {port for port, _ in calls}
+    assert_only_loopback_and_home_left_alone(finished[0])
 
 
 def test_the_recorder_would_see_a_request(tmp_path):
