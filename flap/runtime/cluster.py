@@ -9,13 +9,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import (
-    AbstractContextManager,
-    ExitStack,
-    contextmanager,
-    redirect_stderr,
-    redirect_stdout,
-)
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -113,10 +107,26 @@ def environment(changes: Mapping[str, str | None]) -> Iterator[None]:
         _set_environment(dict.fromkeys(os.environ) | before)
 
 
-def without_native_log() -> AbstractContextManager[None]:
-    """Around `connect`. With every pool of actors, Ray Data makes it print a false alarm."""
+@contextmanager
+def connect_for_data(address: str | None, log_file: Path) -> Iterator[None]:
+    """Without Ray's native log, where Ray Data causes a false alarm with every pool of actors."""
     is_wanted = {"RAY_TMPDIR", "RAY_BACKEND_LOG_LEVEL"} & os.environ.keys()
-    return environment({} if is_wanted else {"RAY_BACKEND_LOG_LEVEL": "fatal"})
+    with ExitStack() as stack:
+        stack.enter_context(environment({} if is_wanted else {"RAY_BACKEND_LOG_LEVEL": "fatal"}))
+        with _native_errors_in(log_file):  # It announces that level as it starts.
+            stack.enter_context(connect(address, log_file))
+        yield
+
+
+@contextmanager
+def _native_errors_in(log_file: Path) -> Iterator[None]:
+    log_file.parent.mkdir(parents=True, exist_ok=True)
+    with log_file.open("ab") as log, os.fdopen(os.dup(2), "wb") as before:
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(before.fileno(), 2)
 
 
 def _set_environment(variables: Mapping[str, str | None]) -> None:

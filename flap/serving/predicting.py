@@ -18,7 +18,7 @@ from flap.files.text import unpacked_name
 from flap.pipelines.predictors import ROWS_AT_ONCE_ON_A_GPU, Inputs
 from flap.pipelines.progress import Progress
 from flap.runtime.autoscaling import Demand, grow
-from flap.runtime.cluster import connect, without_native_log
+from flap.runtime.cluster import connect_for_data
 from flap.runtime.placement import place
 from flap.runtime.processes.forking import preload
 from flap.serving.answering import Numbered, Result
@@ -99,8 +99,7 @@ def predict(
                 say(f"{resumed:,} rows are done already")
             if not parts.is_finished:
                 read = partial(_chunks, model.predictor.inputs, parts.part_rows, is_folder)
-                log = folder.path / LOG
-                with progress.waiting("predict"), without_native_log(), connect(address, log):
+                with progress.waiting("predict"), connect_for_data(address, folder.path / LOG):
                     _work(wanted, shards, read, parts, resources, progress)
             parts.finish()
     tally = parts.tally

@@ -167,7 +167,7 @@ def test_parquet_has_the_same_columns_in_every_file(tmp_path):
 )
 def test_a_mistake_shows_before_ray_starts(arguments, message, runs, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("flap.serving.predicting.connect", None)
+    monkeypatch.setattr("flap.serving.predicting.connect_for_data", None)
     for name in "in/a.jsonl", "taken/mine.doc":
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(LINES)

@@ -21,7 +21,7 @@ def folder(runs, tmp_path_factory):
     (shards / "b.xlsx").write_bytes(b"PK\x03\x04 cut short")
     pd.DataFrame(map(article, range(6, 16))).to_csv(shards / "c.csv.gz", index=False)
     (folder / "check.json").write_text(json.dumps({"rows": [table(1)]}))
-    script = Path(__file__).with_name("on_one_ray.py")
+    script = Path(__file__).with_name("on_ray.py")
     assert run_traced(folder, [sys.executable, script, runs / "ranker"]).stderr == ""
     return folder
 
@@ -50,7 +50,7 @@ def test_each_row_is_there_once_and_a_second_try_redoes_only_what_is_missing(fol
 
 
 def test_a_finished_output_needs_no_ray_and_takes_no_other_input(folder, runs, cli, monkeypatch):
-    monkeypatch.setattr("flap.serving.predicting.connect", None)
+    monkeypatch.setattr("flap.serving.predicting.connect_for_data", None)
     printed = cli("predict", runs / "ranker", folder / "shards", folder / "out")
     assert printed.out == f"Rows in {folder / 'out'}: 18, 2 with an error\n"
     other = "predict", runs / "ranker", folder / "shards/a.jsonl", folder / "out"
@@ -62,4 +62,8 @@ def test_the_server_answers_each_client_with_its_own_rows(found):
     assert answers == [(f"a{number}", nets(number)) for number in range(6)]
     assert found["health"] == {"status": "ok", "replicas": {"ranker": 1}}
     assert found["checked"]["results"][0]["claims"][0]["verdict"] == "supported"
+
+
+def test_the_server_refuses_a_large_body_and_whatever_a_full_queue_cannot_take(found):
     assert found["too_large"] == 413
+    assert found["held_up"] == [200] * 5 + [503]

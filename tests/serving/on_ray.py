@@ -1,8 +1,8 @@
-"""`on_one_ray.py RUN` predicts and serves on one embedded Ray, and writes `found.json`."""
+"""`on_ray.py RUN` predicts and serves, each on the Ray that it starts, and writes `found.json`."""
 
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,11 +10,10 @@ import psutil
 import requests
 
 import flap
-from flap.runtime.cluster import connect, without_native_log
 
 
 def predictions(run):
-    options = {"overrides": ["resources.workers=1"], "part_rows": 4}
+    options = {"overrides": ["resources.workers=1"], "part_rows": 4, "quiet": True}
     first = flap.predict(run, "shards", "out", **options)
     # What a kill leaves: some parts, and no tally.
     record = json.loads(Path("out/.flap-predict.json").read_text())
@@ -30,15 +29,23 @@ def predictions(run):
 
 def answers(run):
     rows = list(map(json.loads, Path("shards/a.jsonl").read_text().splitlines()[:6]))
-    with flap.serve(run, port=0) as url, ThreadPoolExecutor(len(rows)) as pool:
+    with flap.serve(run, port=0, max_queue=5) as url, ThreadPoolExecutor(len(rows)) as pool:
 
         def ask(row):
-            return requests.post(f"{url}/ranker/predict", json={"rows": [row]}).json()
+            return requests.post(f"{url}/ranker/predict", json={"rows": [row]})
 
         processes = psutil.Process().children(recursive=True)
         sockets = [each for process in processes for each in process.net_connections()]
+        [replica] = [each for each in processes if "0-ranker" in " ".join(each.cmdline())]
+        replica.suspend()
+        asked = [pool.submit(ask, row) for row in rows]
+        wait(asked, return_when=FIRST_COMPLETED)
+        replica.resume()
+        first = [each.result() for each in asked]
+        again = [each if each.ok else ask(row) for row, each in zip(rows, first, strict=True)]
         return {
-            "answers": list(pool.map(ask, rows)),
+            "held_up": sorted(each.status_code for each in first),
+            "answers": [each.json() for each in again],
             "health": requests.get(f"{url}/health").json(),
             "checked": requests.post(f"{url}/check", data=Path("check.json").read_bytes()).json(),
             "too_large": requests.post(f"{url}/check", data=bytes(9 * 2**20)).status_code,
@@ -47,6 +54,5 @@ def answers(run):
 
 
 if __name__ == "__main__":
-    with without_native_log(), connect(None, Path("ray.log")):
-        found = predictions(sys.argv[1]) | answers(sys.argv[1])
+    found = predictions(sys.argv[1]) | answers(sys.argv[1])
     Path("found.json").write_text(json.dumps(found))
