@@ -24,6 +24,8 @@ _ROW_REFUSED = (400, 413, 422)
 _FEW_UNANSWERED = 10
 """Beyond these and one row in twenty, the fault is the endpoint's."""
 _FIRST_REPLIES, _HANDFUL = 20, 5
+_OWN_HEADERS = "OPENAI_CUSTOM_HEADERS"
+"""The client sends these to any URL, and a gateway's key is often among them."""
 
 Messages = list[dict[str, str]]
 
@@ -139,10 +141,11 @@ class OutsideARun:
     def cache(self) -> Path:
         """Where replies are kept. Call it for each use, as a key may have been set since."""
         settings = self._settings
-        if os.environ.get(settings.api_key_variable, "").strip() and not self._is_confirmed:
+        variables = () if self._is_confirmed else (settings.api_key_variable, _OWN_HEADERS)
+        if secret := next((each for each in variables if os.environ.get(each, "").strip()), None):
             confirming = shlex.quote(f"{settings.group}.url={settings.url}")
             raise UnavailableError(
-                f"this run would send your {settings.api_key_variable} to {settings.url!r}. If you"
+                f"this run would send your {secret} to {settings.url!r}. If you"
                 f" trust that address with it, add {confirming}. To ask without a key, unset it."
             )
         return user_cache() / "replies"

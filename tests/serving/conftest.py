@@ -61,7 +61,7 @@ def endpoint():
 
     def answer(messages):
         cell = re.search(r"2019\D*([\d.]*\d)", messages[-1]["content"])[1]
-        return f"Sales were {cell} units. <b>They</b> \U0001f4c8 cost 777 euros."
+        return f"Sales were {cell} units. They <b>all</b> \U0001f4c8 cost 777 euros."
 
     with chat_server(answer) as server:
         yield server

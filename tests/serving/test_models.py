@@ -13,6 +13,7 @@ import flap
 from flap.errors import InputError, UnavailableError
 from flap.serving.answering import answers, numbered
 from tests.serving.conftest import article, json_lines, nets, table
+from tests.without_ray import chat_server, without_ray
 
 pytestmark = pytest.mark.slow
 ROUNDING = Path(__file__).parents[2] / "examples/rounding"
@@ -54,13 +55,14 @@ def test_loading_imports_no_ray_and_the_ranker_no_torch(runs):
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
-def test_tables_keep_their_spelling_and_can_be_verified(asked, tmp_path):
+def test_tables_keep_their_spelling_and_can_be_verified(asked, endpoint, tmp_path):
     line = json.dumps(table(0)).replace("50", "51.50")
     (tmp_path / "t.jsonl").write_text(f'{line}\n{{"id": "x", "rows": [[1]]}}\n')
     good, bad = flap.load(asked).predict(tmp_path / "t.jsonl", check=True)
-    assert (good["id"], good["summary"][:22]) == (0, "Sales were 51.50 units")
+    assert "(51.50)" in endpoint.requests[-1][-1]["content"]
+    assert (good["id"], good["summary"][:21]) == (0, "Sales were 51.5 units")
     marks = [(each["text"], each["verdict"]) for each in good["marked"] if each["verdict"]]
-    assert marks == [("51.50", "supported"), ("777", "unverifiable")]
+    assert marks == [("51.5", "supported"), ("777", "unverifiable")]
     assert bad["error"].startswith(f"{tmp_path}/t.jsonl, line 2: header: missing")
     pd.DataFrame([table(1) | {"rows": [["2019", "51"], ["2018", "12"]]}]).to_parquet(tmp_path / "p")
     verified = flap.load(asked, verified=True).predict(pd.read_parquet(tmp_path / "p"))
@@ -81,6 +83,39 @@ def test_a_key_goes_only_to_an_address_that_the_user_gave(asked, endpoint, monke
     flap.load(asked, {"endpoint": {"url": endpoint.url}}).predict([table(21)])
     flap.load(asked, ["endpoint.api_key_variable=NO_SUCH_KEY"]).predict([table(22)])
     assert endpoint.keys == ["Bearer a-secret-of-mine", "Bearer none"]
+
+
+@pytest.fixture(scope="module")
+def asked_for_headlines(tmp_path_factory):
+    home = tmp_path_factory.mktemp("headlines")
+    for start, split in enumerate(("train", "valid", "test")):
+        numbers = range(10 * start, 10 * start + 4)
+        rows = [{"text": article(n)["text"], "headline": f"{nets(n)} Nets Tear"} for n in numbers]
+        (home / f"{split}.jsonl").write_text(json_lines(rows))
+    with chat_server(lambda _: "19 Boats Sold") as server:
+        job = {"task": "headlines", "subtask": "headline", "systems": ["endpoint"]}
+        job["endpoint"] = {"url": server.url, "model": "any", "api_key_variable": "MY_KEY"}
+        (home / "news.yaml").write_text(json.dumps(job))
+        with without_ray():
+            run = flap.run(home / "news.yaml", data=home, storage=home / "runs", quiet=True)
+        yield run.folder, server
+
+
+@pytest.mark.parametrize("variable", ["MY_KEY", "OPENAI_CUSTOM_HEADERS"])
+def test_no_command_sends_a_key_to_a_stored_address(
+    variable, asked_for_headlines, cli, tmp_path, monkeypatch
+):
+    run, endpoint = asked_for_headlines
+    monkeypatch.setenv(variable, "Authorization: a-secret-of-mine")
+    monkeypatch.setattr("flap.serving.predicting.connect_for_data", None)
+    monkeypatch.setattr("flap.serving.server.connect", None)
+    (rows := tmp_path / "a.jsonl").write_text(json_lines([article(50)]))
+    endpoint.keys.clear()
+    for command, *rest in ["headline", rows], ["predict", rows, tmp_path / "out"], ["serve"]:
+        assert f"send your {variable} to '{endpoint.url}'" in cli(command, run, *rest, status=2).err
+    assert endpoint.keys == []
+    assert cli("headline", run, rows, f"endpoint.url={endpoint.url}").out == "19 Boats Sold\n"
+    assert ["a-secret-of-mine" in key for key in endpoint.keys] == [True]
 
 
 def test_an_endpoint_that_is_down_is_no_rows_fault(asked):
