@@ -22,7 +22,7 @@ from flap.headlines.stages.counts import (
 from flap.headlines.stages.estimates import ESTIMATORS
 from flap.headlines.stages.families import FAMILIES
 from flap.headlines.stages.pipeline import headlines
-from flap.headlines.using import load
+from flap.headlines.using import CHECKER, load
 from flap.models.settings import Subtask
 from flap.pipelines.counts import Comparison, Counts
 from flap.pipelines.experiment import Experiment
@@ -97,6 +97,7 @@ HEADLINES = Task(
     kept_examples="articles",
     usage=usage,
     load=load,
+    checker=CHECKER,
     model_keys=("model.name", "bart.name"),
     secrets=lambda job: sorted(
         {each.api_key_variable for each in (job.teacher, job.endpoint) if each.url}

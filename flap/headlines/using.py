@@ -1,8 +1,8 @@
-"""A run on articles, kept warm, for `headline`, `fill`, `load`, `predict` and `serve`."""
+"""A run on articles, kept warm, and their checker, for the commands, `load` and `serve`."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING, Any
 from flap.config.jobs import with_overrides
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
+from flap.headlines.check import HeadlineClaim
+from flap.headlines.check.commands import judge_headlines
+from flap.headlines.check.explaining import describe
+from flap.headlines.check.files import MAX_HEADLINE_CHARACTERS, as_written
 from flap.headlines.job import Inference
 from flap.headlines.prompting import predicting
 from flap.headlines.prompting.asking import ask_for, read_asking
@@ -20,7 +24,7 @@ from flap.headlines.records import read_records
 from flap.headlines.stages.inference import ADAPTER, BART, ENDPOINT, FILE, Kept, read_kept
 from flap.models.prompts import Prompt
 from flap.models.tokenizing import describe_cuts
-from flap.pipelines.predictors import Inputs, Loading, Predictor, note, refuse_options
+from flap.pipelines.predictors import Checker, Inputs, Loading, Predictor, note, refuse_options
 
 if TYPE_CHECKING:
     from flap.headlines.filling import Filling
@@ -150,3 +154,32 @@ def article_inputs(columns: Mapping[Any, str], required: str) -> Inputs:
         pasted=lambda text, title: Article(text, masked_headline=title or None),
         labels=("Article", f"Headline, with {BLANK} for its number" * is_fill),
     )
+
+
+_ARTICLES = article_inputs({}, "text")
+
+
+def _to_check(row: Any) -> Article:
+    article = _ARTICLES.example(row)
+    return as_written([article], [row])[0][0] if isinstance(row, Mapping) else article
+
+
+def _is_to_check(fields: Mapping[str, Any]) -> bool:
+    """A table may have a field called `text` too."""
+    return _ARTICLES.is_row(fields) and not isinstance(fields.get("rows"), list)
+
+
+def _claims(article: Article, headline: str) -> list[HeadlineClaim]:
+    if len(headline) > MAX_HEADLINE_CHARACTERS:
+        raise InputError(
+            f"its headline is over the limit of {MAX_HEADLINE_CHARACTERS:,} characters"
+        )
+    return judge_headlines([article], [headline])[0].placed_claims()
+
+
+CHECKER = Checker(
+    replace(_ARTICLES, example=_to_check, is_row=_is_to_check),
+    _claims,
+    lambda article: article.headline,
+    lambda claim: f"{describe(claim)} {claim.note}".strip(),
+)

@@ -72,6 +72,8 @@ class Checker:
     own_text: Callable[[Any], str | None]
     describe: Callable[[Any], str]
     """A claim's verdict, in words."""
+    in_season: Callable[[Sequence[Path]], Inputs] | None = None
+    """Its `inputs`, given the files of `--season`."""
 
 
 def summary_json(text: str) -> dict[str, str]:

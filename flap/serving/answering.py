@@ -99,7 +99,7 @@ def _result(default_id: int | str, row: Row, found: Any) -> Result:
     if not isinstance(found, Exception):
         return named | dict(found) | named
     # It was the first row of its own batch.
-    cause = re.sub(r"^(row|game|table) 1[:,]? ", "", str(found))
+    cause = re.sub(r"^(row|game|table|article) 1[:,]? ", "", str(found))
     kind = "" if isinstance(found, InputError) else f"{type(found).__name__}: "
     return named | {"error": f"{row.place}: {kind}{cause}"}
 

@@ -1,6 +1,7 @@
 """What a server's replicas do with a batch of requests."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, islice
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from flap.pipelines.registry.records import Task
 from flap.serving.answering import Result, answers, checked, example_of, numbered
 from flap.serving.models import Reference
 from flap.serving.reading import Row
+from flap.store.locations import fetched
 
 MAX_TEXT_CHARACTERS = 100_000
 
@@ -42,9 +44,14 @@ def load_model(wanted: Reference) -> Callable[[Sequence[Predict]], list[list[Res
     return answer
 
 
-def load_checkers(plugins: Sequence[str]) -> Callable[[Sequence[Check]], list[list[Result]]]:
+def load_checkers(
+    plugins: Sequence[str], season: Sequence[str]
+) -> Callable[[Sequence[Check]], list[list[Result]]]:
     own = [each for plugin in plugins for each in load_plugin(plugin) if isinstance(each, Task)]
     checkers = {task.name: task.checker for task in (*shipped_tasks(), *own) if task.checker}
+    for name, checker in checkers.items():
+        if season and checker.in_season:
+            checkers[name] = replace(checker, inputs=checker.in_season(list(map(fetched, season))))
     return lambda requests: [_check(checkers, request) for request in requests]
 
 

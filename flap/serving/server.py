@@ -162,7 +162,8 @@ def _application(
         name: serving.Pool(partial(load_model, each), settings.replicas, *share)
         for name, each in wanted.items()
     }
-    pools[CHECKER] = serving.Pool(partial(load_checkers, next(iter(wanted.values())).plugins))
+    first = next(iter(wanted.values()))
+    pools[CHECKER] = serving.Pool(partial(load_checkers, first.plugins, first.season))
     limits = Limits(settings.max_rows, settings.max_bytes, settings.max_queue)
     return serving.application(partial(make_app, served, limits, digest), pools)
 

@@ -29,8 +29,7 @@ def load(model: Path, loading: Loading) -> Predictor | None:
     inputs = INPUTS
     if loading.season:
         summarizer.refuse_a_season_unless_learnt()
-        season = read_season(season_files(loading.season))
-        inputs = replace(INPUTS, example=lambda row: placed_in(season, _game(row)))
+        inputs = _in_season(loading.season)
 
     def write(games: Sequence[Game]) -> list[str]:
         if notice := not_found(games):
@@ -47,6 +46,11 @@ def load(model: Path, loading: Loading) -> Predictor | None:
         rows_at_once=4 * summarizer.batch,
         secrets=summarizer.shared.secrets if summarizer.shared else (),
     )
+
+
+def _in_season(paths: Sequence[Path]) -> Inputs:
+    season = read_season(season_files(paths))
+    return replace(INPUTS, example=lambda row: placed_in(season, _game(row)))
 
 
 def _game(row: Any) -> Game:
@@ -83,5 +87,9 @@ INPUTS = Inputs(
     labels=("Box score, from a spreadsheet or as CSV, Markdown or JSON", ""),
 )
 CHECKER = Checker(
-    INPUTS, lambda game, text: commands.check([game], [text])[0], lambda g: g.summary, describe
+    INPUTS,
+    lambda game, text: commands.check([game], [text])[0],
+    lambda game: game.summary,
+    describe,
+    _in_season,
 )

@@ -13,9 +13,10 @@ import requests
 import uvicorn
 
 import flap
+from flap.games.rotowire import game_to_json
 from flap.runtime.placement import Machine
 from flap.serving import server
-from flap.serving.backends import Predict, load_checkers, load_model
+from flap.serving.backends import Check, Predict, load_checkers, load_model
 from flap.serving.guard import refusal
 from flap.serving.web import CHECKER, Limits, make_app
 from tests.runtime.commands import wait_for
@@ -31,7 +32,7 @@ HTTP.trust_env = False
 def backends(runs, asked):
     wanted, served = server.opened(server.ServerSettings(runs=[str(runs / "ranker"), str(asked)]))
     pools = {name: load_model(each) for name, each in wanted.items()}
-    return served, pools | {CHECKER: load_checkers(())}
+    return served, pools | {CHECKER: load_checkers((), ())}
 
 
 @contextmanager
@@ -114,6 +115,32 @@ def test_check_tells_each_rows_kind(local, game, runs):
     assert "kind can't be told" in other["error"]
     [own] = post(local, "/check", json={"rows": [table(1)], "texts": ["It was 88."]})["results"]
     assert own["claims"][0]["verdict"] != "supported"
+
+
+def test_check_judges_a_headline_by_its_article(local):
+    story = {"news": "It sold 19 boats. 35 nets tore.", "title": "35 Nets Tear"}
+    rows = [story, story | {"title": "53 Nets Tear"}, table(1) | {"text": "A note"}, article(1)]
+    *judged, bare = post(local, "/check", json={"rows": rows})["results"]
+    is_supported = [[c["verdict"] == "supported" for c in each["claims"]] for each in judged]
+    assert is_supported == [[True], [False], [True]] and judged[2]["claims"][0]["cells"]
+    assert "no text of its own" in bare["error"]
+    [long] = post(local, "/check", json={"rows": [story], "texts": ["1 " * 501]})["results"]
+    assert long["error"] == "row 1: its headline is over the limit of 1,000 characters"
+
+
+def test_check_knows_the_servers_season(league, tmp_path):
+    first, *later = league["train"]
+    flap.write_games(season := tmp_path / "season.json", league["train"])
+    name = first.home.name
+    fixture = next(game for game in later if name in (game.home.name, game.visitor.name))
+    [rival] = {fixture.home.name, fixture.visitor.name} - {name}
+    asked = Check([game_to_json(first)], [f"The {name} will play the {rival} next."], None, False)
+
+    def supported(*files):
+        [[result]] = load_checkers((), files)([asked])
+        return [c["attribute"] for c in result["claims"] if c["verdict"] == "supported"]
+
+    assert (supported(), supported(str(season))) == ([], ["SEASON-NEXT_OPPONENT"])
 
 
 @pytest.mark.parametrize(
@@ -226,7 +253,7 @@ def test_replicas_share_what_there_is(nodes, settings, share):
     assert server.share_of(server.ServerSettings(runs=["a"], **settings), nodes) == share
 
 
-def test_an_editor_pastes_a_table_and_an_article_and_sees_the_claims_marked(guarded):
+def test_an_editor_pastes_a_table_and_an_article_and_sees_the_claims_marked(guarded, tmp_path):
     from selenium.webdriver.support.select import Select
 
     from tests.report import chromium
@@ -246,6 +273,7 @@ def test_an_editor_pastes_a_table_and_an_article_and_sees_the_claims_marked(guar
         return [(mark.text, mark.get_attribute("class")) for mark in marks]
 
     with driver:
+        chromium.emulate(driver, height=700)
         driver.get(guarded.url)
         wait_for(one("token").is_displayed, seconds=60)
         one("token").send_keys(f"{TOKEN}\t")
@@ -253,8 +281,11 @@ def test_an_editor_pastes_a_table_and_an_article_and_sees_the_claims_marked(guar
         Select(one("model")).select_by_visible_text("sales")
         marks = press("write", title="Sales", pasted="Year\tN\n2019\t64\n2018\t12\n")
         assert marks == [("64", "supported"), ("777", "unverifiable")]
-        assert one("text").text == "Sales were 64 units. <b>They</b> \U0001f4c8 cost 777 euros."
+        assert one("text").text == "Sales were 64 units. They <b>all</b> \U0001f4c8 cost 777 euros."
         assert one("findings").text.startswith("777: No source in the table")
+        below = "return arguments[0].getBoundingClientRect().bottom - innerHeight"
+        assert driver.execute_script(below, one("findings")) <= 0
+        driver.save_screenshot(tmp_path / "table.png")
         assert press("check", own="In 2018, sales were 13.")[-1] == ("13", "contradicted")
         press("write", pasted="one line")
         assert "needs a header" in one("problem").text and not one("result").is_displayed()
@@ -264,4 +295,6 @@ def test_an_editor_pastes_a_table_and_an_article_and_sees_the_claims_marked(guar
         assert press("write", title="____ Nets Tear", pasted=story) == [("35", "supported")]
         assert one("text").text == "35 Nets Tear"
         assert press("check", own="53 Nets Tear")[0][1] != "supported"
-        assert [each for each in driver.get_log("browser") if "401" not in each["message"]] == []
+        driver.save_screenshot(tmp_path / "article.png")
+        logged = [each["message"] for each in driver.get_log("browser") if each["level"] != "DEBUG"]
+        assert [message for message in logged if "401" not in message] == []

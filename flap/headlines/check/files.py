@@ -45,13 +45,13 @@ def are_articles(given: Any) -> bool:
 
 def read_for_checking(path: Path) -> tuple[list[Article], Ids]:
     articles = read_articles(path, require=["text"])
-    return _as_written(articles, [row.cells for row in read_records(path, _is_text_column)])
+    return as_written(articles, [row.cells for row in read_records(path, _is_text_column)])
 
 
 def given_articles(given: Any) -> tuple[list[Article], Ids]:
     """`Article`s, or rows as dicts or a DataFrame."""
     if isinstance(given, DataFrame) or not any(isinstance(each, Article) for each in given):
-        return _as_written(articles_from_rows(given, {}, ["text"]), row_dicts(given))
+        return as_written(articles_from_rows(given, {}, ["text"]), row_dicts(given))
     for number, each in enumerate(given, 1):
         if not isinstance(each, Article) or not isinstance(each.text, str):
             raise InputError(f"article {number}: expected a flap.Article with a text")
@@ -104,7 +104,7 @@ def _have_prose(rows: Sequence[Cells]) -> bool:
     )
 
 
-def _as_written(articles: Sequence[Article], rows: Sequence[Cells]) -> tuple[list[Article], Ids]:
+def as_written(articles: Sequence[Article], rows: Sequence[Cells]) -> tuple[list[Article], Ids]:
     """The reader drops a headline that contradicts its row's answer, which is one to check."""
     kept = []
     for article, cells in zip(articles, rows, strict=True):

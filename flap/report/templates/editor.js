@@ -28,6 +28,7 @@ async function busy(doing, work) {
     $("problem").textContent = error.message;
   }
   for (const button of buttons) button.disabled = false;
+  if (doing) $($("result").hidden ? "problem" : "result").scrollIntoView({ block: "nearest" });
 }
 
 function element(tag, text, properties = {}) {
