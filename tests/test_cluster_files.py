@@ -5,6 +5,7 @@
 import copy
 import json
 import os
+import pkgutil
 import re
 import shlex
 import shutil
@@ -27,7 +28,7 @@ ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 KUBERNETES = "1.33.0"
 SCRIPTS = ["local.sh", "slurm.sh"]
-MANIFESTS = ["raycluster.yaml", "rayjob.yaml"]
+MANIFESTS = ["raycluster.yaml", "rayjob.yaml", "rayservice.yaml"]
 
 
 def text(name):
@@ -84,9 +85,14 @@ class RayJob(Strict):
     rayClusterSpec: Cluster
 
 
+class RayService(Strict):
+    serveConfigV2: str
+    rayClusterConfig: Cluster
+
+
 class Manifest(Strict):
     apiVersion: Literal["ray.io/v1"]
-    kind: Literal["RayCluster", "RayJob"]
+    kind: Literal["RayCluster", "RayJob", "RayService"]
     metadata: dict[Literal["name"], str]
     spec: dict[str, Any]
 
@@ -95,6 +101,8 @@ def cluster_of(source):
     manifest = Manifest(**yaml.safe_load(source))
     if manifest.kind == "RayJob":
         return RayJob(**manifest.spec).rayClusterSpec
+    if manifest.kind == "RayService":
+        return RayService(**manifest.spec).rayClusterConfig
     return Cluster(**manifest.spec)
 
 
@@ -195,6 +203,49 @@ def test_ray_finds_the_gpus_that_the_ray_job_asks_for():
     assert fit_together(placed, machines)
 
 
+def check_service(source):
+    from ray.serve.schema import ServeDeploySchema
+
+    from flap.serving import server
+    from flap.serving.guard import TOKEN
+
+    config = yaml.safe_load(yaml.safe_load(source)["spec"]["serveConfigV2"])
+    deployed = ServeDeploySchema.model_validate(config)
+    # Ray ignores a key that it doesn't know.
+    assert deployed.model_dump(mode="json", exclude_unset=True) == config
+    assert not deployed.model_extra
+    [app] = deployed.applications
+    assert pkgutil.resolve_name(app.import_path) is server.application
+    settings = server.ServerSettings.model_validate(app.args)
+    assert all(run.startswith("/shared/") for run in settings.runs)
+
+    head, workers = groups = cluster_of(source).groups
+    containers = [group.template["spec"]["containers"][0] for group in groups]
+    assert {"name": "serve", "containerPort": deployed.http_options.port} in containers[0]["ports"]
+    secret = {"secretKeyRef": {"name": "flap-serve-token", "key": "token"}}
+    assert all({"name": TOKEN, "valueFrom": secret} in each["env"] for each in containers)
+    _, cores, gpus = server.share_of(settings, None)
+    limits = containers[1]["resources"]["limits"]
+    on_a_node = min(int(limits["cpu"]) // cores, int(limits["nvidia.com/gpu"]) // gpus)
+    assert on_a_node * workers.minReplicas >= settings.replicas * len(settings.runs)
+    assert head.rayStartParams["num-cpus"] == "0"
+
+
+@pytest.mark.slow
+def test_the_service_fits_rays_schema_flaps_settings_and_its_nodes():
+    check_service(text("rayservice.yaml"))
+    for old, new, error in [
+        ("http_options:", "http_option:", AssertionError),
+        ("server:application", "server:serve", AssertionError),
+        ("threads: 4", "thread: 4", ValidationError),
+        ("threads: 4", "threads: 8", AssertionError),
+        ("port: 8000}", "port: 8001}", AssertionError),
+        ("name: FLAP_SERVE_TOKEN", "name: FLAP_TOKEN", AssertionError),
+    ]:
+        with pytest.raises(error):
+            check_service(changed("rayservice.yaml", old, new))
+
+
 def check_launcher(source):
     from ray.autoscaler._private.util import prepare_config, validate_config
 
@@ -250,7 +301,7 @@ def test_ray_start_has_every_parameter_of_the_manifests():
     from ray.scripts.scripts import start
 
     known = {flag for option in start.params for flag in option.opts}
-    groups = cluster_of(text("raycluster.yaml")).groups
+    groups = [group for name in MANIFESTS for group in cluster_of(text(name)).groups]
     assert {f"--{name}" for group in groups for name in group.rayStartParams} <= known
 
 

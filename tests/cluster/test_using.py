@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import yaml
 
 from tests.cluster.nodes import DASHBOARD, HEAD
 from tests.runtime.commands import CHECKOUT, FLAP, alive, descendants, start, titled, wait_for
@@ -75,7 +76,7 @@ def test_a_killed_replica_comes_back_and_32_clients_see_no_error(ranker, tmp_pat
                 all_are_answered()
                 [first] = replicas()
                 first.kill()
-                wait_for(lambda: HTTP.get(f"{url}/health").status_code == 503, seconds=60)
+                wait_for(lambda: set(replicas()) - {first}, unless=none_has_failed)
                 all_are_answered()
             finally:
                 ended.set()
@@ -111,6 +112,17 @@ token = {"Authorization": "Bearer " + os.environ["FLAP_SERVE_TOKEN"]}
 print(requests.post(url, json=body).status_code)
 print(requests.post(url, json=body, headers=token).json()["results"][0]["answer"])
 """
+_AWAIT = """
+import os, sys, time, requests
+token = {"Authorization": "Bearer " + os.environ["RAY_AUTH_TOKEN"]}
+while True:
+    found = requests.get(sys.argv[1] + "/api/serve/applications/", headers=token).json()
+    app, proxies = found["applications"]["flap"], [p["status"] for p in found["proxies"].values()]
+    assert app["status"] != "DEPLOY_FAILED", app
+    if app["status"] == "RUNNING" and proxies == ["HEALTHY"] * 3:
+        break
+    time.sleep(1)
+"""
 
 
 def test_a_submitted_prediction_reads_and_writes_a_bucket(cluster, ranker, tmp_path):
@@ -144,4 +156,25 @@ def test_a_cluster_serves_on_its_head_to_those_with_the_token(cluster, ranker):
     finally:
         cluster.user("ray", "job", "stop", "serving", "--address", DASHBOARD).end()
     server.end(None)
+    wait_for(lambda: not cluster.processes("ServeReplica"), seconds=60)
+
+
+def test_the_ray_service_answers_on_every_node_with_a_replica(cluster, ranker, tmp_path):
+    """What KubeRay would send to the dashboard. The variables stand for the image and the pods'."""
+    manifest = yaml.safe_load((CHECKOUT / "cluster/rayservice.yaml").read_text())
+    config = yaml.safe_load(manifest["spec"]["serveConfigV2"])
+    [app], token = config["applications"], {"FLAP_SERVE_TOKEN": "a-token-for-these-tests"}
+    app["args"] |= {"runs": [str(ranker)], "gpus": 0, "threads": 1}
+    app["runtime_env"] = {"env_vars": {"PYTHONPATH": str(CHECKOUT), **token}}
+    (tmp_path / "serve.yaml").write_text(json.dumps(config))
+    cluster.user("serve", "deploy", tmp_path / "serve.yaml", "--address", DASHBOARD).end()
+    try:
+        cluster.user("python", "-c", _AWAIT, DASHBOARD).end()
+        nodes = cluster.processes("ServeReplica:flap:0-ranker")
+        assert len(nodes) == 2
+        for node in nodes:
+            asked = f"http://10.213.0.{node}:8000/ranker/predict", json.dumps(article(1))
+            assert cluster.user("python", "-c", _ASK, *asked, **token).end() == f"401\n{nets(1)}\n"
+    finally:
+        cluster.user("serve", "shutdown", "--yes", "--address", DASHBOARD).end()
     wait_for(lambda: not cluster.processes("ServeReplica"), seconds=60)
