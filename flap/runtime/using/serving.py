@@ -103,7 +103,7 @@ def application(make_app: MakeApp, pools: Mapping[str, Pool]) -> Any:
             ray_actor_options={
                 "num_cpus": pool.cpus,
                 "num_gpus": pool.gpus,
-                "runtime_env": {"env_vars": {} if pool.gpus else CPU_WORKER_ENVIRONMENT},
+                "runtime_env": _inherited_with({} if pool.gpus else CPU_WORKER_ENVIRONMENT),
             },
             **_WATCHED,
         ).bind(pool)
@@ -118,6 +118,12 @@ def application(make_app: MakeApp, pools: Mapping[str, Pool]) -> Any:
         **_WATCHED,
     )
     return front.bind(make_app, list(pools), bound)
+
+
+def _inherited_with(variables: Mapping[str, str]) -> dict[str, Any]:
+    """Serve gives a RayService's `runtime_env` only to deployments that have none of their own."""
+    inherited = dict(ray.get_runtime_context().runtime_env) if ray.is_initialized() else {}
+    return inherited | {"env_vars": {**variables, **inherited.get("env_vars", {})}}
 
 
 @contextmanager
