@@ -31,9 +31,8 @@ def report(root):
         out.mkdir()
         (out / "predictions.txt").write_text(f"{for_copies}\n" * 9 + f"{for_sums}\n" * 3)
         files = root / "articles.json", out / "predictions.txt"
-        np_paper.count.function(
-            SimpleNamespace(out=out), subtask, *files, HeadlineScoreSettings(), []
-        )
+        stage = SimpleNamespace(out=out, placement=SimpleNamespace(workers=0))
+        np_paper.count.function(stage, subtask, *files, HeadlineScoreSettings(), [])
         return out
 
     def trained(name, losses):

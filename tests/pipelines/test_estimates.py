@@ -264,7 +264,9 @@ print(json.dumps([sized, sorted({"torch", "ray", "transformers"} & set(sys.modul
     assert imported == []
     assert set(sized) == set(shipped_jobs())
     assert {job for job in sized if not sized[job]} == {"numhg-ranker", "rotowire-selector"}
-    assert all(memory for stages in sized.values() for memory in stages.values())
+    # Tables have no usual size to go by, so those jobs need their data.
+    unsized = {job for job, stages in sized.items() if not all(stages.values())}
+    assert unsized == {"statista", "statista-cpu", "tables-cpu"}
     assert list(sized["numhg-headline"]) == ["bart", "sft", "dpo"]
     assert {"finetune", "pipe.finetune"} < set(sized["flap-paper"])
 
