@@ -33,9 +33,10 @@ def headline(
             print_json(prediction_json(row))
             continue
         print(row.headline, flush=True)
-        if row.flagged:
-            numbers = " and ".join(row.underivable)
+        if numbers := " and ".join(row.underivable):
             print(f"row {number}: {numbers} can't be derived from the article", file=sys.stderr)
+        elif numbers := " and ".join(row.vetoed):
+            print(f"row {number}: the filler finds {numbers} unlikely there", file=sys.stderr)
 
 
 def fill(

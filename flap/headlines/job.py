@@ -100,6 +100,7 @@ class HeadlineJob(Job):
                 "generation.fallback:": self.generation.fallback,
             },
             "headline": {
+                "generation.proofread:": self.generation.proofread,
                 "scores.bertscore:": self.scores.bertscore,
                 "scores.moverscore:": self.scores.moverscore,
             },

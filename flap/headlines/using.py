@@ -15,6 +15,7 @@ from flap.headlines.prompting import predicting
 from flap.headlines.prompting.asking import ask_for, read_asking
 from flap.headlines.prompting.completions import Filled, Written
 from flap.headlines.prompting.prompts import build_prompts
+from flap.headlines.prompting.proofreading import proofread
 from flap.headlines.reading import articles_from_rows, is_text_column
 from flap.headlines.records import read_records
 from flap.headlines.stages.inference import ADAPTER, BART, ENDPOINT, FILE, Kept, read_kept
@@ -43,7 +44,9 @@ class HeadlineModel:
         self.required = "masked_headline" if kept.subtask == "fill" else "text"
         self._writes = kept.system != "ranker"
         wants_ranks = kept.marked_candidates or self._job.generation.fallback
-        self._ranks = not self._writes or (kept.subtask == "fill" and bool(wants_ranks))
+        if kept.subtask == "headline":
+            wants_ranks = self._job.generation.proofread
+        self._ranks = not self._writes or bool(wants_ranks)
         self._secrets: Sequence[str] = ()
         if kept.system == ENDPOINT:
             self._complete = self._asking(overrides)
@@ -62,6 +65,9 @@ class HeadlineModel:
 
     def _headline(self, rows: Sequence[Article]) -> list[Written]:
         prompts = build_prompts("headline", rows, template=self._kept.prompt)
+        if self._ranks:
+            filling = self._filling
+            return proofread(rows, self._complete(prompts), filling, self._job.generation)
         return predicting.choose_headlines(rows, self._complete(prompts))
 
     def _fill(self, rows: Sequence[Article]) -> list[Filled]:
@@ -78,9 +84,10 @@ class HeadlineModel:
         from flap.headlines.filling import can_fill, load_filling
 
         if not can_fill(self._folder):
-            raise InputError(
-                f"{self._folder} has no ranker to fall back on. Set generation.fallback=false."
-            )
+            use = "ranker to fall back on. Set generation.fallback"
+            if self._kept.subtask == "headline":
+                use = "filler to proofread with. Set generation.proofread"
+            raise InputError(f"{self._folder} has no {use}=false.")
         return load_filling(self._folder)
 
     @cached_property

@@ -23,7 +23,12 @@ from flap.runtime.stage import Stage
 from flap.store.files import write_json
 
 _SUBTASKS: tuple[Subtask, ...] = ("headline", "fill")
-_ADDITIONS = {"calculator": "calculator", "candidates": "preference", "fallback": "fallback"}
+_ADDITIONS = {
+    "calculator": "calculator",
+    "candidates": "preference",
+    "fallback": "fallback",
+    "proofread": "filler",
+}
 
 
 def subtask_job(job: NpPaperJob, subtask: Subtask) -> NpPaperJob:
@@ -32,7 +37,8 @@ def subtask_job(job: NpPaperJob, subtask: Subtask) -> NpPaperJob:
     changes: dict[str, Any] = {"subtask": subtask}
     changes["systems"] = [system for system in job.systems if system != absent]
     if subtask == "fill":
-        return varied(job, {**changes, "scores": HeadlineScoreSettings()})
+        changes |= {"scores": HeadlineScoreSettings(), "generation.proofread": False}
+        return varied(job, changes)
     changes |= {"teacher": TeacherSettings(), "model.marked_candidates": 0}
     return varied(job, {**changes, "generation.calculator": False, "generation.fallback": False})
 

@@ -40,10 +40,14 @@ class Written:
     first: str
     underivable: tuple[str, ...]
     completion: Completion
+    corrections: tuple[tuple[str, str], ...] = ()
+    """Each number that the filler replaced, and its own."""
+    vetoed: tuple[str, ...] = ()
+    """Numbers that the filler finds unlikely, where no beam had better."""
 
     @property
     def flagged(self) -> bool:
-        return bool(self.underivable)
+        return bool(self.underivable or self.vetoed)
 
 
 def read_answer(

@@ -90,7 +90,7 @@ def choose_answers(
 
 def choose_headlines(articles: Sequence[Article], completions: Completions) -> list[Written]:
     return [
-        choose_sound_headline(beams, partial(_underivable, row, article))
+        choose_sound_headline(beams, partial(underivable_numbers, row, article))
         for row, (article, beams) in enumerate(zip(articles, completions, strict=True), 1)
     ]
 
@@ -109,12 +109,13 @@ def ranker_answers(candidates: Sequence[Sequence[Derived]]) -> list[Filled]:
 def prediction_json(row: Filled | Written) -> dict[str, Any]:
     """One line of `flap fill --json` or `flap headline --json`."""
     if isinstance(row, Written):
-        return {"headline": row.headline, "flagged": row.flagged, "underivable": row.underivable}
+        written = ("headline", "flagged", "underivable", "corrections", "vetoed")
+        return {name: getattr(row, name) for name in written}
     fields = ("answer", "calculation", "source", "stated", "flagged", "calculation_error")
     return {name: getattr(row, name) for name in fields} | {"completion": row.completion.text}
 
 
-def _underivable(row: int, article: Article, headline: str) -> tuple[str, ...]:
+def underivable_numbers(row: int, article: Article, headline: str) -> tuple[str, ...]:
     """The numbers that `flap check` doesn't support, without their signs and scales."""
     with naming_row(row):
         claims = judge(article.text, headline)

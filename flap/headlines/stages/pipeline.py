@@ -7,9 +7,9 @@ from typing import Any
 from flap.headlines.job import HeadlineJob
 from flap.headlines.pages.report import headlines_report
 from flap.headlines.splits import SPLIT_NAMES, data_files
-from flap.headlines.stages import data, inference, models, ranker, scoring
+from flap.headlines.stages import data, inference, models, proofreading, ranker, scoring
 from flap.headlines.stages.counts import placed
-from flap.headlines.stages.families import marked_candidates, rank, train_ranker
+from flap.headlines.stages.families import marked_candidates, rank, train_filler, train_ranker
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Part
 from flap.pipelines.readers import add_reading
@@ -85,6 +85,8 @@ def _add_scoring(
         given |= {"completions": predicted, "generation": job.generation}
         if job.generation.fallback:
             given["candidates"] = rank(job, experiment, train_ranker(job, experiment), split)
+        if job.generation.proofread:
+            given["proofread"] = _add_proofreading(job, experiment, system, split, predicted)
     else:
         given["candidates" if predicted.path == ranker.CANDIDATES else "texts"] = predicted
     return experiment.graph.add(
@@ -97,3 +99,17 @@ def _add_scoring(
         encoders=job.scores.encoders,
         **given,
     )
+
+
+def _add_proofreading(
+    job: HeadlineJob, experiment: Experiment, system: str, split: str, completions: Part
+) -> Part:
+    read = experiment.graph.add(
+        f"proofread-{system}-{split}",
+        proofreading.proofread,
+        filler=train_filler(job, experiment),
+        articles=experiment.examples[split],
+        completions=completions,
+        settings=job.generation,
+    )
+    return read / proofreading.PROOFREAD

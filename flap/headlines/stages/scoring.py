@@ -24,6 +24,7 @@ from flap.headlines.score_files import write_predictions, write_references
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.headlines.stages.counts import as_matrix, count_lines, defined_scores, encode_on_workers
 from flap.headlines.stages.models import read_completions
+from flap.headlines.stages.proofreading import read_proofread
 from flap.headlines.stages.ranker import read_candidates
 from flap.models.prompts import Completion
 from flap.models.settings import GenerationSettings, Subtask
@@ -50,6 +51,7 @@ def score(
     settings: HeadlineScoreSettings,
     encoders: list[Path],
     texts: Path | None = None,
+    proofread: Path | None = None,
 ) -> None:
     """`table.json` has a row for the system alone, then one for each addition, which add up.
 
@@ -68,6 +70,8 @@ def score(
         variants = {"": ranker_answers(ranked)}
     else:
         variants = _variants(subtask, rows, read_completions(completions), generation, ranked)
+    if proofread:
+        variants["filler"] = read_proofread(proofread)
     table = [
         {"addition": addition, **_scored(stage, subtask, rows, predictions, settings)}
         for addition, predictions in variants.items()

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import flap
+from tests.headlines.stages.conftest import in_this_process
 
 pytestmark = pytest.mark.slow
 
@@ -77,3 +78,22 @@ def test_the_exported_model_writes_what_the_run_does(cli, written, tmp_path):
     write = pipeline("text-generation", str(tmp_path), return_full_text=False, do_sample=False)
     [theirs] = write(headline_prompt(article).text, max_new_tokens=24)
     assert theirs["generated_text"].strip() == own.completion.text
+
+
+def test_the_filler_puts_right_the_numbers_of_a_weak_writer(run, tiny_mistral):
+    settings = [
+        "systems=[sft]",
+        f"model={{name: {tiny_mistral.name}, max_length: 256}}",
+        "data.limit={train: 12, mine: 3, test: 15}",
+        "ranker={rounds: 30, learning_rate: 0.3}",
+        "generation={candidates: 3, max_new_tokens: 24, proofread: true}",
+    ]
+    with in_this_process():
+        done = run("numhg-headline", "proofread", *settings)
+    scores = done.metrics["test"]
+    assert scores["accuracy"] > scores["sft_accuracy"] + 10
+    articles = done.folder / "predictions/test.articles.json"
+    again = flap.headline(done.folder, articles, quiet=True)
+    stored = (done.folder / "predictions/test.txt").read_text().splitlines()
+    assert [each.headline for each in again] == stored
+    assert any(each.corrections for each in again)

@@ -1,0 +1,113 @@
+"""The filler reads a written headline with each number masked, and corrects or vetoes it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from flap.headlines.article import BLANK, Article
+from flap.headlines.numerals import NUMERAL, parse_numeral
+from flap.headlines.prompting.completions import Written, read_headline
+from flap.headlines.prompting.predicting import Completions, underivable_numbers
+from flap.headlines.ranker.answers import ordinal_ending
+from flap.models.settings import GenerationSettings
+
+if TYPE_CHECKING:
+    from flap.headlines.filling import Filling
+    from flap.headlines.ranker.model import Candidate
+
+_ANSWERS = 12
+_NUMBER = re.compile(rf"({NUMERAL}(?:/[0-9]+)?)((?i:st|nd|rd|th)\b)?")
+
+
+@dataclass(frozen=True)
+class _Read:
+    headline: str
+    corrections: tuple[tuple[str, str], ...] = ()
+    vetoed: tuple[str, ...] = ()
+
+
+def proofread(
+    articles: Sequence[Article],
+    completions: Completions,
+    filling: "Filling",
+    settings: GenerationSettings,
+) -> list[Written]:
+    """For each article, the first beam with a number and no veto, or else the first with a number.
+
+    A later beam is only read where the earlier ones were vetoed, as the filler is the slow part.
+    """
+    drafts = [[read_headline(each) for each in beams] for beams in completions]
+    chosen = {row: (0, _Read(own[0])) for row, own in enumerate(drafts)}
+    waiting = {row: beams for row, own in enumerate(drafts) if (beams := _with_a_number(own))}
+    is_first = True
+    while waiting:
+        turn = {row: beams.pop(0) for row, beams in waiting.items()}
+        texts = [(articles[row].text, drafts[row][beam]) for row, beam in turn.items()]
+        for (row, beam), read in zip(turn.items(), _read(texts, filling, settings), strict=True):
+            if is_first or not read.vetoed:
+                chosen[row] = beam, read
+            if not read.vetoed or not waiting[row]:
+                del waiting[row]
+        is_first = False
+    return [
+        Written(
+            read.headline,
+            drafts[row][0],
+            underivable_numbers(row + 1, articles[row], read.headline),
+            completions[row][beam],
+            read.corrections,
+            read.vetoed,
+        )
+        for row, (beam, read) in chosen.items()
+    ]
+
+
+def _with_a_number(headlines: Sequence[str]) -> list[int]:
+    return [i for i, text in enumerate(headlines) if _NUMBER.search(text) and "___" not in text]
+
+
+def _read(
+    texts: Sequence[tuple[str, str]], filling: "Filling", settings: GenerationSettings
+) -> list[_Read]:
+    """Takes articles with their headlines."""
+    blanks = [
+        Article(text, masked_headline=headline[: found.start()] + BLANK + headline[found.end(1) :])
+        for text, headline in texts
+        for found in _NUMBER.finditer(headline)
+    ]
+    answers = iter(filling(blanks, _ANSWERS))
+    return [
+        _judged(headline, [next(answers) for _ in _NUMBER.finditer(headline)], settings)
+        for _, headline in texts
+    ]
+
+
+def _judged(
+    headline: str, answers: Sequence[Sequence["Candidate"]], settings: GenerationSettings
+) -> _Read:
+    corrections, vetoed, remaining = [], [], iter(answers)
+
+    def kept(found: re.Match[str]) -> str:
+        (number, ending), own = found.groups(), next(remaining)
+        value = parse_numeral(number)
+        if own and own[0].score >= settings.correct_above and _replaces(own[0].answer, found):
+            corrections.append((number, own[0].answer))
+            return own[0].answer + (ordinal_ending(own[0].answer) if ending else "")
+        chance = sum(each.score for each in own if parse_numeral(each.answer) == value)
+        if chance < settings.veto_below:
+            vetoed.append(number)
+        return found[0]
+
+    return _Read(_NUMBER.sub(kept, headline), tuple(corrections), tuple(vetoed))
+
+
+def _replaces(answer: str, written: re.Match[str]) -> bool:
+    """Whether it differs, and needs no other words: "1 Years" and "2.5th" would."""
+    number, ending = written.groups()
+    values = {parse_numeral(number), parse_numeral(answer)}
+    if ending:
+        return len(values) == 2 and bool(ordinal_ending(answer))
+    before, after = written.string[: written.start()], written.string[written.end() :]
+    counts_a_noun = after.startswith(" ") and not before.endswith("$")
+    return len(values) == 2 and not (counts_a_noun and 1 in values)

@@ -1,0 +1,42 @@
+"""The stage in which the filler corrects or vetoes the numbers of a system's headlines."""
+
+from functools import partial
+from pathlib import Path
+
+from flap.headlines.prompting.completions import Written
+from flap.headlines.prompting.proofreading import proofread as proofread_headlines
+from flap.headlines.reading import read_articles
+from flap.headlines.stages.models import read_completions
+from flap.models.prompts import Completion
+from flap.models.settings import GenerationSettings
+from flap.pipelines.graph import recipe
+from flap.runtime.stage import Stage
+from flap.store.files import read_json, write_json
+
+PROOFREAD = "proofread.json"
+
+
+@recipe(name="proofread", version=1)
+def proofread(
+    stage: Stage, filler: Path, articles: Path, completions: Path, settings: GenerationSettings
+) -> None:
+    from flap.headlines.ranker.model import rank
+    from flap.headlines.ranker.storage import load_ranker
+
+    filling = partial(rank, load_ranker(filler))
+    beams = read_completions(completions)
+    read = proofread_headlines(read_articles(articles), beams, filling, settings)
+    rows = [[w.headline, w.first, w.underivable, w.corrections, w.vetoed] for w in read]
+    write_json(stage.out / PROOFREAD, rows)
+    corrected, vetoed = sum(bool(w.corrections) for w in read), sum(bool(w.vetoed) for w in read)
+    stage.note(
+        f"Headlines that the filler corrected: {corrected:,} of {len(read):,}."
+        f" Flagged, as it vetoed every beam: {vetoed:,}."
+    )
+
+
+def read_proofread(path: Path) -> list[Written]:
+    return [
+        Written(text, first, tuple(lacking), Completion(text), (*map(tuple, fixes),), (*vetoed,))
+        for text, first, lacking, fixes, vetoed in read_json(path)
+    ]
