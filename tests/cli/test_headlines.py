@@ -33,7 +33,7 @@ def test_a_models_division_by_zero_is_reported_and_costs_no_row(cli, monkeypatch
     texts = [f"CALCULATION: Divide(8, {by})\nANSWER: 8" for by in (0, 2)]
     articles = [flap.Article("8 boats, 4 nets.")] * 2
     filled = choose_answers(articles, [[Completion(text)] for text in texts], calculator=True)
-    monkeypatch.setattr(flap, "fill", lambda *_: filled, raising=False)
+    monkeypatch.setattr("flap.headlines.commands.results_as_they_come", lambda *_: filled)
     printed = cli("fill", "run", "articles.csv")
     assert printed.out == "8\n4\n"
     [message] = printed.err.splitlines()

@@ -80,3 +80,14 @@ if __name__ == "__main__":
         for each in "fp32", "bf16":
             train(task_name, each, json.loads(sys.argv[1]), root / task_name / each)
     dist.destroy_process_group()
+
+
+@pytest.mark.parametrize(("has_bf16", "expected"), [(True, "bf16"), (False, "fp32")])
+def test_fastest_is_bf16_only_on_a_cpu_that_has_it(has_bf16, expected, monkeypatch):
+    import torch
+
+    from flap.runtime.engine import choose_precision
+
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bf16})
+    assert choose_precision("fastest", "cpu") == expected
+    assert choose_precision("auto", "cpu") == "fp32"

@@ -28,6 +28,12 @@ if os.environ.get("SMALL_TUTORIAL"):
         "train={learning_rate: 0.01, warmup_steps: 2, validation: {max_length: 80}}",
         "decode.max_length=80",
     ]
+    SHRINK["tables-cpu"] = [
+        "selector.rounds=5",
+        "model={pretrained: null, width: 32, heads: 2, encoder_layers: 1, decoder_layers: 1}",
+        "train={learning_rate: 0.01, max_steps: 4, freeze_embeddings: false}",
+        "decode={beams: 2, max_length: 12}",
+    ]
 
 match sys.argv[1:]:
     case ["data", "fetch", name, folder]:

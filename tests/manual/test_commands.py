@@ -59,6 +59,24 @@ def test_the_tutorial(small, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_tutorial_on_tables(tmp_path, cli):
+    output = follow("docs/tutorial-tables.md", tmp_path, SMALL_TUTORIAL="yes")
+    [findings] = blocks("docs/tutorial-tables.md", "text")
+    assert findings in output
+    assert "was $207.1 million" in (tmp_path / "fixed.txt").read_text()
+    run, latest = tmp_path / "runs/tables-cpu", tmp_path / "latest.csv"
+    assert "number_precision" in json.loads((run / "metrics.json").read_text())["test"]
+
+    cli("export", run, tmp_path / "exported")
+    assert cli("summarize", tmp_path / "exported", latest).out == cli("summarize", run, latest).out
+    [tables] = run.glob("predictions/test.tables.*")
+    references = [table.summary for table in flap.read_tables(tables)]
+    (tmp_path / "people.txt").write_text("\n".join(references) + "\n")
+    compared = cli("report", run, tmp_path / "people.txt", "--out", tmp_path / "compared").out
+    assert re.search(r"people.* 100\.0", compared)
+
+
+@pytest.mark.slow
 @pytest.mark.long
 def test_the_readme(tmp_path, league, news, tiny_mistral):  # noqa: F811
     games, articles = tmp_path / "public/rotowire", tmp_path / "public/numeval"
