@@ -103,7 +103,7 @@ def _summary(probes: Sequence[_Probe], metrics: Sequence[str]) -> Survey:
 
 def _version(recipe: Recipe, metrics: Sequence[str]) -> str:
     """A new checker outdates only the trials that it judged."""
-    judged = any(name.startswith(("contradict", "verified_")) for name in metrics)
+    judged = any(name.startswith(("contradict", "verified_", "flagged")) for name in metrics)
     version = recipe.version if judged else recipe.extends or recipe.version
     return f"{recipe.name} {version}"
 

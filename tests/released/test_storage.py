@@ -34,9 +34,11 @@ def json_lines(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-def assert_rows_hold(printed, name):
+def assert_rows_hold(printed, name, corrected=()):
     """A later release may add fields to a row."""
     released = json_lines(stored(name))
+    for row, fields in dict(corrected).items():
+        released[row] |= fields
     rows = zip(json_lines(printed), released, strict=True)
     assert [{field: new[field] for field in old} for new, old in rows] == released
 
@@ -119,12 +121,14 @@ def test_the_adapter_writes_what_it_did(cli):
     info = shutil.copytree("runs/sft/model", Path("edited")) / "adapter/flap_adapter.json"
     info.write_text(info.read_text().replace("/data/flap", str(Path.cwd())))
     printed = cli("headline", "edited", "runs/sft/predictions/test.articles.json", "--json").out
-    assert_rows_hold(printed, "sft/predictions/test.sft.jsonl")
+    # "Sells 35 Boats" passed, for oars that cost $35,000.
+    corrected = {6: {"flagged": True, "underivable": ["35"]}}
+    assert_rows_hold(printed, "sft/predictions/test.sft.jsonl", corrected)
 
 
-@pytest.mark.parametrize("run", ["ranker", "sft"])
-def test_every_stage_of_a_headlines_run_is_still_cached(run):
-    assert cached_stages(f"{run}.yaml") == set(released_stages(run))
+@pytest.mark.parametrize(("run", "flagging"), [("ranker", set()), ("sft", {"score-sft-test"})])
+def test_a_headlines_run_is_still_cached_but_for_its_flags(run, flagging):
+    assert cached_stages(f"{run}.yaml") == set(released_stages(run)) - flagging
 
 
 def test_a_summaries_run_is_cached_unless_its_scorer_or_checker_is_newer():

@@ -89,9 +89,10 @@ def _add_scoring(
             given["proofread"] = _add_proofreading(job, experiment, system, split, predicted)
     else:
         given["candidates" if predicted.path == ranker.CANDIDATES else "texts"] = predicted
+    score = scoring.score if job.subtask == "fill" else scoring.with_checker(job.generation)
     return experiment.graph.add(
         f"score-{system}-{split}",
-        placed(scoring.score, job.scores),
+        placed(score, job.scores),
         system=system,
         subtask=job.subtask,
         articles=experiment.examples[split],

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,18 +29,19 @@ from flap.headlines.stages.proofreading import read_proofread
 from flap.headlines.stages.ranker import read_candidates
 from flap.models.prompts import Completion
 from flap.models.settings import GenerationSettings, Subtask
-from flap.pipelines.graph import recipe
+from flap.pipelines.graph import Recipe, recipe
 from flap.report.statistics import bootstrap_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
 
 REFERENCES = "references"
 PREFERENCE = "derivable preferred"
+_CHECKER_VERSION = 2
 
 Predictions = Sequence[Filled | Written]
 
 
-@recipe(name="score", version=(3, scores.SCORER_VERSION))
+@recipe(name="score", version=(2, scores.SCORER_VERSION))
 def score(
     stage: Stage,
     system: str,
@@ -89,6 +91,12 @@ def score(
     write_json(stage.out / "scores.json", table[-1]["scores"] | signature)
     write_json(stage.out / "alone.json", {f"{system}_accuracy": table[0]["scores"]["accuracy"]})
     write_json(stage.out / "table.json", table)
+
+
+def with_checker(generation: GenerationSettings) -> Recipe:
+    """`score` for headlines. Unless the checker chooses among beams, it changes only `flagged`."""
+    unchanged = score.version if generation.candidates == 1 else None
+    return replace(score, version=(score.version, _CHECKER_VERSION), extends=unchanged)
 
 
 def _variants(
