@@ -83,7 +83,7 @@ def crowd(model: Model, url: str, rows: Rows, clients: int, seconds: float) -> d
     def keep_asking(end: float, _: int) -> list[tuple[float, bool]]:
         asked = []
         with closing(Client(url)) as client:
-            while (started := time.perf_counter()) < end:
+            while (started := time.perf_counter()) < end or len(asked) < 2:
                 number = next(numbers) % len(rows)
                 is_right = client.predict([rows[number]]) == [expected[number]]
                 asked.append((time.perf_counter() - started, is_right))

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.serving.conftest import article, json_lines, runs  # noqa: F401
+
 pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 ROOT = Path(__file__).parent.parent
@@ -35,3 +37,19 @@ def test_the_sides_agree(name, device, request):
 def test_the_record_selector_reaches_the_papers_f1():
     f1 = benchmark("selector", "--size=100")["f1"]
     assert f1["ours"]["valid"] >= f1["peer"]["valid"] > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "figure"),
+    [
+        ("predict", "--rows=3072 --workers=1", "rows_a_second"),
+        ("serve", "--rows=8 --sizes=2 --clients=2 --seconds=2", "cpu_ratio"),
+    ],
+)
+def test_predict_and_serve_agree_with_load(name, options, figure, runs, tmp_path):  # noqa: F811
+    (rows := tmp_path / "a.jsonl").write_text(json_lines(map(article, range(60))))
+    command = [sys.executable, ROOT / f"benchmarks/{name}.py", runs / "ranker", rows]
+    own = os.environ | {"PYTHONPATH": str(ROOT), "XDG_CACHE_HOME": str(tmp_path)}
+    printed = subprocess.check_output([*command, *options.split()], env=own)
+    lines = list(map(json.loads, printed.splitlines()))
+    assert all(line["agree"] for line in lines) and figure in lines[0]
