@@ -33,6 +33,12 @@ def slot_of(run, stage="train"):
     return run.folder.parent / ".stages" / stage / run.manifest["stages"][stage]["key"]
 
 
+def stored_files(storage, only_here):
+    """Without measured speeds, which are kept, and which only a slow machine records here."""
+    names = mirror.stamps(storage, only_here=only_here)
+    return [name for name in names if not name.startswith(".speeds/")]
+
+
 def delete(tiny, name):
     mirror.remove(mirror.locate(tiny.storage) / name)
 
@@ -111,7 +117,7 @@ def test_no_file_that_flap_did_not_make_is_removed(tiny):
     delete(tiny, "r1")
     assert flap.prune_cache(tiny.storage) and not flap.prune_cache(tiny.storage)
     for only_here in False, True:
-        left = {storage / name for name in mirror.stamps(storage, only_here=only_here)}
+        left = {storage / name for name in stored_files(storage, only_here)}
         assert left == {slot / "manifest.json", *(folder / "precious" for folder in folders)}
 
 
@@ -123,7 +129,7 @@ def test_a_buckets_local_copies_go(tiny):
     mirror.remote_of(gone.folder).delete()
     assert ("copies", tiny.storage) in {(u.kind, u.name) for u in flap.cache_usage("runs")}
     flap.prune_cache(tiny.storage)
-    here = mirror.stamps(kept.folder.parent, only_here=True)
+    here = stored_files(kept.folder.parent, only_here=True)
     assert {name for name in here if not name.startswith("r1/")} == {"r2/predictions/notes.txt"}
     assert remade(tiny.run(1, "again")) == set()
 
