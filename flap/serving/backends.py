@@ -70,7 +70,7 @@ def _check(checkers: Mapping[str, Checker], request: Check) -> list[Result]:
 
         return answers([(number, Row(f"row {number}", row))], lambda row: row, fields, 1)[0]
 
-    texts = request.texts or [None] * len(request.rows)
+    texts: Sequence[str | None] = request.texts or [None] * len(request.rows)
     return list(map(one, count(1), request.rows, texts))
 
 

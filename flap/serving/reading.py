@@ -55,7 +55,7 @@ def _contents(path: Path, inputs: Inputs) -> Iterator[tuple[str, Any]]:
     elif head.startswith((PARQUET, *WORKBOOKS)) or b"\0" in head:  # ZIP, UTF-16 and such.
         content = read_content(path)
         whole = io.BytesIO(content.encode()) if isinstance(content, str) else None
-        streamed = whole and _text_rows(whole, path, inputs)
+        streamed = _text_rows(whole, path, inputs) if whole else None
     else:
         streamed = _text_rows(open_unpacked(path), path, inputs)
     if streamed:

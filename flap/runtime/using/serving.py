@@ -83,7 +83,7 @@ class _Front:
     async def _replicas(self) -> dict[str, int]:
         if time.monotonic() - self._counted[0] >= _SECONDS_BETWEEN_COUNTS:
             status = await asyncio.to_thread(serve.status)
-            pools = status.applications[self._app_name].deployments
+            pools: Mapping[str, Any] = status.applications[self._app_name].deployments
             counts = {
                 name: pools[handle.deployment_name].replica_states.get("RUNNING", 0)
                 for name, handle in self._handles.items()

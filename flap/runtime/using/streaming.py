@@ -44,7 +44,7 @@ def map_chunks(
     )
     readers = min(_MOST_READERS, 1 + placement.workers // _WORKERS_FOR_A_READER)
     outputs = chunks.map_batches(
-        _read,
+        _read,  # type: ignore[arg-type]  # Ray's types leave out fn_args.
         fn_args=[read],
         batch_size=1,
         compute=data.TaskPoolStrategy(readers),
