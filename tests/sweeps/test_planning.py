@@ -20,6 +20,11 @@ SHIPPED = {
     "qlora": (["sft", "predict-sft-valid", "score-sft-valid"], True, ["numhg-fill-cpu"]),
     "dpo": (["dpo", "predict-dpo-valid", "score-dpo-valid"], False, ["numhg-headline-cpu"]),
     "ranker": (["ranker", "rank-valid", "score-ranker-valid"], False, ["numhg-fill-cpu"]),
+    "statista": (
+        ["select-valid", "settings", "sources-valid", "decode-valid", "texts-valid", "score-valid"],
+        False,
+        ["statista"],
+    ),
 }
 
 
