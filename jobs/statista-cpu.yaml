@@ -34,5 +34,11 @@ train:
   max_source: 160
   max_text: 100
   validation_examples: 64
-decode: {engine: ctranslate2, precision: int8, beams: 3, max_length: 100}
+decode:
+  threshold: 0.25
+  min_length: 45
+  max_length: 100
+  beams: 3
+  engine: ctranslate2
+  precision: int8
 resources: {workers: 1, decode_batch: 64}
