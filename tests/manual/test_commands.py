@@ -69,7 +69,7 @@ def test_the_tutorial_on_tables(tmp_path, cli):
 
     cli("export", run, tmp_path / "exported")
     assert cli("summarize", tmp_path / "exported", latest).out == cli("summarize", run, latest).out
-    [tables] = run.glob("predictions/test.tables.*")
+    [tables] = run.glob("predictions/test.examples.*")
     references = [table.summary for table in flap.read_tables(tables)]
     (tmp_path / "people.txt").write_text("\n".join(references) + "\n")
     compared = cli("report", run, tmp_path / "people.txt", "--out", tmp_path / "compared").out
