@@ -1,7 +1,7 @@
 """Every number that can be derived from an article, each with its calculation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,8 +15,11 @@ RESTATEMENTS = ("copy", "words", "part", "plain", "scale", *_ROUNDINGS, "group")
 _YEARS = ("short_year", "years_since", "year_before", "year_after", "near_year")
 _FROM_ONE = ("convert", "percent", "remainder", "one_more", "one_less")
 _FROM_SEVERAL = ("sum", "sum_of_three", "difference", "ratio")
+LISTS = ("names", "people", "ages")
+# Only `widen` gives these.
+_WIDE = (*LISTS, "rise", "fall", "share", "times", "product", "one_in", "era", "months_between")
 # A kind's place here is a feature of stored rankers.
-KINDS = (*RESTATEMENTS, *_YEARS, *_FROM_ONE, *_FROM_SEVERAL)
+KINDS = (*RESTATEMENTS, *_YEARS, *_FROM_ONE, *_FROM_SEVERAL, *_WIDE)
 
 _PAIR_REACH = 4
 _SCALE_NAMES = {scale: name for name, scale in SCALES.items()}
@@ -44,15 +47,20 @@ class Derivation:
     unit: str = ""
 
 
-_Step = tuple[str, str, str]  # Kind, calculation, unit.
+Step = tuple[str, str, str]  # Kind, calculation, unit.
 
 
 def derive(passage: Passage) -> list[Derivation]:
     """All derivations. The calculator gives each answer, so the two can't disagree."""
-    steps: list[tuple[_Step, tuple[int, ...]]] = []
+    steps: list[tuple[Step, tuple[int, ...]]] = []
     for index, mention in enumerate(passage.mentions):
         steps += [(step, (index,)) for step in _from_one(mention, passage)]
     steps += _from_several(passage)
+    return executed(steps)
+
+
+def executed(steps: Iterable[tuple[Step, tuple[int, ...]]]) -> list[Derivation]:
+    """Takes steps with their sources, and leaves out negative answers."""
     derivations = [
         Derivation(_calculate(calculation), calculation, kind, sources, unit)
         for (kind, calculation, unit), sources in steps
@@ -60,7 +68,7 @@ def derive(passage: Passage) -> list[Derivation]:
     return [found for found in derivations if not found.answer.startswith("-")]
 
 
-def _from_one(mention: Mention, passage: Passage) -> Iterator[_Step]:
+def _from_one(mention: Mention, passage: Passage) -> Iterator[Step]:
     if mention.role == "dateline":
         if mention.value == passage.year:
             yield "copy", f"Copy({mention.spelling})", ""
@@ -90,11 +98,11 @@ def _from_one(mention: Mention, passage: Passage) -> Iterator[_Step]:
     yield from _computed(mention, passage)
 
 
-def _short_year(mention: Mention) -> _Step:
+def _short_year(mention: Mention) -> Step:
     return "short_year", f"Subtract({mention.spelling}, {mention.spelling[:2]}00)", ""
 
 
-def _restated(mention: Mention, next_word: str) -> Iterator[_Step]:
+def _restated(mention: Mention, next_word: str) -> Iterator[Step]:
     assert mention.value
     value, term = float(mention.value), mention.term
     if "," in mention.spelling:
@@ -102,17 +110,23 @@ def _restated(mention: Mention, next_word: str) -> Iterator[_Step]:
     if GROUPS.get(next_word.lower(), 0) >= 10 and mention.scale == 1:
         yield "group", f"Trans({mention.spelling} {next_word})", ""
     if mention.in_digits:
-        yield from _rounded(term, value, "")
-    if mention.scale > 1:
-        term = f"Trans({mention.spelling} {_SCALE_NAMES[mention.scale]})"
+        yield from rounded(term, value, "")
+    term = scaled_term(mention)
     for letter, size in UNITS.items():
         scaled = value * mention.scale / size
         if size != mention.scale and 0.9 <= scaled < 1000:
             yield "scale", f"Paraphrase({term}, {letter})", letter
-            yield from _rounded(f"Paraphrase({term}, {letter})", scaled, letter)
+            yield from rounded(f"Paraphrase({term}, {letter})", scaled, letter)
 
 
-def _rounded(term: str, value: float, unit: str) -> Iterator[_Step]:
+def scaled_term(mention: Mention) -> str:
+    """The mention as an argument, with its thousands or millions."""
+    if mention.scale == 1:
+        return mention.term
+    return f"Trans({mention.spelling} {_SCALE_NAMES[mention.scale]})"
+
+
+def rounded(term: str, value: float, unit: str) -> Iterator[Step]:
     """Floats only choose which roundings differ; the calculator does them."""
     for digits in (0, 1, 2) if value < 10 else (0, 1) if value < 100 else (0,):
         rest = round(value * 10**digits, 6) % 1
@@ -127,7 +141,7 @@ def _rounded(term: str, value: float, unit: str) -> Iterator[_Step]:
         yield "round_tens", f"Round({term}, {-1 if value < 100 else -2})", unit
 
 
-def _computed(mention: Mention, passage: Passage) -> Iterator[_Step]:
+def _computed(mention: Mention, passage: Passage) -> Iterator[Step]:
     assert mention.value
     value, term = mention.value, mention.term
     if mention.role == "percent" and value < 100:
@@ -152,7 +166,7 @@ def _computed(mention: Mention, passage: Passage) -> Iterator[_Step]:
             yield "year_after", f"Add({passage.year}, {term})", ""
 
 
-def _from_several(passage: Passage) -> Iterator[tuple[_Step, tuple[int, ...]]]:
+def _from_several(passage: Passage) -> Iterator[tuple[Step, tuple[int, ...]]]:
     """Arithmetic between like quantities that stand near each other."""
     alike: dict[tuple[str, int], list[int]] = {}
     for index, mention in enumerate(passage.mentions):
@@ -172,17 +186,17 @@ def _from_several(passage: Passage) -> Iterator[tuple[_Step, tuple[int, ...]]]:
                 yield ("sum_of_three", calculation, ""), (index, *later[:2])
 
 
-def _from_two(first: Mention, second: Mention, passage: Passage) -> Iterator[_Step]:
+def _from_two(first: Mention, second: Mention, passage: Passage) -> Iterator[Step]:
     assert first.value and second.value
     if first.value.denominator > 100 or second.value.denominator > 100:
         return
-    gap = passage.sentences[second.start] - passage.sentences[first.start]
+    gap = passage.sentence_gap(first, second)
     small, large = (first, second) if first.value < second.value else (second, first)
     if first.role in ("count", "money") and gap <= 2 and "ordinal" not in (first.form, second.form):
         yield "sum", f"Add({first.term}, {second.term})", ""
     if first.value != second.value and (gap == 0 or first.role in ("year", "age")):
         unit = "year" if first.role in ("year", "age") else ""
         yield "difference", f"Subtract({large.term}, {small.term})", unit
-    between = passage.stems[first.end : second.start] if gap == 0 else []
+    between = passage.between(first, second) if gap == 0 else []
     if first.role == "count" and small is first and len(between) <= 3 and {"in", "of"} & {*between}:
         yield "ratio", f"Round(Multiply(Divide({first.term}, {second.term}), 100), 0)", "%"

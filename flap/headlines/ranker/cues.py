@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from flap.headlines.ranker.alignment import Alignment, content_words
 from flap.headlines.ranker.answers import magnitude, shape
-from flap.headlines.ranker.candidates import RESTATEMENTS, Derivation
+from flap.headlines.ranker.candidates import LISTS, RESTATEMENTS, Derivation
 from flap.headlines.ranker.mentions import Mention
+from flap.headlines.ranker.operands import Operands, describe_operands
 from flap.headlines.ranker.question import Question
 from flap.headlines.ranker.words import topics
 
@@ -18,9 +19,11 @@ _OVERLAPS = tuple(name for name in Alignment._fields if name.endswith("_overlap"
 _NEAR_BINS = (2, 6, 30)
 _DIRECTED = tuple(name for name in Alignment._fields if name.endswith(("ahead", "behind")))
 _COUNTS = tuple(name for name in Alignment._fields if name not in (*_OVERLAPS, "position"))
+# These count what their operand counts, so what speaks for copying it speaks for them too.
+_LIKE_THEIR_OPERAND = ("sum", "sum_of_three", "one_more", "one_less", "convert", "percent", "era")
 
 # A method that yields a group's cues, followed by its arguments.
-_GroupKey = tuple[Callable[..., Iterable[str]], *tuple[str | int, ...]]
+_GroupKey = tuple[Callable[..., Iterable[str]], *tuple[object, ...]]
 
 
 def cue_groups(question: Question) -> tuple[list[list[str]], list[list[int]]]:
@@ -92,7 +95,33 @@ class _QuestionCues:
         keys += [(self.of_operand, kind, source) for source in derivation.sources]
         if len(derivation.sources) > 1:
             keys.append((self.of_pair, kind, derivation.sources[0], derivation.sources[1]))
+        return keys + self._wide_keys(derivation) if question.wide else keys
+
+    def _wide_keys(self, derivation: Derivation) -> list[_GroupKey]:
+        kind, sources = derivation.kind, derivation.sources
+        keys: list[_GroupKey] = [(self.of_need, kind)]
+        if kind in _LIKE_THEIR_OPERAND:
+            best = max(sources, key=lambda index: self.question.alignments[index].topic_overlap)
+            keys.append((self.of_mention, best))
+        if len(sources) > 1 or kind in LISTS:
+            keys.append((self.of_operands, kind, describe_operands(self.question, derivation)))
         return keys
+
+    def of_need(self, kind: str) -> list[str]:
+        """A calculation is likelier where the article states nothing that would do."""
+        question, role = self.question, self.question.blank.role
+        stated = sum(mention.role == role for mention in question.passage.mentions)
+        named = max((row.same_noun for row in question.alignments), default=0)
+        return [f"{kind}|stated={min(stated, 2)}|{role}", f"{kind}|named={named}|{self.grammar}"]
+
+    def of_operands(self, kind: str, operands: Operands) -> Iterator[str]:
+        for name, value in zip(Operands._fields, operands, strict=True):
+            yield f"{kind}|{name}={value:d}"
+        pattern = f"{kind}|{operands.joined_by_and:d}{min(operands.people, 2)}"
+        yield f"{pattern}{operands.named_by_blank}{operands.shared_outcome}"
+        yield f"{pattern}|{self.grammar}"
+        yield f"{pattern}|noun={self.question.blank.noun.topic}"
+        yield f"{kind}|order={operands.is_from_to}{operands.first_is_larger:d}"
 
     def of_kind(self, kind: str) -> list[str]:
         return [f"{kind}|{cue}" for cue in ("", *self.frame, *self.headline_words)]

@@ -1,7 +1,7 @@
 """The second model's input: a row of numbers for each of a question's likeliest answers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from flap.headlines.ranker.alignment import Alignment
 from flap.headlines.ranker.answers import magnitude
 from flap.headlines.ranker.candidates import KINDS, RESTATEMENTS, Derivation
+from flap.headlines.ranker.operands import Operands, describe_operands
 from flap.headlines.ranker.question import Question
 from flap.headlines.ranker.traits import TRAITS
 from flap.headlines.ranker.usage import CONTEXTS
@@ -46,19 +47,35 @@ FEATURE_NAMES = (
     *(f"trait_{name}" for name in TRAITS),
     *(f"{view}_{name}" for view in ("source", "best", "lead") for name in Alignment._fields),
 )
+_WEAKEST = ("same_noun", "unit_topic_distance", "topic_overlap", "sentence_overlap", "sentence")
+WIDE_FEATURE_NAMES = (
+    *FEATURE_NAMES,
+    *("filled_length", "shares_rivals_source", "over_rival", "stated_in_role", "operand_share"),
+    *(f"operands_{name}" for name in Operands._fields),
+    *(f"weakest_{name}" for name in _WEAKEST),
+)
+_MOST_PLACES = 3
+
+Place = list[int]
+"""Where a derivation stands: its kind's index, then each operand's first token and end."""
+
+
+def feature_names(wide: bool) -> tuple[str, ...]:
+    return WIDE_FEATURE_NAMES if wide else FEATURE_NAMES
 
 
 @dataclass(frozen=True)
 class Shortlist:
-    """Each answer's likeliest derivation, and its row of FEATURE_NAMES."""
+    """Each answer's likeliest derivation, its row of features, and its likeliest places."""
 
     derivations: list[Derivation]
     rows: NDArray[np.float32]
+    places: list[list[Place]] = field(default_factory=list)
 
 
 def shortlist(question: Question, logits: NDArray[np.float32]) -> Shortlist:
     if not question.derivations:
-        return Shortlist([], np.empty((0, len(FEATURE_NAMES)), np.float32))
+        return Shortlist([], np.empty((0, len(feature_names(question.wide))), np.float32))
     if question.blank.other_numerals:
         taken = np.array([question.is_taken(found) for found in question.derivations], np.float32)
         logits = logits - _TAKEN_PENALTY * taken
@@ -93,7 +110,50 @@ def shortlist(question: Question, logits: NDArray[np.float32]) -> Shortlist:
             ]
         )
     matrix = np.hstack([np.array(rows, np.float32), _alignment_features(question, ways)])
-    return Shortlist([own[0] for own in ways], matrix)
+    if question.wide:
+        matrix = np.hstack([matrix, _wide_features(question, ways, probabilities)])
+    return Shortlist([own[0] for own in ways], matrix, [_places(question, own) for own in ways])
+
+
+def _places(question: Question, ways: list[Derivation]) -> list[Place]:
+    """The likeliest derivation's, and those of the next few that state the answer."""
+    chosen = [ways[0], *(way for way in ways[1:] if way.kind in ("copy", "words"))]
+    places = []
+    for way in chosen[:_MOST_PLACES]:
+        mentions = [question.passage.mentions[index] for index in way.sources]
+        edges = (edge for each in mentions for edge in (each.start, each.end))
+        places.append([KINDS.index(way.kind), *edges])
+    return places
+
+
+def _wide_features(
+    question: Question, ways: list[list[Derivation]], probabilities: list[float]
+) -> NDArray[np.float32]:
+    blank, mentions = question.blank, question.passage.mentions
+    as_operand = [0.0] * len(mentions)
+    for way, probability in zip(question.derivations, probabilities, strict=True):
+        for source in way.sources if way.kind not in RESTATEMENTS else ():
+            as_operand[source] += probability
+    stated = sum(mention.role == blank.role for mention in mentions)
+    rows = []
+    for rank, (best, *_) in enumerate(ways):
+        rival = ways[0 if rank else min(1, len(ways) - 1)][0]
+        aligned = [question.alignments[source] for source in best.sources]
+        rows.append(
+            [
+                blank.length + len(best.answer),
+                len({*best.sources} & {*rival.sources}),
+                math.log1p(magnitude(best.answer)) - math.log1p(magnitude(rival.answer)),
+                stated,
+                as_operand[best.sources[0]],
+                *describe_operands(question, best),
+                *(
+                    (min if _MORE_IS_BETTER[column] else max)(row[column] for row in aligned)
+                    for column in map(Alignment._fields.index, _WEAKEST)
+                ),
+            ]
+        )
+    return np.array(rows, np.float32)
 
 
 def _question_features(question: Question, best: list[Derivation]) -> dict[str, float]:

@@ -68,6 +68,12 @@ class Passage:
     def stem_at(self, position: int) -> str:
         return self.stems[position] if 0 <= position < len(self.stems) else ""
 
+    def between(self, first: Mention, second: Mention) -> list[str]:
+        return self.stems[first.end : second.start]
+
+    def sentence_gap(self, first: Mention, second: Mention) -> int:
+        return self.sentences[second.start] - self.sentences[first.start]
+
     def is_capitalised(self, position: int) -> bool:
         return 0 <= position < len(self.tokens) and self.tokens[position][0].isupper()
 
@@ -109,6 +115,12 @@ def read_passage(text: str) -> Passage:
     return Passage(
         words, stems, topics(stems), sentences, mentions, int(dateline[1]) if dateline else None
     )
+
+
+def stand_in(passage: Passage, start: int, end: int, value: int) -> Mention:
+    """Words that stand for a number without stating it, such as a list of names."""
+    noun = counted_noun(passage.tokens[end - 1 : end])
+    return Mention(start, end, str(value), Fraction(value), 1, "words", "count", noun, False)
 
 
 _Found = tuple[int, str, Fraction | None, str]

@@ -1,6 +1,6 @@
 """An article and its blank, analysed once for both of the ranker's models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flap.headlines.calculator import UNITS
 from flap.headlines.ranker.alignment import Alignment, align
@@ -10,6 +10,7 @@ from flap.headlines.ranker.candidates import RESTATEMENTS, Derivation, derive
 from flap.headlines.ranker.mentions import Passage
 from flap.headlines.ranker.traits import find_traits
 from flap.headlines.ranker.usage import Expectation, Usage
+from flap.headlines.ranker.widening import widen
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Question:
     traits: list[list[str]]
     expectation: Expectation
     derivations: list[Derivation]
+    wide: bool = False
 
     def scale_fits(self, derivation: Derivation) -> bool:
         """Whether the answer is in the thousands or millions that the headline supplies."""
@@ -41,15 +43,20 @@ class Question:
         return magnitude(derivation.answer) in shown
 
 
-def ask(passage: Passage, masked_headline: str, usage: Usage, is_training: bool) -> Question:
+def ask(
+    passage: Passage, masked_headline: str, usage: Usage, is_training: bool, wide: bool = False
+) -> Question:
     """A training article is among those that `usage` counted, and its own counts are left out."""
     blank = read_blank(masked_headline)
     rarity = {word: usage.rarity(word, is_training) for word in blank.word_distances}
-    return Question(
-        passage,
-        blank,
-        align(passage, blank, rarity),
-        find_traits(passage),
-        Expectation(usage, blank, passage if is_training else None),
-        derive(passage),
-    )
+    alignments, traits = align(passage, blank, rarity), find_traits(passage)
+    expectation = Expectation(usage, blank, passage if is_training else None)
+    derivations = derive(passage)
+    if wide:
+        stand_ins, more = widen(passage, blank, derivations)
+        derivations += more
+        if stand_ins:
+            alignments += align(replace(passage, mentions=stand_ins), blank, rarity)
+            traits += [[] for _ in stand_ins]
+            passage = replace(passage, mentions=passage.mentions + stand_ins)
+    return Question(passage, blank, alignments, traits, expectation, derivations, wide)

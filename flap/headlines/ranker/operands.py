@@ -1,0 +1,67 @@
+"""How a calculation's operands stand to each other and to the blank, for the wide ranker."""
+
+from bisect import bisect
+from typing import NamedTuple
+
+from flap.headlines.ranker.candidates import Derivation
+from flap.headlines.ranker.lists import person_stems
+from flap.headlines.ranker.mentions import Mention
+from flap.headlines.ranker.question import Question
+
+_OUTCOMES = ("<death>", "<injury>", "<arrest>", "<missing>", "<rescue>")
+_OUTCOME_REACH = 8
+
+
+class Operands(NamedTuple):
+    count: int
+    sentence_gap: int
+    tokens_between: int
+    joined_by_and: int
+    is_from_to: int
+    has_part_word: int  # "Including" or "of" says that one holds the other.
+    has_more_word: int  # "Another" or "more" says that it doesn't.
+    people: int  # How many of them count people,
+    named_by_blank: int  # and how many count what the blank does.
+    same_noun: int
+    shared_outcome: int  # 2 if all are, say, the dead, as the blank is. 0 if they differ.
+    first_is_larger: int
+    size_ratio: int
+
+
+def describe_operands(question: Question, way: Derivation) -> Operands:
+    passage, noun = question.passage, question.blank.noun
+    mentions = [passage.mentions[index] for index in way.sources]
+    first, last = mentions[0], mentions[-1]
+    # A list's stand-in has its words within it.
+    between = passage.between(first, last) if first is not last else []
+    between = between or passage.stems[first.start + 1 : first.end]
+    before = passage.stems[max(first.start - 3, 0) : first.start]
+    outcomes = {_outcome(question, each) for each in mentions}
+    is_wanted = outcomes <= question.blank.topic_distances.keys()
+    small, large = sorted(float(each.value or 0) * each.scale for each in (first, last))
+    return Operands(
+        count=len(mentions),
+        sentence_gap=min(passage.sentence_gap(first, last), 4),
+        tokens_between=bisect((1, 2, 3, 4, 6, 10, 20, 40), len(between)),
+        joined_by_and="and" in between[-3:],
+        is_from_to=("from" in before and "to" in between[-3:]) + 2 * ("from" in between[-4:]),
+        has_part_word=bool({"includ", "of", "among"} & {*between[-3:], passage.stem_at(last.end)}),
+        has_more_word=bool({"anoth", "other", "more"} & {*between[-2:], passage.stem_at(last.end)}),
+        people=sum(each.noun.stem in person_stems() for each in mentions),
+        named_by_blank=sum(bool(noun.stem) and each.noun.topic == noun.topic for each in mentions),
+        same_noun=first.noun.topic == last.noun.topic,
+        shared_outcome=0 if len(outcomes) > 1 else 1 + is_wanted,
+        first_is_larger=float(first.value or 0) * first.scale > small,
+        size_ratio=bisect((1.01, 1.5, 3, 10, 100), large / (small or 1)),
+    )
+
+
+def _outcome(question: Question, mention: Mention) -> str:
+    """What befell those whom it counts: the nearest such word, and of two the earlier."""
+    passage = question.passage
+    for far in range(_OUTCOME_REACH):
+        for place in (mention.start - 1 - far, mention.end + far):
+            is_near = 0 <= place < len(passage.topics) and passage.topics[place] in _OUTCOMES
+            if is_near and passage.sentences[place] == passage.sentences[mention.start]:
+                return passage.topics[place]
+    return ""
