@@ -60,12 +60,17 @@ class FillerSettings(Optimization):
 
 
 class BartBaselineSettings(Optimization):
+    added: ClassVar[set[str]] = {"frozen_layers"}
+
     name: str = Field(
         "facebook/bart-base", min_length=1, description="A model on the hub, or a folder."
     )
     revision: str = Field("main", description="The model's branch, tag or commit.")
     max_length: int = Field(1024, ge=16, description="Most tokens in the encoder's input.")
     epochs: int = Field(3, ge=1, le=100_000, description="Passes over the rows.")
+    frozen_layers: int | None = Field(
+        None, ge=0, description="Leave the embeddings and the encoder's lowest layers as they are."
+    )
 
 
 class HeadlineScoreSettings(Settings):

@@ -7,9 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from flap.headlines.article import Article
-from flap.headlines.prompting.completions import Filled, Written, choose_answer, choose_headline
+from flap.headlines.check import judge
+from flap.headlines.prompting.completions import (
+    Filled,
+    Written,
+    choose_answer,
+    choose_sound_headline,
+)
 from flap.headlines.prompting.prompts import Derived
 from flap.headlines.ranker.grounding import derivation
+from flap.headlines.scores import numbers_in
 from flap.headlines.settings import BartBaselineSettings
 from flap.models.prompts import Completed, Completion, Prompt
 from flap.models.settings import GenerationSettings, LanguageModelSettings, Subtask
@@ -33,15 +40,20 @@ Writer = LanguageModelSettings | Path | TrainedBart
 def load_writer(
     writer: Writer, settings: GenerationSettings, task: Subtask
 ) -> Callable[[Batch], Completed]:
-    from flap.models.causal.generation import complete
+    from flap.models.causal.generation import complete, load_fast_completer
     from flap.models.causal.language_model import device, load_tuned, load_untuned
 
+    is_fast = settings.engine == "ctranslate2"
     if isinstance(writer, TrainedBart):
-        from flap.headlines.bart_baseline import complete_bart, load_bart
+        from flap.headlines.bart_baseline import complete_bart, load_bart, load_fast_bart
 
         bart = BartBaselineSettings(name=str(writer.folder), max_length=writer.max_length)
+        if is_fast:
+            return load_fast_bart(bart, settings, task)
         network, tokenizer = load_bart(bart)
         return partial(complete_bart, network.to(device()), tokenizer, bart, settings, task)
+    if is_fast:
+        return load_fast_completer(writer, settings, task)
     model = load_tuned(writer) if isinstance(writer, Path) else load_untuned(writer)
     return partial(complete, model, settings, task)
 
@@ -78,7 +90,7 @@ def choose_answers(
 
 def choose_headlines(articles: Sequence[Article], completions: Completions) -> list[Written]:
     return [
-        choose_headline(beams, partial(_derivable, row, article))
+        choose_sound_headline(beams, partial(_underivable, row, article))
         for row, (article, beams) in enumerate(zip(articles, completions, strict=True), 1)
     ]
 
@@ -100,6 +112,14 @@ def prediction_json(row: Filled | Written) -> dict[str, Any]:
         return {"headline": row.headline, "flagged": row.flagged, "underivable": row.underivable}
     fields = ("answer", "calculation", "source", "stated", "flagged", "calculation_error")
     return {name: getattr(row, name) for name in fields} | {"completion": row.completion.text}
+
+
+def _underivable(row: int, article: Article, headline: str) -> tuple[str, ...]:
+    """The numbers that `flap check` doesn't support, without their signs and scales."""
+    with naming_row(row):
+        claims = judge(article.text, headline)
+    written = (headline[each.start : each.end] for each in claims if each.verdict != "supported")
+    return tuple(number for words in written for number in numbers_in(words) or [words])
 
 
 def _derivable(row: int, article: Article, number: str) -> bool:
