@@ -8,7 +8,7 @@ from flap.headlines.ranker.alignment import Alignment, content_words
 from flap.headlines.ranker.answers import magnitude, shape
 from flap.headlines.ranker.candidates import LISTS, RESTATEMENTS, Derivation
 from flap.headlines.ranker.mentions import Mention
-from flap.headlines.ranker.operands import Operands, describe_operands
+from flap.headlines.ranker.operands import Operands, describe_operands, find_echoes
 from flap.headlines.ranker.question import Question
 from flap.headlines.ranker.words import topics
 
@@ -80,6 +80,7 @@ class _QuestionCues:
             for name in _OVERLAPS
         }
         self.repeats = Counter(mention.value for mention in question.passage.mentions)
+        self.echoes = find_echoes(question) if question.wide else {}
 
     def group_keys(self, derivation: Derivation) -> list[_GroupKey]:
         question, answer, kind = self.question, derivation.answer, derivation.kind
@@ -90,6 +91,8 @@ class _QuestionCues:
             (self.of_answer, answer),
             (self.of_fit, kind, fit, derivation.unit, shape(answer)),
         ]
+        if question.wide and (echo := self.echoes.get(derivation)):
+            keys.append((self.of_echo, kind in RESTATEMENTS, echo))
         if kind in RESTATEMENTS:
             return [*keys, (self.of_mention, derivation.sources[0])]
         keys += [(self.of_operand, kind, source) for source in derivation.sources]
@@ -106,6 +109,9 @@ class _QuestionCues:
         if len(sources) > 1 or kind in LISTS:
             keys.append((self.of_operands, kind, describe_operands(self.question, derivation)))
         return keys
+
+    def of_echo(self, is_stated: bool, echo: str) -> list[str]:
+        return [f"echo|{is_stated}", f"echo|{is_stated}|{echo}"]
 
     def of_need(self, kind: str) -> list[str]:
         """A calculation is likelier where the article states nothing that would do."""

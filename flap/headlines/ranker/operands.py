@@ -3,13 +3,15 @@
 from bisect import bisect
 from typing import NamedTuple
 
-from flap.headlines.ranker.candidates import Derivation
+from flap.headlines.ranker.answers import magnitude
+from flap.headlines.ranker.candidates import RESTATEMENTS, Derivation
 from flap.headlines.ranker.lists import person_stems
 from flap.headlines.ranker.mentions import Mention
 from flap.headlines.ranker.question import Question
 
 _OUTCOMES = ("<death>", "<injury>", "<arrest>", "<missing>", "<rescue>")
 _OUTCOME_REACH = 8
+_HEDGES = ("above", "below", "about")
 
 
 class Operands(NamedTuple):
@@ -54,6 +56,28 @@ def describe_operands(question: Question, way: Derivation) -> Operands:
         first_is_larger=float(first.value or 0) * first.scale > small,
         size_ratio=bisect((1.01, 1.5, 3, 10, 100), large / (small or 1)),
     )
+
+
+def find_echoes(question: Question) -> dict[Derivation, str]:
+    """A round span of years and the exact one that it stands for: "nearly 40 years", and 37.
+
+    Both get the round one's hedge, and the side on which the exact one lies.
+    """
+    if question.blank.stem_after() != "year":
+        return {}
+    passage = question.passage
+    exact = [way for way in question.derivations if way.kind == "years_since"]
+    echoes = {}
+    for way in question.derivations:
+        mention, years = passage.mentions[way.sources[0]], magnitude(way.answer)
+        is_span = mention.role == "duration" or mention.spelling.endswith(("decade", "century"))
+        if way.kind not in RESTATEMENTS or not is_span or years % 5:
+            continue
+        hedge = next((each for each in question.traits[way.sources[0]] if each in _HEDGES), "")
+        for other in exact:
+            if 0 < abs(off := magnitude(other.answer) - years) <= 0.12 * years:
+                echoes[way] = echoes[other] = f"{hedge}{off > 0}"
+    return echoes
 
 
 def _outcome(question: Question, mention: Mention) -> str:

@@ -21,11 +21,20 @@ _TWO_AMOUNTS = (
 )
 # Their rows would otherwise outnumber the real ones that look the same and want one addend.
 _SHARE_OF_AMOUNTS = 0.15
+# A headline's year, and the same time as a number of years.
+_AS_YEARS = (
+    (r"\b[Ss]ince ____$", "in ____ Years"),
+    (r"\b[Ii]n ____(?=$|[.,:])", "____ Years Ago"),
+    (r"\b(in|of|for|[Ss]olves?d?) ____ (?=[A-Z])", r"\1 ____-Year-Old "),
+    (r"^(.+ (?:in|of|for|From|Over)) ____ (?=[A-Z])", r"[____ Years Later|After ____ Years], \1 "),
+)
 
 
 def rewrite(article: Article, rng: random.Random) -> Article | None:
     """None unless the article states the answer just once, in a way that can be taken apart."""
     answer = article.answer or ""
+    if re.fullmatch(r"(1[5-9]|20)[0-9]{2}", answer):
+        return _asked_in_years(article, int(answer), rng)
     if not re.fullmatch(r"[1-9][0-9]{0,2}", answer) or answer == "1":
         return None
     blank = read_blank(article.masked_headline or "")
@@ -51,6 +60,19 @@ def rewrite(article: Article, rng: random.Random) -> Article | None:
     else:
         text = None
     return Article(text, None, article.masked_headline, answer) if text else None
+
+
+def _asked_in_years(article: Article, year: int, rng: random.Random) -> Article | None:
+    """Here the headline changes. It teaches which of an article's years to count from."""
+    masked, passage = article.masked_headline or "", read_passage(article.text)
+    forms = [re.subn(old, wording.vary(new, rng), masked, count=1) for old, new in _AS_YEARS]
+    asked = [headline for headline, changes in forms if changes]
+    years = (passage.year or year) - year
+    # A true headline would have taken its years from an article that states some.
+    states_years = re.search(r"(?i)years? (ago|later)|decades?\b|century", article.text)
+    if not asked or years < 3 or states_years or str(year) not in article.text:
+        return None
+    return Article(article.text, None, rng.choice(asked), str(years))
 
 
 def _count(before: str, after: str, total: int, blank: Blank, rng: random.Random) -> str | None:
