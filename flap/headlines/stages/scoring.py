@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,21 +25,23 @@ from flap.headlines.score_files import write_predictions, write_references
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.headlines.stages.counts import as_matrix, count_lines, defined_scores, encode_on_workers
 from flap.headlines.stages.models import read_completions
+from flap.headlines.stages.proofreading import read_proofread
 from flap.headlines.stages.ranker import read_candidates
 from flap.models.prompts import Completion
 from flap.models.settings import GenerationSettings, Subtask
-from flap.pipelines.graph import recipe
+from flap.pipelines.graph import Recipe, recipe
 from flap.report.statistics import bootstrap_intervals
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
 
 REFERENCES = "references"
 PREFERENCE = "derivable preferred"
+_CHECKER_VERSION = 2
 
 Predictions = Sequence[Filled | Written]
 
 
-@recipe(name="score", version=(3, scores.SCORER_VERSION))
+@recipe(name="score", version=(2, scores.SCORER_VERSION))
 def score(
     stage: Stage,
     system: str,
@@ -50,6 +53,7 @@ def score(
     settings: HeadlineScoreSettings,
     encoders: list[Path],
     texts: Path | None = None,
+    proofread: Path | None = None,
 ) -> None:
     """`table.json` has a row for the system alone, then one for each addition, which add up.
 
@@ -68,6 +72,8 @@ def score(
         variants = {"": ranker_answers(ranked)}
     else:
         variants = _variants(subtask, rows, read_completions(completions), generation, ranked)
+    if proofread:
+        variants["filler"] = read_proofread(proofread)
     table = [
         {"addition": addition, **_scored(stage, subtask, rows, predictions, settings)}
         for addition, predictions in variants.items()
@@ -85,6 +91,12 @@ def score(
     write_json(stage.out / "scores.json", table[-1]["scores"] | signature)
     write_json(stage.out / "alone.json", {f"{system}_accuracy": table[0]["scores"]["accuracy"]})
     write_json(stage.out / "table.json", table)
+
+
+def with_checker(generation: GenerationSettings) -> Recipe:
+    """`score` for headlines. Unless the checker chooses among beams, it changes only `flagged`."""
+    unchanged = score.version if generation.candidates == 1 else None
+    return replace(score, version=(score.version, _CHECKER_VERSION), extends=unchanged)
 
 
 def _variants(
