@@ -19,6 +19,8 @@ Overrides = Annotated[
 ]
 Predictions = Annotated[list[Path], Argument(metavar="PREDICTIONS...", help="One a line.")]
 
+_UNSURE_BELOW = 0.5
+
 
 def headline(
     run: RunFolder, articles: Articles, overrides: Overrides = None, as_json: AsJson = False
@@ -59,6 +61,10 @@ def fill(
             print(f"row {number}: no answer was found", file=sys.stderr)
         elif row.flagged:
             print(f"row {number}: {row.answer} can't be derived from the article", file=sys.stderr)
+        elif row.confidence is not None and row.confidence < _UNSURE_BELOW:
+            others = "".join(f", or {each.answer}" for each in row.alternatives[:2])
+            doubt = f"unsure of {row.answer} ({row.confidence:.0%}){others}"
+            print(f"row {number}: {doubt}", file=sys.stderr)
 
 
 def calc(

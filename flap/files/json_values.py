@@ -20,6 +20,10 @@ _UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 _AS_SPELLED: dict[str, Any] = {"parse_int": str, "parse_float": str, "parse_constant": {}.get}
 
 
+class SpelledInteger(str):
+    """The text of what JSON had as an integer."""
+
+
 def json_values(
     text: str,
     source: object,
@@ -76,7 +80,7 @@ def is_json(text: str, path: Path) -> bool:
 
 def _decoder(numbers_as_text: bool, floats_as_text: bool) -> json.JSONDecoder:
     options = _AS_SPELLED if numbers_as_text or floats_as_text else {}
-    whole: dict[str, Any] = {} if numbers_as_text else {"parse_int": None}
+    whole: dict[str, Any] = {"parse_int": SpelledInteger if numbers_as_text else None}
     return json.JSONDecoder(object_pairs_hook=_without_repeated_keys, **options | whole)
 
 

@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from flap.files.text import unpacked_name
 from flap.headlines import scores
 from flap.headlines.article import Article
 from flap.headlines.prompting.completions import Filled, Written
-from flap.headlines.reading import articles_from_rows, read_articles
+from flap.headlines.reading import articles_with_ids, read_articles
 from flap.headlines.score_files import read_predictions, read_references
 from flap.headlines.settings import HeadlineScoreSettings
 from flap.headlines.stages.inference import read_model
@@ -66,7 +67,8 @@ def fill(
         quiet: Show no progress.
 
     Returns:
-        One result an article, with its `answer` and the `calculation` behind it.
+        One result an article, with its `answer`, the `calculation` behind it, a `confidence`,
+        `alternatives`, and the row's `id`.
     """
     return list(results_as_they_come("fill", run, articles, overrides, quiet))
 
@@ -78,9 +80,11 @@ def results_as_they_come(
     if kept.subtask != subtask:
         raise InputError(f"{run} was trained for the other subtask. Use `flap {kept.subtask}`.")
     model = HeadlineModel(folder, kept, override_list(overrides))
-    return as_they_come(
-        model.predictor(), _articles(articles, model.columns, model.required), quiet
-    )
+    rows, ids = _articles(articles, model.columns, model.required)
+    results = as_they_come(model.predictor(), rows, quiet)
+    if subtask == "headline":
+        return results
+    return (replace(filled, id=own) for filled, own in zip(results, ids, strict=True))
 
 
 def score_headlines(
@@ -138,7 +142,7 @@ def score_answers(articles: Articles, predictions: File | Sequence[str]) -> dict
     Returns:
         The accuracy over all rows, and by kind of calculation.
     """
-    rows = _articles(articles, {}, "answer")
+    rows, _ = _articles(articles, {}, "answer")
     return scores.score_answers(rows, _lines(predictions, len(rows)))
 
 
@@ -147,12 +151,14 @@ def _has_other_script(text: str) -> bool:
     return any(not unicodedata.name(each, "").startswith(("LATIN", "MODIFIER")) for each in letters)
 
 
-def _articles(articles: Articles, columns: Mapping[Any, str], *required: str) -> Sequence[Article]:
-    if isinstance(articles, str | Path):
-        return read_articles(Path(articles), columns, require=required)
-    listed: Any = articles if isinstance(articles, DataFrame) else list(articles)
-    are_articles = isinstance(listed, list) and all(isinstance(each, Article) for each in listed)
-    return listed if are_articles else articles_from_rows(listed, columns, required)
+def _articles(
+    articles: Articles, columns: Mapping[Any, str], required: str
+) -> tuple[list[Article], list[object]]:
+    """And the `id` of each, or None."""
+    given: Any = articles if isinstance(articles, str | Path | DataFrame) else list(articles)
+    if isinstance(given, list) and all(isinstance(each, Article) for each in given):
+        return given, [None] * len(given)
+    return articles_with_ids(given, columns, [required])
 
 
 def _lines(lines: File | Sequence[str], expected: int) -> Sequence[str]:

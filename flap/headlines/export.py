@@ -39,7 +39,7 @@ def usage(model: Path) -> list[str]:
         f"It {_PURPOSE[kept.subtask]}.",
         f"```sh\nflap {kept.subtask} FOLDER articles.csv\n```",
     ]
-    if kept.system in ("ranker", "endpoint"):
+    if kept.system in ("ranker", "filler", "endpoint"):
         return paragraphs
     length, quantized, chat = kept.bart_length, False, "none"
     if (model / ADAPTER).is_dir():

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from flap.errors import InputError
 from flap.headlines.article import Article
+from flap.headlines.filler import model as filler
+from flap.headlines.filler.encoder import Encoder, EncoderInfo
 from flap.headlines.ranker.model import Candidate, rank
 from flap.headlines.ranker.storage import load_ranker
 
@@ -27,4 +29,22 @@ def load_filling(model_folder: Path) -> Filling:
     """
     if not can_fill(model_folder):
         raise InputError(f"{model_folder} has neither a filler nor a ranker")
-    return partial(rank, load_ranker(model_folder / RANKER))
+    name = FILLER if (model_folder / FILLER).is_dir() else RANKER
+    return filling_from(model_folder / name, _read_here)
+
+
+def filling_from(folder: Path, reading_with: Callable[[EncoderInfo], filler.Reading]) -> Filling:
+    """From the folder of a filler, or of a ranker. A filler without an encoder is a ranker."""
+    if not (folder / filler.FILE).is_file():
+        return partial(rank, load_ranker(folder))
+    model = filler.load_filler(folder)
+    return partial(filler.fill, model, reading_with(model.weighing.encoder))
+
+
+def _read_here(info: EncoderInfo) -> filler.Reading:
+    import torch
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()
+    encoder = Encoder(info, "cuda" if torch.cuda.is_available() else "cpu")
+    return partial(map, encoder.read)

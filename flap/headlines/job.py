@@ -6,7 +6,12 @@ from pydantic import Field, model_validator
 
 from flap.config.settings import Job, Settings
 from flap.headlines.prompting.prompts import ARTICLE, QUESTION
-from flap.headlines.settings import BartBaselineSettings, HeadlineScoreSettings, RankerSettings
+from flap.headlines.settings import (
+    BartBaselineSettings,
+    FillerSettings,
+    HeadlineScoreSettings,
+    RankerSettings,
+)
 from flap.models.settings import (
     DpoSettings,
     EndpointSettings,
@@ -18,10 +23,10 @@ from flap.models.settings import (
     TeacherSettings,
 )
 
-System = Literal["endpoint", "ranker", "bart", "base", "sft", "dpo"]
+System = Literal["endpoint", "ranker", "filler", "bart", "base", "sft", "dpo"]
 OWN_SYSTEMS: tuple[System, ...] = get_args(System)
-SYSTEMS = OWN_SYSTEMS[1:]
-"""Those that need no endpoint."""
+SYSTEMS = tuple(each for each in OWN_SYSTEMS if each not in ("endpoint", "filler"))
+"""Those that the paper's tables have by default."""
 Column = Literal["text", "headline", "masked_headline", "answer", "calculation"]
 
 
@@ -39,12 +44,15 @@ class ArticleFile(Settings):
 
 
 class ArticleData(ArticleFile):
+    added: ClassVar[set[str]] = {"extra"}
+
     path: str | None = Field(
         None, description="A data set's folder, or one file to split. `--data` sets it."
     )
     fetch: Literal["numhg", "numeval"] | None = Field(
         None, description="A public data set to download on first use, if there is no path."
     )
+    extra: str | None = Field(None, description="A file of more articles, only to train on.")
     mine_share: float = Field(
         0.1, gt=0, lt=1, description="Share of train held out from SFT, to mine mistakes on."
     )
@@ -55,7 +63,7 @@ class ArticleData(ArticleFile):
 
 
 class HeadlineJob(Job):
-    added: ClassVar[set[str]] = {"endpoint"}
+    added: ClassVar[set[str]] = {"endpoint", "filler"}
 
     task: Literal["headlines"] = Field("headlines", description="The kind of experiment.")
     subtask: Subtask = Field("headline", description="Fill the blank, or write the headline.")
@@ -67,6 +75,7 @@ class HeadlineJob(Job):
     )
     data: ArticleData = ArticleData()
     ranker: RankerSettings = RankerSettings()
+    filler: FillerSettings = FillerSettings()
     teacher: TeacherSettings = TeacherSettings()
     endpoint: EndpointSettings = EndpointSettings()
     model: LanguageModelSettings = LanguageModelSettings()
@@ -94,6 +103,7 @@ class HeadlineJob(Job):
         set_for: dict[str, dict[str, object]] = {
             "fill": {
                 "systems: the ranker": "ranker" in self.systems,
+                "systems: the filler": "filler" in self.systems,
                 "teacher.url:": self.teacher.url,
                 "model.marked_candidates:": self.model.marked_candidates,
                 "generation.calculator:": self.generation.calculator,
@@ -107,7 +117,7 @@ class HeadlineJob(Job):
         }
         problems = [f"{key} needs subtask={other}" for key, on in set_for[other].items() if on]
         if set(self.systems) <= {"base"}:
-            problems.append("systems: needs one that is trained: ranker, bart, sft or dpo")
+            problems.append("systems: needs one that is trained: ranker, filler, bart, sft or dpo")
         if "endpoint" in self.systems and not self.endpoint.url:
             problems.append("systems: the endpoint needs endpoint.url and endpoint.model")
         if self.endpoint.url and "endpoint" not in self.systems:

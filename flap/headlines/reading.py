@@ -9,6 +9,7 @@ from pathlib import Path
 
 from flap.arguments import File, Rows, as_json, row_dicts
 from flap.errors import InputError
+from flap.files.json_values import SpelledInteger
 from flap.files.rows import SourceRow
 from flap.files.tables import within_memory
 from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
@@ -27,6 +28,7 @@ _NAMES = {
 }
 # How R, pandas and spreadsheets write an empty cell.
 _NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan"})
+_LONGEST_INTEGER_ID = 100
 _ANY_BLANK = re.compile(r"_{3,}")
 _OTHER_BLANK = re.compile(r"(?i)_|[\[<{(]\W*(?:mask|blank|num\w*)?\W*[\]>})]|\?\?|\bxx+\b|---")
 _NUMBER = re.compile(rf"{NUMERAL}(?:/[0-9]+)?")
@@ -54,22 +56,48 @@ def read_articles(
     Returns:
         The articles, in the file's order.
     """
-    columns = columns or {}
+    return _read(path, columns or {}, require, check_blanks)[0]
+
+
+def articles_with_ids(
+    given: File | Rows, columns: Mapping[str, str], require: Collection[str]
+) -> tuple[list[Article], list[object]]:
+    """A file's articles or those of rows, and each one's `id` or None."""
+    if isinstance(given, str | Path):
+        articles, records = _read(given, columns, require, check_blanks=False)
+    else:
+        records = _records_of(given)
+        articles = _articles("articles", records, columns, require, check_blanks=False)
+    return articles, [_id(record.cells) for record in records]
+
+
+def _id(cells: Mapping[str, object]) -> object:
+    own = next((cell for name, cell in cells.items() if name.strip().lower() == "id"), None)
+    is_integer = isinstance(own, SpelledInteger) and len(own) <= _LONGEST_INTEGER_ID
+    return int(str(own)) if is_integer else own or None
+
+
+def _read(
+    path: File, columns: Mapping[str, str], require: Collection[str], check_blanks: bool
+) -> tuple[list[Article], list[SourceRow]]:
     if unknown := [field for field in columns if field not in _NAMES]:
         raise InputError(
             f"cannot map a column to {unknown[0]!r}; the fields are {', '.join(_NAMES)}"
         )
     with within_memory(path):
         records = read_records(Path(path), partial(is_text_column, columns))
-        return _articles(path, records, columns, require, check_blanks)
+        return _articles(path, records, columns, require, check_blanks), records
 
 
 def articles_from_rows(
     rows: Rows, columns: Mapping[str, str], require: Collection[str]
 ) -> list[Article]:
     """They are read as their JSON file would be."""
-    records = json_records("articles", as_json(row_dicts(rows), "articles"))
-    return _articles("articles", records, columns, require, check_blanks=False)
+    return _articles("articles", _records_of(rows), columns, require, check_blanks=False)
+
+
+def _records_of(rows: Rows) -> list[SourceRow]:
+    return json_records("articles", as_json(row_dicts(rows), "articles"))
 
 
 def _articles(

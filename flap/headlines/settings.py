@@ -1,6 +1,6 @@
 """Settings of the headline models. Defaults are the paper's, with our additions off."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -16,11 +16,10 @@ class RankerSettings(Settings):
 
     wide: bool = Field(
         False,
-        description="More arithmetic, counts of names, made-up rows and calibration."
-        " The filler's ranker is always wide.",
+        description="More arithmetic, counts of names, and made-up rows. The filler's always is.",
     )
     made_up_share: float = Field(
-        0.12, ge=0, le=10, description="A wide ranker's made-up rows, for each real one."
+        0.18, ge=0, le=10, description="A wide ranker's made-up rows, for each real one."
     )
     rounds: int = Field(500, ge=1, le=100_000, description="Boosting rounds.")
     depth: int = Field(6, ge=1, le=30, description="The trees' greatest depth.")
@@ -31,32 +30,22 @@ class RankerSettings(Settings):
     )
 
 
-class FillerSettings(Optimization):
-    name: str = Field(
-        "deepset/tinyroberta-squad2",
+class FillerSettings(Settings):
+    name: str | None = Field(
+        "FacebookAI/roberta-base",
         min_length=1,
-        description="An encoder like BERT, on the hub or in a folder. Best if it answers questions.",
+        description="A masked language model, on the hub or in a folder. Null is the trees alone.",
     )
     revision: str = Field("main", description="The model's branch, tag or commit.")
-    pretrained: bool = Field(True, description="False starts from random weights, as a control.")
-    max_length: int = Field(128, ge=48, description="Word pieces of the headline and the excerpt.")
-    candidates: int = Field(6, ge=2, le=12, description="The ranker's best that the encoder reads.")
+    pretrained: bool = Field(True, description="False gives it random weights, as a control.")
+    max_length: int = Field(192, ge=32, description="Word pieces of the headline and the excerpt.")
     sure: float = Field(
-        0.97, gt=0, le=1, description="From this confidence on, the ranker's answer stands."
+        0.95, gt=0, le=1, description="Above this share of the trees' scores, their answer stands."
     )
-    held_out_share: float = Field(
-        0.12, gt=0, lt=1, description="Share of the unsure rows that weigh the two models."
+    rows: int = Field(800, ge=1, description="Unsure training rows that weigh the two models.")
+    arithmetic_weight: float = Field(
+        3, gt=0, le=100, description="How much such a row counts if its answer is calculated."
     )
-    epochs: int = Field(2, ge=0, le=100_000, description="Passes over the unsure rows.")
-    batch_tokens: int = Field(2048, ge=1, description="Tokens an update, over all workers.")
-    learning_rate: float = Field(5e-5, gt=0, description="Adam's peak learning rate.")
-    warmup_steps: int = Field(20, ge=0, description="Updates over which the rate rises from zero.")
-    schedule: Literal["constant", "linear", "cosine"] = Field(
-        "linear", description="How the rate falls after the warm-up."
-    )
-    clip_norm: float = Field(1.0, ge=0, description="Largest gradient norm. 0 is no limit.")
-    dropout: float = Field(0.0, ge=0, lt=1, description="Dropout of hidden states.")
-    attention_dropout: float = Field(0.0, ge=0, lt=1, description="Dropout of attention weights.")
 
 
 class BartBaselineSettings(Optimization):

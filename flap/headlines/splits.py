@@ -102,6 +102,9 @@ def split_files(
             notices.append(
                 f"rows held out from train as {name}, by seed {seed}: {len(parts[name]):,}"
             )
+    if extra := parts.get("extra"):
+        parts["train"] += extra
+        notices.append(f"rows added to train from {files['extra'][0]}: {len(extra):,}")
     to_mine = max(round(_count_articles(parts["train"]) * mine_share), 1) if mine_share else 0
     parts["train"], parts["mine"] = hold_out(parts["train"], to_mine, seed)
     if not parts["train"]:

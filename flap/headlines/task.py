@@ -97,7 +97,8 @@ HEADLINES = Task(
     kept_examples="articles",
     usage=usage,
     load=load,
-    model_keys=("model.name", "bart.name"),
+    file_keys=("data.path", "data.extra"),
+    model_keys=("model.name", "bart.name", "filler.name"),
     secrets=lambda job: sorted(
         {each.api_key_variable for each in (job.teacher, job.endpoint) if each.url}
     ),

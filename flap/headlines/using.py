@@ -42,7 +42,7 @@ class HeadlineModel:
         self._job = with_overrides(Inference, settings, overrides, f"flap {kept.subtask}")
         self.columns = self._job.data.columns
         self.required = "masked_headline" if kept.subtask == "fill" else "text"
-        self._writes = kept.system != "ranker"
+        self._writes = kept.system not in ("ranker", "filler")
         wants_ranks = kept.marked_candidates or self._job.generation.fallback
         if kept.subtask == "headline":
             wants_ranks = self._job.generation.proofread
@@ -72,7 +72,8 @@ class HeadlineModel:
 
     def _fill(self, rows: Sequence[Article]) -> list[Filled]:
         if not self._writes:
-            return predicting.ranker_answers(self._filling(rows, 1))
+            best = self._filling(rows, predicting.ANSWERS_SHOWN)
+            return predicting.ranker_answers(best, self._kept.system)
         marked, settings = self._kept.marked_candidates, self._job.generation
         ranked = self._filling(rows, max(marked, 1)) if self._ranks else None
         written = self._complete(build_prompts("fill", rows, ranked, marked, self._kept.prompt))

@@ -11,8 +11,8 @@ from flap.models.attention import avoid_cudnn_attention
 from flap.store.files import read_json
 from flap.store.pretrained import Pretrained
 
-HIDDEN_DROPOUTS = ("dropout", "dropout_rate", "hidden_dropout", "resid_pdrop", "resid_dropout", "hidden_dropout_prob")
-ATTENTION_DROPOUTS = ("attention_dropout", "attn_pdrop", "attention_probs_dropout_prob")
+HIDDEN_DROPOUTS = ("dropout", "dropout_rate", "hidden_dropout", "resid_pdrop", "resid_dropout")
+ATTENTION_DROPOUTS = ("attention_dropout", "attn_pdrop")
 
 
 @contextmanager

@@ -263,7 +263,8 @@ print(json.dumps([sized, sorted({"torch", "ray", "transformers"} & set(sys.modul
     sized, imported = json.loads(done.stdout)
     assert imported == []
     assert set(sized) == set(shipped_jobs())
-    assert {job for job in sized if not sized[job]} == {"numhg-ranker", "rotowire-selector"}
+    only_trees = {"numhg-ranker", "numhg-fill-laptop", "rotowire-selector"}
+    assert {job for job in sized if not sized[job]} == only_trees
     # Tables have no usual size to go by, so those jobs need their data.
     unsized = {job for job, stages in sized.items() if not all(stages.values())}
     assert unsized == {"statista", "statista-cpu", "tables-cpu"}

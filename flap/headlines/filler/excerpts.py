@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from flap.headlines.article import BLANK, Article
+from flap.headlines.ranker.features import Place
 from flap.headlines.ranker.words import TOKEN
 
 _SENTENCE_END = re.compile(r"(?:(?<=[a-z0-9%]{2}[.?!])|(?<=[.?!][\"\u201d]))\s")
@@ -47,7 +48,7 @@ def pieces(tokenizer: Any, text: str) -> list[int]:
 def excerpt(
     tokenizer: Any,
     article: Article,
-    places: Sequence[Sequence[Sequence[int]]],
+    places: Sequence[list[Place]],
     chances: Sequence[float],
     length: int,
 ) -> Excerpt:

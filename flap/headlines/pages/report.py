@@ -43,7 +43,7 @@ def headlines_report(job: HeadlineJob, results: Mapping[str, Result]) -> Report:
             )
     if len(rows) > len(job.scored_systems):
         notes.append("A row with a + has that addition and those above it, on the same outputs.")
-    if "ranker" in results:
+    if {"ranker", "wide-ranker"} & results.keys():
         notes.append("The ranker learns from all of train and mine, whatever their limits.")
     if job.subtask == "headline":
         notes.append("Flagged is the share of headlines with a number that can't be derived.")

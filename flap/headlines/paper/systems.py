@@ -33,9 +33,9 @@ _ADDITIONS = {
 
 def subtask_job(job: NpPaperJob, subtask: Subtask) -> NpPaperJob:
     """The job without the systems and settings of the other subtask."""
-    absent = "bart" if subtask == "fill" else "ranker"
+    absent = ["bart"] if subtask == "fill" else ["ranker", "filler"]
     changes: dict[str, Any] = {"subtask": subtask}
-    changes["systems"] = [system for system in job.systems if system != absent]
+    changes["systems"] = [system for system in job.systems if system not in absent]
     if subtask == "fill":
         changes |= {"scores": HeadlineScoreSettings(), "generation.proofread": False}
         return varied(job, changes)

@@ -15,8 +15,15 @@ NUMBER = r"[0-9]+(?:[,./:-][0-9]+)*"
 _CALCULATION = re.compile(r"^[ \t]*CALCULATION[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _ANSWER = re.compile(rf"^[ \t]*ANSWER[ \t]*:[ \t*$]*(-?{NUMBER})?", re.IGNORECASE | re.MULTILINE)
 
-Source = Literal["calculator", "model", "fallback", "ranker", "none"]
+Source = Literal["calculator", "model", "fallback", "ranker", "filler", "none"]
 IsDerivable = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    answer: str
+    calculation: str
+    confidence: float
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,12 @@ class Filled:
     completion: Completion
     calculation_error: str | None = None
     flagged: bool = False
+    confidence: float | None = None
+    """The chance that the answer is right. A language model gives none."""
+    alternatives: tuple[Alternative, ...] = ()
+    """The next likeliest answers, the likeliest first."""
+    id: object = None
+    """The row's own, if it has one."""
 
 
 @dataclass(frozen=True)

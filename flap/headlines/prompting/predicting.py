@@ -1,15 +1,17 @@
 """From articles to answers or headlines: the steps before and after a model, without torch."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flap.headlines.article import Article
 from flap.headlines.check import judge
 from flap.headlines.prompting.completions import (
+    Alternative,
     Filled,
+    Source,
     Written,
     choose_answer,
     choose_sound_headline,
@@ -21,6 +23,12 @@ from flap.headlines.settings import BartBaselineSettings
 from flap.models.prompts import Completed, Completion, Prompt
 from flap.models.settings import GenerationSettings, LanguageModelSettings, Subtask
 from flap.models.tokenizing import naming_row
+
+if TYPE_CHECKING:
+    from flap.headlines.ranker.model import Candidate
+
+ANSWERS_SHOWN = 5
+"""The answer, and its alternatives."""
 
 Batch = dict[int, Prompt]
 """Prompts under their rows' numbers, which count from 1."""
@@ -95,15 +103,22 @@ def choose_headlines(articles: Sequence[Article], completions: Completions) -> l
     ]
 
 
-def ranker_answers(candidates: Sequence[Sequence[Derived]]) -> list[Filled]:
-    """The ranker answering alone. An article with no number gets no answer."""
-    silent = Completion("")
-    return [
-        Filled(own[0].answer, own[0].calculation, "ranker", own[0].answer, silent)
-        if own
-        else Filled(None, None, "none", None, silent)
-        for own in candidates
-    ]
+def ranker_answers(
+    candidates: Sequence[Sequence["Candidate"]], system: str = "ranker"
+) -> list[Filled]:
+    """The ranker or the filler answering alone. An article with no number gets no answer."""
+    source: Source = "filler" if system == "filler" else "ranker"
+    silent = Filled(None, None, "none", None, Completion(""), confidence=0.0)
+
+    def answered(ranked: Sequence["Candidate"]) -> Filled:
+        best, *others = (
+            Alternative(each.answer, each.calculation, round(each.score, 4))
+            for each in ranked[:ANSWERS_SHOWN]
+        )
+        found = replace(silent, source=source, stated=best.answer, alternatives=tuple(others))
+        return replace(found, **asdict(best))
+
+    return [answered(own) if own else silent for own in candidates]
 
 
 def prediction_json(row: Filled | Written) -> dict[str, Any]:
@@ -112,7 +127,13 @@ def prediction_json(row: Filled | Written) -> dict[str, Any]:
         written = ("headline", "flagged", "underivable", "corrections", "vetoed")
         return {name: getattr(row, name) for name in written}
     fields = ("answer", "calculation", "source", "stated", "flagged", "calculation_error")
-    return {name: getattr(row, name) for name in fields} | {"completion": row.completion.text}
+    return {
+        **({} if row.id is None else {"id": row.id}),
+        **{name: getattr(row, name) for name in fields},
+        "completion": row.completion.text,
+        "confidence": row.confidence,
+        "alternatives": list(map(asdict, row.alternatives)),
+    }
 
 
 def underivable_numbers(row: int, article: Article, headline: str) -> tuple[str, ...]:

@@ -17,7 +17,10 @@ _FROM_ONE = ("convert", "percent", "remainder", "one_more", "one_less")
 _FROM_SEVERAL = ("sum", "sum_of_three", "difference", "ratio")
 LISTS = ("names", "people", "ages")
 # Only `widen` gives these.
-_WIDE = (*LISTS, "rise", "fall", "share", "times", "product", "one_in", "era", "months_between")
+_WIDE = (
+    *(*LISTS, "rise", "fall", "share", "times", "product", "one_in", "era"),
+    *("months_between", "days_between"),
+)
 # A kind's place here is a feature of stored rankers.
 KINDS = (*RESTATEMENTS, *_YEARS, *_FROM_ONE, *_FROM_SEVERAL, *_WIDE)
 

@@ -106,7 +106,7 @@ class _QuestionCues:
         if kind in _LIKE_THEIR_OPERAND:
             best = max(sources, key=lambda index: self.question.alignments[index].topic_overlap)
             keys.append((self.of_mention, best))
-        if len(sources) > 1 or kind in LISTS:
+        if len(sources) > 1 or kind in (*LISTS, "remainder"):
             keys.append((self.of_operands, kind, describe_operands(self.question, derivation)))
         return keys
 

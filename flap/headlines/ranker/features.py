@@ -57,7 +57,7 @@ WIDE_FEATURE_NAMES = (
 _MOST_PLACES = 3
 
 Place = list[int]
-"""Where a derivation stands: its kind's index, then each operand's first token and end."""
+"""Where a derivation stands: each operand's first token."""
 
 
 def feature_names(wide: bool) -> tuple[str, ...]:
@@ -118,12 +118,8 @@ def shortlist(question: Question, logits: NDArray[np.float32]) -> Shortlist:
 def _places(question: Question, ways: list[Derivation]) -> list[Place]:
     """The likeliest derivation's, and those of the next few that state the answer."""
     chosen = [ways[0], *(way for way in ways[1:] if way.kind in ("copy", "words"))]
-    places = []
-    for way in chosen[:_MOST_PLACES]:
-        mentions = [question.passage.mentions[index] for index in way.sources]
-        edges = (edge for each in mentions for edge in (each.start, each.end))
-        places.append([KINDS.index(way.kind), *edges])
-    return places
+    mentions = question.passage.mentions
+    return [[mentions[index].start for index in way.sources] for way in chosen[:_MOST_PLACES]]
 
 
 def _wide_features(

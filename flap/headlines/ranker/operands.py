@@ -11,6 +11,7 @@ from flap.headlines.ranker.question import Question
 
 _OUTCOMES = ("<death>", "<injury>", "<arrest>", "<missing>", "<rescue>")
 _OUTCOME_REACH = 8
+_DENIALS = ("not", "no", "never", "without", "lack", "fail", "oppos")
 _HEDGES = ("above", "below", "about")
 
 
@@ -26,12 +27,14 @@ class Operands(NamedTuple):
     named_by_blank: int  # and how many count what the blank does.
     same_noun: int
     shared_outcome: int  # 2 if all are, say, the dead, as the blank is. 0 if they differ.
+    shown: int  # How many of them the headline has already.
+    denied: int  # 1 if the headline has a "not", 2 if the first one's clause has, 3 if both.
     first_is_larger: int
     size_ratio: int
 
 
 def describe_operands(question: Question, way: Derivation) -> Operands:
-    passage, noun = question.passage, question.blank.noun
+    passage, blank, noun = question.passage, question.blank, question.blank.noun
     mentions = [passage.mentions[index] for index in way.sources]
     first, last = mentions[0], mentions[-1]
     # A list's stand-in has its words within it.
@@ -39,7 +42,7 @@ def describe_operands(question: Question, way: Derivation) -> Operands:
     between = between or passage.stems[first.start + 1 : first.end]
     before = passage.stems[max(first.start - 3, 0) : first.start]
     outcomes = {_outcome(question, each) for each in mentions}
-    is_wanted = outcomes <= question.blank.topic_distances.keys()
+    is_wanted = outcomes <= blank.topic_distances.keys()
     small, large = sorted(float(each.value or 0) * each.scale for each in (first, last))
     return Operands(
         count=len(mentions),
@@ -53,6 +56,8 @@ def describe_operands(question: Question, way: Derivation) -> Operands:
         named_by_blank=sum(bool(noun.stem) and each.noun.topic == noun.topic for each in mentions),
         same_noun=first.noun.topic == last.noun.topic,
         shared_outcome=0 if len(outcomes) > 1 else 1 + is_wanted,
+        shown=sum(float(each.value or 0) in blank.other_numbers for each in mentions),
+        denied=_denies(blank.after) + 2 * _denies(passage.stems[first.end : first.end + 8]),
         first_is_larger=float(first.value or 0) * first.scale > small,
         size_ratio=bisect((1.01, 1.5, 3, 10, 100), large / (small or 1)),
     )
@@ -78,6 +83,10 @@ def find_echoes(question: Question) -> dict[Derivation, str]:
             if 0 < abs(off := magnitude(other.answer) - years) <= 0.12 * years:
                 echoes[way] = echoes[other] = f"{hedge}{off > 0}"
     return echoes
+
+
+def _denies(stems: list[str]) -> bool:
+    return any(word in _DENIALS or word.endswith(("n't", "n\u2019t")) for word in stems)
 
 
 def _outcome(question: Question, mention: Mention) -> str:

@@ -46,6 +46,10 @@ class FeatureTable:
     # For each made-up query, the article that it was made from. They follow the articles' own.
     origins: list[int] = field(default_factory=list)
 
+    @property
+    def is_wide(self) -> bool:
+        return self.features.shape[1] == len(feature_names(wide=True))
+
 
 def fit_featurizer(
     articles: Sequence[Article], seed: int = 0, wide: bool = False, made_up: Sequence[MadeUp] = ()
@@ -87,7 +91,9 @@ def featurize(featurizer: Featurizer, articles: Sequence[Article]) -> FeatureTab
     shortlists: list[Shortlist] = []
     for start in range(0, len(articles), _CHUNK):
         questions = [
-            ask(_passage(one, index), one.masked_headline or "", usage, is_training=False, wide=wide)
+            ask(
+                _passage(one, index), one.masked_headline or "", usage, is_training=False, wide=wide
+            )
             for index, one in enumerate(articles[start : start + _CHUNK], start)
         ]
         logits = score(featurizer.lexicon, [encode(question) for question in questions])

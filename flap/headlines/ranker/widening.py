@@ -1,5 +1,6 @@
-"""The wide ranker's further candidates. They are many, so only those that suit the blank are made."""
+"""The wide ranker's further candidates. They are many, so only those that suit the blank."""
 
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -33,6 +34,7 @@ def widen(
 ) -> tuple[list[Mention], list[Derivation]]:
     """Stand-ins to put after the passage's mentions, and the derivations that `known` lacks."""
     steps = [*_totals(passage, blank), *_comparisons(passage, blank), *_eras(passage, blank, known)]
+    steps += _days(passage) if blank.stem_after() == "day" else ()
     stand_ins: list[Mention] = []
     for kind, calculation, mention in _unstated(passage, blank):
         steps.append(((kind, calculation, ""), (len(passage.mentions) + len(stand_ins),)))
@@ -61,6 +63,24 @@ def _unstated(passage: Passage, blank: Blank) -> Iterator[tuple[str, str, Mentio
             yield "months_between", f"Subtract({end}, Trans({early}))", month
 
 
+def _days(passage: Passage) -> Steps:
+    """From the dateline to a date of the same month, or of the one before or after."""
+    if not passage.year:
+        return
+    dates = []
+    for index, each in enumerate(passage.mentions):
+        words = [word.lower() for word in passage.tokens[max(each.start - 2, 0) : each.start]]
+        months = [MONTHS[word] for word in words if word in MONTHS]
+        if months and each.role in ("date", "dateline") and 1 <= (each.value or 0) <= 31:
+            dates.append((months[-1], _size(each), each.term, index))
+    for date in dates[1:]:
+        (month, day, start, _), (last_month, last_day, end, _) = sorted((dates[0], date))
+        if last_month == month + 1:
+            end = f"Add({end}, {monthrange(passage.year, month)[1]})"
+        if last_month == month + 1 or (last_month == month and day < last_day):
+            yield ("days_between", f"Subtract({end}, {start})", "day"), (date[-1],)
+
+
 def _quantities(passage: Passage, *roles: str) -> list[int]:
     return [
         index
@@ -78,6 +98,15 @@ def _pairs(passage: Passage, indexes: list[int]) -> Iterator[tuple[int, int]]:
             is_alike = first.noun.topic and first.noun.topic == second.noun.topic
             if is_alike or passage.sentence_gap(first, second) <= 2:
                 yield index, other
+
+
+def _runs(passage: Passage, indexes: list[int]) -> Iterator[tuple[int, ...]]:
+    """Three in a row within two sentences, or four within one."""
+    for length in (3, 4):
+        for run in zip(*(indexes[start:] for start in range(length)), strict=False):
+            first, last = passage.mentions[run[0]], passage.mentions[run[-1]]
+            if passage.sentence_gap(first, last) <= 4 - length:
+                yield run
 
 
 def _size(mention: Mention) -> Fraction:
@@ -115,12 +144,10 @@ def _totals(passage: Passage, blank: Blank) -> Steps:
             if low < high:
                 calculation = f"Subtract({term(large)}, {term(small)})"
                 yield from results("difference", calculation, high - low, *pair)
-        for length in (3, 4):
-            for run in zip(*(indexes[start:] for start in range(length)), strict=False):
-                if passage.sentence_gap(mentions[run[0]], mentions[run[-1]]) <= 4 - length:
-                    added = reduce(lambda total, each: f"Add({total}, {each})", map(term, run))
-                    value = sum((_size(mentions[index]) for index in run), Fraction())
-                    yield from results("sum_of_three", added, value, *run)
+        for run in _runs(passage, indexes):
+            added = reduce(lambda total, each: f"Add({total}, {each})", map(term, run))
+            value = sum((_size(mentions[index]) for index in run), Fraction())
+            yield from results("sum_of_three", added, value, *run)
         for price, count in _priced(passage, indexes) if blank.role == "money" else ():
             calculation = f"Multiply({term(price)}, {scaled_term(mentions[count])})"
             value = _size(mentions[price]) * _size(mentions[count])

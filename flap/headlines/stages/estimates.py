@@ -58,13 +58,15 @@ def article_examples(data: Mapping[str, Any], model: Pretrained) -> Examples:
         path = files["train"][0]
         refuse_unread(path)
         rows, examples = _read_examples(path, data["columns"], data["subtask"])
+        for extra in files.get("extra", ()):
+            rows += _read_examples(extra, data["columns"], data["subtask"])[0]
         sample, origin = _lengths(examples, known_tokenizer(model)), str(path)
     else:
         rows, origin = _SEMEVAL_ROWS, "SemEval's published size, as there is no --data"
         rest = _NUMHG_TARGET_AND_INSTRUCTION[data["subtask"]]
         sample = [Lengths(article, *rest) for article in _NUMHG_ARTICLES]
     # Splitting for real hashes every article several times, which takes too long here.
-    absent_splits = max(0, 3 - len(files)) if files else 1
+    absent_splits = max(0, 3 - len(files.keys() - {"extra"})) if files else 1
     rows -= absent_splits * max(round(rows * HELD_OUT_SHARE), 1)
     mine = max(round(rows * data["mine_share"]), 1)
     if rows <= mine:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from flap.headlines.job import HeadlineJob
-from flap.headlines.stages import asking, data, inference, models, ranker
+from flap.headlines.stages import asking, data, filler, inference, models, ranker
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
 from flap.pipelines.registry.records import Family, Signal
@@ -15,21 +15,59 @@ _WHOLE_TRAIN = Part("articles", data.WHOLE_TRAIN)
 
 def marked_candidates(job: HeadlineJob) -> int:
     """How many of the ranker's candidates a prompt lists."""
-    return job.model.marked_candidates if set(job.systems) - {"ranker", "endpoint"} else 0
+    unprompted = {"ranker", "filler", "endpoint"}
+    return job.model.marked_candidates if set(job.systems) - unprompted else 0
 
 
 def train_ranker(job: HeadlineJob, experiment: Experiment) -> Part:
-    trees = experiment.graph.ensure("ranker", ranker.ranker, **_boosting(job, experiment.graph))
+    trees = _trees(job, experiment.graph, job.ranker.wide)
     experiment.outputs[f"model/{inference.RANKER}"] = trees
     return trees
 
 
 def train_filler(job: HeadlineJob, experiment: Experiment) -> Part:
     """In either subtask. The run's `model/` gets all that `filling.load_filling` needs."""
-    graph = experiment.graph
-    blanks = graph.ensure("blanks", ranker.blanks, articles=_WHOLE_TRAIN) / ranker.BLANKS
-    graph.ensure("features", ranker.features, articles=blanks, seed=job.seed)
-    return train_ranker(job, experiment)
+    experiment.outputs[f"model/{inference.FILLER}"] = folder = _train_filler(job, experiment)
+    return folder
+
+
+def _train_filler(job: HeadlineJob, experiment: Experiment) -> Part:
+    graph, settings = experiment.graph, job.filler
+    if settings.name is None:
+        return _trees(job, graph, wide=True)
+    model = {"source": Pretrained(settings.name, settings.revision)}
+    length = settings.max_length
+    graph.ensure("check-encoder", filler.check, name=settings.name, max_length=length, **model)
+    trees, boosting = _trees(job, graph, wide=True), _boosting(job, graph, wide=True)
+    doubts = graph.ensure(
+        "doubts",
+        filler.doubts,
+        features=boosting["features"],
+        articles=_rankers_rows(graph, wide=True),
+        trees=boosting["settings"],
+        sure=settings.sure,
+        rows=settings.rows,
+        seed=job.seed,
+    )
+    seed = None if settings.pretrained else job.seed
+    evidence = graph.ensure(
+        "evidence", filler.evidence, doubts=doubts, max_length=length, random_seed=seed, **model
+    )
+    return graph.ensure(
+        "filler",
+        filler.filler,
+        ranker=trees,
+        doubts=doubts,
+        evidence=evidence,
+        sure=settings.sure,
+        arithmetic_weight=settings.arithmetic_weight,
+    )
+
+
+def _fill(job: HeadlineJob, experiment: Experiment, model: Part, split: str) -> Part:
+    articles = experiment.examples[split]
+    filled = experiment.graph.add(f"fill-{split}", filler.fill, model=model, articles=articles)
+    return filled / ranker.CANDIDATES
 
 
 def rank(job: HeadlineJob, experiment: Experiment, model: Part, split: str) -> Part:
@@ -48,9 +86,23 @@ def _add_check(job: HeadlineJob, graph: Graph, encoder: bool) -> Pretrained:
     return source
 
 
-def _boosting(job: HeadlineJob, graph: Graph) -> dict[str, Any]:
-    features = graph.ensure("features", ranker.features, articles=_WHOLE_TRAIN, seed=job.seed)
-    return {"features": features, "settings": job.ranker, "seed": job.seed}
+def _rankers_rows(graph: Graph, wide: bool) -> Part:
+    if not wide:
+        return _WHOLE_TRAIN
+    return graph.ensure("blanks", ranker.blanks, articles=_WHOLE_TRAIN) / ranker.BLANKS
+
+
+def _boosting(job: HeadlineJob, graph: Graph, wide: bool) -> dict[str, Any]:
+    inputs: dict[str, Any] = {"articles": _rankers_rows(graph, wide), "seed": job.seed}
+    if wide:
+        inputs["made_up_share"] = job.ranker.made_up_share
+    features = graph.ensure("wide-" * wide + "features", ranker.features, **inputs)
+    settings = job.ranker.model_copy(update={"wide": wide})
+    return {"features": features, "settings": settings, "seed": job.seed}
+
+
+def _trees(job: HeadlineJob, graph: Graph, wide: bool) -> Part:
+    return graph.ensure("wide-" * wide + "ranker", ranker.ranker, **_boosting(job, graph, wide))
 
 
 def _own_prompt(job: HeadlineJob) -> dict[str, str]:
@@ -64,7 +116,9 @@ def _examples(job: HeadlineJob, experiment: Experiment) -> Part:
     seen = {split: experiment.examples[split] for split in ("train", "mine")}
     out_of_fold = rationales = None
     if marked := job.model.marked_candidates:
-        inputs = {"whole": _WHOLE_TRAIN, "articles": seen, **_boosting(job, graph)}
+        wide = job.ranker.wide
+        inputs = {"whole": _rankers_rows(graph, wide), "articles": seen}
+        inputs |= _boosting(job, graph, wide)
         out_of_fold = graph.ensure("rank-train", ranker.rank_training, **inputs)
     if job.subtask == "fill":
         rationales = graph.ensure(
@@ -165,6 +219,7 @@ def _ask(job: HeadlineJob, experiment: Experiment, model: Part, split: str) -> P
 FAMILIES = (
     Family("endpoint", _prepare_endpoint, _ask, heading="Endpoint"),
     Family("ranker", train_ranker, rank, heading="Ranker"),
+    Family("filler", _train_filler, _fill, heading="Filler"),
     Family(
         "bart", _train_bart, partial(_complete, "bart"), Signal("bart", "valid/loss", -1), "BART"
     ),

@@ -16,7 +16,7 @@ from flap.store.runs import model_folder
 
 FORMAT = 1
 FILE, ADAPTER, BART, RANKER = "headlines.json", "adapter", "bart", "ranker"
-ENDPOINT = "endpoint"
+ENDPOINT, FILLER = "endpoint", "filler"
 
 
 class Kept(Settings):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from flap.errors import InputError
 from flap.headlines.job import HeadlineJob
 from flap.headlines.pages.report import headlines_report
 from flap.headlines.splits import SPLIT_NAMES, data_files
@@ -62,6 +63,10 @@ def _add_articles(job: HeadlineJob, experiment: Experiment) -> None:
     if path and not converted:
         files = data_files(path, job.subtask)
         experiment.data.update({file.name: file for paths in files.values() for file in paths})
+    if files and job.data.extra:
+        if not (extra := fetched(job.data.extra)).is_file():
+            raise InputError(f"data.extra: {job.data.extra} is not a file")
+        files["extra"] = [experiment.data.setdefault(f"extra/{extra.name}", extra)]
     source = experiment.graph.add(
         "articles",
         data.articles,

@@ -1,11 +1,11 @@
 """The stage in which the filler corrects or vetoes the numbers of a system's headlines."""
 
-from functools import partial
 from pathlib import Path
 
 from flap.headlines.prompting.completions import Written
 from flap.headlines.prompting.proofreading import proofread as proofread_headlines
 from flap.headlines.reading import read_articles
+from flap.headlines.stages.filler import filling_on_workers
 from flap.headlines.stages.models import read_completions
 from flap.models.prompts import Completion
 from flap.models.settings import GenerationSettings
@@ -16,14 +16,11 @@ from flap.store.files import read_json, write_json
 PROOFREAD = "proofread.json"
 
 
-@recipe(name="proofread", version=1)
+@recipe(name="proofread", version=1, needs="accelerators")
 def proofread(
     stage: Stage, filler: Path, articles: Path, completions: Path, settings: GenerationSettings
 ) -> None:
-    from flap.headlines.ranker.model import rank
-    from flap.headlines.ranker.storage import load_ranker
-
-    filling = partial(rank, load_ranker(filler))
+    filling = filling_on_workers(stage, filler)
     beams = read_completions(completions)
     read = proofread_headlines(read_articles(articles), beams, filling, settings)
     rows = [[w.headline, w.first, w.underivable, w.corrections, w.vetoed] for w in read]

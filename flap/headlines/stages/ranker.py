@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate, Mask, Scores
 
 CANDIDATES, BLANKS = "candidates.json", "blanks.json"
-_TABLE = "table.parquet"
+TABLE = "table.parquet"
 # As many as a prompt can mark, so that no key here depends on that setting.
-_KEPT = 12
+KEPT = 12
 
 
 @recipe(name="blanks", version=1)
@@ -29,25 +29,25 @@ def blanks(stage: Stage, articles: Path) -> None:
 
 
 @recipe(name="features", version=2)
-def features(stage: Stage, articles: Path, seed: int) -> None:
+def features(stage: Stage, articles: Path, seed: int, made_up_share: float | None = None) -> None:
+    from flap.headlines.ranker.model import fit_features
     from flap.headlines.ranker.storage import save_featurizer, save_table
-    from flap.headlines.ranker.table import fit_featurizer
 
-    featurizer, table = fit_featurizer(read_articles(articles), seed)
+    featurizer, table = fit_features(read_articles(articles), seed, made_up_share)
     save_featurizer(featurizer, stage.out)
-    save_table(table, stage.out / _TABLE)
+    save_table(table, stage.out / TABLE)
 
 
 @recipe(name="ranker", version=1, needs="accelerators")
 def ranker(stage: Stage, features: Path, settings: RankerSettings, seed: int) -> None:
-    from flap.headlines.ranker.features import FEATURE_NAMES
+    from flap.headlines.ranker.features import feature_names
     from flap.headlines.ranker.model import Ranker, booster_params
     from flap.headlines.ranker.storage import load_featurizer, load_table, save_ranker
     from flap.runtime.boosting import boost
 
-    table = load_table(features / _TABLE)
-    params = booster_params(settings, seed)
-    booster = boost(table.features, FEATURE_NAMES, table.labels, params, settings.rounds, stage)
+    table = load_table(features / TABLE)
+    names, params = feature_names(table.is_wide), booster_params(settings, seed)
+    booster = boost(table.features, names, table.labels, params, settings.rounds, stage)
     save_ranker(Ranker(load_featurizer(features), booster), stage.out)
 
 
@@ -56,7 +56,7 @@ def rank(stage: Stage, model: Path, articles: Path) -> None:
     from flap.headlines.ranker.model import rank
     from flap.headlines.ranker.storage import load_ranker
 
-    write_json(stage.out / CANDIDATES, rank(load_ranker(model), read_articles(articles), _KEPT))
+    write_json(stage.out / CANDIDATES, rank(load_ranker(model), read_articles(articles), KEPT))
 
 
 @recipe(name="rank_training", version=2, needs="cpus")
@@ -75,11 +75,11 @@ def rank_training(
 
     # A worker takes whole folds, which spares each of them the start of xgboost_ray.
     def load(device: str, threads: int) -> Callable[["Mask"], "Scores"]:
-        own = load_table(features / _TABLE)
+        own = load_table(features / TABLE)
         return partial(score_held_out, own, settings, seed, threads=threads)
 
-    rows, table = read_articles(whole), load_table(features / _TABLE)
-    ranked = rank_out_of_fold(rows, table, _KEPT, lambda folds: map_batches(load, folds, stage))
+    rows, table = read_articles(whole), load_table(features / TABLE)
+    ranked = rank_out_of_fold(rows, table, KEPT, lambda folds: map_batches(load, folds, stage))
     by_row = dict(zip(rows, ranked, strict=True))
     for split, path in articles.items():
         write_json(stage.out / f"{split}.json", [by_row[row] for row in read_articles(path)])

@@ -69,7 +69,7 @@ def score(
         written = [[Completion(start + line)] for line in lines]
         variants = _variants(subtask, rows, written, GenerationSettings(), [])
     elif completions is None or generation is None:
-        variants = {"": ranker_answers(ranked)}
+        variants = {"": ranker_answers(ranked, system)}
     else:
         variants = _variants(subtask, rows, read_completions(completions), generation, ranked)
     if proofread:

@@ -182,7 +182,7 @@ def test_a_stored_ranker_ranks_alike(ranker, folder):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        (FEATURIZER_FILE, {"format_version": 2}, "format version 2"),
+        (FEATURIZER_FILE, {"format_version": 3}, "format version 3"),
         (FEATURIZER_FILE, {"features": ["other"]}, "Train it again"),
         (FEATURIZER_FILE, {"weights": [1]}, "damaged"),
         (BOOSTER_FILE, {"learner": 3}, "not an XGBoost model"),

@@ -86,6 +86,7 @@ def test_the_filler_puts_right_the_numbers_of_a_weak_writer(run, tiny_mistral):
         f"model={{name: {tiny_mistral.name}, max_length: 256}}",
         "data.limit={train: 12, mine: 3, test: 15}",
         "ranker={rounds: 30, learning_rate: 0.3}",
+        "filler.name=null",
         "generation={candidates: 3, max_new_tokens: 24, proofread: true}",
     ]
     with in_this_process():

@@ -24,9 +24,9 @@ _SHARE_OF_AMOUNTS = 0.15
 # A headline's year, and the same time as a number of years.
 _AS_YEARS = (
     (r"\b[Ss]ince ____$", "in ____ Years"),
-    (r"\b[Ii]n ____(?=$|[.,:])", "____ Years Ago"),
-    (r"\b(in|of|for|[Ss]olves?d?) ____ (?=[A-Z])", r"\1 ____-Year-Old "),
-    (r"^(.+ (?:in|of|for|From|Over)) ____ (?=[A-Z])", r"[____ Years Later|After ____ Years], \1 "),
+    (r"\b[Ii]n ____(?=$|[.,])", "____ Years Ago"),
+    (r"\b(in|of|for) ____ (?=[A-Z]\w+$)", r"\1 ____-Year-Old "),
+    (r"^(.+ (?:in|of|for|Over)) ____ (?=[A-Z])", r"[____ Years Later|After ____ Years], \1 "),
 )
 
 
@@ -92,7 +92,12 @@ def _count(before: str, after: str, total: int, blank: Blank, rng: random.Random
     if is_named:
         return None
     stop = re.search(r"(?<=[a-z]{3}\.)(?= )", rest)
-    if stop and "<death>" in blank.topic_distances and "one" not in (first, second) and choice < 0.2:
+    if (
+        stop
+        and "<death>" in blank.topic_distances
+        and "one" not in (first, second)
+        and choice < 0.2
+    ):
         more = wording.vary(_MORE_DEAD, rng).format(n=second).strip()
         head, tail = rest[: stop.end()], rest[stop.end() :]
         return f"{before}{first}{noun[0]}{head} {more[0].upper()}{more[1:]}{tail}"
@@ -101,7 +106,9 @@ def _count(before: str, after: str, total: int, blank: Blank, rng: random.Random
 
 def _amount(before: str, words: str, after: str, mention: Mention, rng: random.Random) -> str:
     scale = words.removeprefix(mention.spelling)
-    first, second = (f"${each}{scale}" for each in wording.split_up(int(mention.value or 0), 2, rng))
+    first, second = (
+        f"${each}{scale}" for each in wording.split_up(int(mention.value or 0), 2, rng)
+    )
     return before[:-1] + wording.vary(_TWO_AMOUNTS, rng).format(a=first, b=second) + after
 
 
@@ -110,6 +117,8 @@ def _years(before: str, after: str, year: int) -> str | None:
         return None
     if after.startswith(" years ago"):
         return f"{before}in {year}{after.removeprefix(' years ago')}"
-    if re.search(r"\b(ha[sd]|have|been)\b[^.,]* for $", before[-80:]) and after.startswith(" years"):
+    if re.search(r"\b(ha[sd]|have|been)\b[^.,]* for $", before[-80:]) and after.startswith(
+        " years"
+    ):
         return f"{before.removesuffix('for ')}since {year}{after.removeprefix(' years')}"
     return None

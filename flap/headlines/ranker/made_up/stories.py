@@ -1,4 +1,4 @@
-"""Short invented stories. Each has several headlines, so only the headline says what to work out."""
+"""Short invented stories. Each has several headlines, so the headline says what to work out."""
 
 import random
 from collections.abc import Callable
@@ -26,7 +26,8 @@ _CHANGES = (
     "{subject} {moved} from {old} {then} to {new} {now}.",
     "{subject} {moved} to {new} {now}[,|] from {old} {then}.",
     "{subject} [was|hit|reached|came to|totaled] {new} {now}, {way} from {old} {then}.",
-    "{subject} [was|reached|came in at] {new} {now}, [compared [with|to]|versus|against] {old} {then}.",
+    "{subject} [was|reached|came in at] {new} {now}, [compared [with|to]|versus|against]"
+    " {old} {then}.",
     "{subject} [was|stood at] {old} {then}. [Now it is|It has since {moved} to|It is now] {new}.",
     "[After|From] {old} {then}, {lowered} {moved} to {new} {now}.",
     "{subject} [went|has gone|moved] from {old} to {new} {now}.",
@@ -52,7 +53,7 @@ _Story = tuple[str, list[tuple[str, int]]]
 
 def invent(rng: random.Random) -> Article:
     tell: Callable[[random.Random], _Story] = rng.choices(
-        [_change, _lead, _part, _prize, _toll], [12, 1, 2, 2, 2]
+        [_change, _lead, _part, _prize, _toll, _poll, _rest], [10, 1, 2, 2, 2, 2, 3]
     )[0]
     text, headlines = tell(rng)
     masked, answer = rng.choice(headlines)
@@ -96,7 +97,8 @@ def _lead(rng: random.Random) -> _Story:
     first, second = rng.sample(["Grady", "Novak", "Ortiz", "Lund", "Kerr"], 2)
     text = (
         f"[{first} leads {second} {ahead}% to {behind}% in a new poll"
-        f"|A new [poll|survey] [puts|has] {first} at {ahead}%, [to|with|against] {behind}% for {second}]."
+        f"|A new [poll|survey] [puts|has] {first} at {ahead}%,"
+        f" [to|with|against] {behind}% for {second}]."
     )
     lead = f"{first} [[Has|Takes|Opens] ____-Point Lead|[Leads by|Up] ____[| Points]]"
     return text, [*[(lead, ahead - behind)] * 2, (f"{first} [Hits|Polls at] ____%", ahead)]
@@ -120,14 +122,16 @@ def _part(rng: random.Random) -> _Story:
 def _prize(rng: random.Random) -> _Story:
     count = rng.choice([2, 2, 3, 3, 4, 5])
     names = wording.named_people(count, rng)
+    won = "[____ [Scientists |Writers |][Win|Share] Prize|Prize Goes to ____]"
+    arrested = "[____ [Men |Suspects |][Arrested|Charged]|Cops Arrest ____]"
     deed, headline = rng.choice(
         [
-            ("[won|shared] the prize", "[____ [Scientists |Writers |][Win|Share] Prize|Prize Goes to ____]"),
-            ("were [arrested|charged]", "[____ [Men |Suspects |][Arrested|Charged]|Cops Arrest ____]"),
+            ("[won|shared] the prize", won),
+            ("were [arrested|charged]", arrested),
             ("were rescued", "[____ [Hikers |Climbers |]Rescued|Crews Rescue ____]"),
             ("[resigned|were fired]", "____ [Executives|Officials|Aides] [Quit|Fired|Out]"),
         ]
-    )  # fmt: skip
+    )
     when = f"[today|on Monday|on May {rng.randint(6, 28)}|after {rng.randint(6, 30)} days]"
     return f"{names} {deed} {when}.", [(headline, count)]
 
@@ -137,9 +141,44 @@ def _toll(rng: random.Random) -> _Story:
     event = wording.vary("[fire|crash|blast|storm|shooting|flood]", rng)
     injured = f"{wording.spelled(hurt, rng)} [others|more|people]"
     text = (
-        f"[A {event} killed {wording.mixed_people(dead, rng)} [today|overnight], and injured {injured}"
+        f"[A {event} killed {wording.mixed_people(dead, rng)} [today|overnight],"
+        f" and injured {injured}"
         f"|{wording.mixed_people(dead, rng)} [died|were killed] in a {event}. Officials say"
         f" {injured} were [hurt|injured|wounded]]."
     )
     killed = f"[{event.title()} Kills ____|____ [Dead|Killed|Die] in {event.title()}]"
     return text, [(killed, dead), (killed, dead), (f"____ [Hurt|Injured] in {event.title()}", hurt)]
+
+
+def _poll(rng: random.Random) -> _Story:
+    share = rng.choice([*range(8, 48), *range(53, 90)])
+    who = wording.vary("[adults|voters|teens|workers|parents|drivers|Americans]", rng)
+    does = wording.vary("[trust banks|own a home|vote early|feel safe|save money|read books]", rng)
+    text = f"[A new [poll|survey] finds that |][just |only |]{share}% of {who} [say they |]{does}."
+    asked = f"[Poll: |]____% of {who.title()}"
+    denied = f"{asked} [Don't|Don't|Do Not|Never] {does.title()}"
+    return text, [(denied, 100 - share), (f"{asked} {does.title()}", share)]
+
+
+def _rest(rng: random.Random) -> _Story:
+    """The headline names or counts a part of a group, and asks for the others."""
+    total = rng.randint(5, 48)
+    part = rng.randint(2, total - 2)
+    everyone = wording.spelled(total, rng)
+    if rng.random() < 0.4:
+        text = (
+            f"A [boat|ferry|bus|plane] [carrying|with] {everyone} people [sank|crashed]."
+            f" [Crews|Rescuers] [saved|rescued] {wording.spelled(part, rng)}[| of them], and"
+            " [the rest|the others] are missing."
+        )
+        missing = f"[{part} Rescued, |{part} Saved, |]____ Missing [After|in] [Wreck|Accident]"
+        return text, [*[(missing, total - part)] * 2, ("____ Rescued After Wreck", part)]
+    one = wording.vary("[mayor|judge|pilot|coach|senator|general|cleric|singer]", rng)
+    deed = wording.vary("[killed|arrested|charged|freed|injured|convicted]", rng)
+    text = (
+        f"[{everyone} people, [including|among them] [a|the] {one}, were {deed} [today|Monday]"
+        f"|[A|The] {one} was [among|one of] {everyone} people {deed} [today|Monday]]."
+    )
+    one, deed = one.title(), deed.title()
+    others = f"[{one}, ____ [Others|Others|More] {deed}|{deed}: {one} and ____ Others]"
+    return text, [*[(others, total - 1)] * 2, (f"[{one} Among |]____ {deed}", total)]

@@ -8,7 +8,9 @@ from flap.number_words import ONES
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 _IN_WORDS = {value: word for word, value in ONES.items()}
 _FIRST_NAMES = "Ana Ben Carl Dina Eli Fay Gus Hana Ivan Joy Kofi Lena Milo Nora Omar Pia Rosa Theo"
-_LAST_NAMES = "Abara Brandt Costa Dunn Egan Fujii Grady Holt Ibsen Jansen Kerr Lund Moss Novak Ortiz"
+_LAST_NAMES = (
+    "Abara Brandt Costa Dunn Egan Fujii Grady Holt Ibsen Jansen Kerr Lund Moss Novak Ortiz"
+)
 _ONE_PERSON = (
     "[a man|a woman|a teenager|a police officer|a bystander|a student|a driver|a worker|a guard"
     "|a [4|7|9|12|16]-year-old [boy|girl]|a [23|31|45|58]-year-old [man|woman]]"
@@ -46,7 +48,9 @@ def listed(items: list[str]) -> str:
 
 def named_people(count: int, rng: random.Random) -> str:
     form = rng.choice(["{name}", "{name}", "{name}, {age},", "{age}-year-old {name}"])
-    names = zip(*(rng.sample(all.split(), count) for all in (_FIRST_NAMES, _LAST_NAMES)), strict=True)
+    names = zip(
+        *(rng.sample(all.split(), count) for all in (_FIRST_NAMES, _LAST_NAMES)), strict=True
+    )
     people = [form.format(name=" ".join(name), age=rng.randint(17, 79)) for name in names]
     return listed(people).replace(",,", ",")
 

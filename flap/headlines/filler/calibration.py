@@ -1,4 +1,4 @@
-"""Turns the evidence for an article's candidates into chances, with some left for none of them."""
+"""Turns the evidence for a blank's candidates into chances, with some left for none of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,36 +7,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Evidence = NDArray[np.floating]
-"""One article's: a row for each candidate, and a column for each model's logit."""
 
 # Worth a few rows. It holds a fit on a handful of them near to where it starts.
 _PULL = 2.0
-_LEAST_CHANCE = 1e-7
 
 
 @dataclass(frozen=True)
 class Calibration:
     """A softmax over each candidate's weighted evidence and `none`, the logit of a miss."""
 
-    weights: tuple[float, ...] = (1.0,)
+    weights: tuple[float, ...]
     none: float = 0.0
 
-    def chances(self, evidence: Evidence) -> Floats:
+    def chances(self, evidence: Floats) -> Floats:
+        """`evidence` has a row for each candidate, and a column for each weight."""
         logits = np.append(evidence @ np.array(self.weights), self.none)
         odds = np.exp(logits - logits.max())
         return odds[:-1] / odds.sum()
 
 
-def logit(chances: Sequence[float] | NDArray[np.floating]) -> Floats:
-    clipped = np.clip(np.asarray(chances, np.float64), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
-    return np.log(clipped / (1 - clipped))
-
-
 def fit_calibration(
-    evidence: Sequence[Evidence], answers: Sequence[int | None], start: Calibration
+    evidence: Sequence[Floats],
+    answers: Sequence[int | None],
+    importance: Sequence[float],
+    start: Calibration,
 ) -> Calibration:
-    """By maximum likelihood, on rows that no model trained on. `answers` index the candidates."""
+    """By maximum likelihood. Each blank has the index of its answer, and counts by `importance`."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
@@ -51,15 +47,13 @@ def fit_calibration(
         inputs[row, : len(own), :-1] = own
         absent[row, len(own) : -1] = -np.inf
     right = np.arange(len(evidence)), np.array([-1 if each is None else each for each in answers])
-    first = np.array([*start.weights, start.none])
+    first, counts = np.array([*start.weights, start.none]), np.array(importance)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logs = log_softmax(inputs @ weights + absent, axis=1)
-        slope = np.einsum("rc,rcw->w", np.exp(logs), inputs) - inputs[right].sum(axis=0)
+        slope = counts @ (np.einsum("rc,rcw->rw", np.exp(logs), inputs) - inputs[right])
         moved = weights - first
-        return _PULL * moved @ moved / 2 - logs[right].sum(), _PULL * moved + slope
+        return _PULL * moved @ moved / 2 - counts @ logs[right], _PULL * moved + slope
 
-    # No model's evidence may count against a candidate.
-    bounds = [(1e-3, None)] * len(start.weights) + [(None, None)]
-    *weights, none = minimize(loss, first, jac=True, bounds=bounds).x.round(6).tolist()
+    *weights, none = minimize(loss, first, jac=True).x.round(6).tolist()
     return Calibration(tuple(weights), none)
