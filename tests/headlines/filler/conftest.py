@@ -42,7 +42,7 @@ def tiny_bert(tmp_path_factory):
     answers = torch.tensor(tokenizer.convert_tokens_to_ids([each.answer for each in news]))
     labels = torch.where(ids == tokenizer.mask_token_id, answers[:, None], -100)
     optimizer = torch.optim.Adam(network.parameters(), 0.01)
-    for _ in range(50):
+    for _ in range(120):
         optimizer.zero_grad()
         network(ids, labels=labels).loss.backward()
         optimizer.step()

@@ -142,7 +142,7 @@ def test_a_damaged_filler_is_refused(run, tmp_path, change, message):
     ],
 )
 def test_a_dry_run_refuses_the_wrong_encoder(cli, tmp_path, config, message):
-    (tmp_path / "config.json").write_text(json.dumps(config))
+    (tmp_path / "config.json").write_text(json.dumps(config | {"model_type": "bert"}))
     write_articles(tmp_path / "a.json", route_news(TOWNS[:20]))
     options = "--data", tmp_path / "a.json", "--storage", tmp_path / "runs", "--dry-run"
     assert (
