@@ -40,9 +40,9 @@ class FillerSettings(Settings):
     pretrained: bool = Field(True, description="False gives it random weights, as a control.")
     max_length: int = Field(192, ge=32, description="Word pieces of the headline and the excerpt.")
     sure: float = Field(
-        0.95, gt=0, le=1, description="Above this share of the trees' scores, their answer stands."
+        0.93, gt=0, le=1, description="Above this share of the trees' scores, their answer stands."
     )
-    rows: int = Field(800, ge=1, description="Unsure training rows that weigh the two models.")
+    rows: int = Field(700, ge=1, description="Unsure training rows that weigh the two models.")
     arithmetic_weight: float = Field(
         3, gt=0, le=100, description="How much such a row counts if its answer is calculated."
     )
