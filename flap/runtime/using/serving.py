@@ -83,7 +83,7 @@ class _Front:
     async def _replicas(self) -> dict[str, int]:
         if time.monotonic() - self._counted[0] >= _SECONDS_BETWEEN_COUNTS:
             status = await asyncio.to_thread(serve.status)
-            pools = status.applications[self._app_name].deployments
+            pools: Mapping[str, Any] = status.applications[self._app_name].deployments
             counts = {
                 name: pools[handle.deployment_name].replica_states.get("RUNNING", 0)
                 for name, handle in self._handles.items()
@@ -103,7 +103,7 @@ def application(make_app: MakeApp, pools: Mapping[str, Pool]) -> Any:
             ray_actor_options={
                 "num_cpus": pool.cpus,
                 "num_gpus": pool.gpus,
-                "runtime_env": {"env_vars": {} if pool.gpus else CPU_WORKER_ENVIRONMENT},
+                "runtime_env": _inherited_with({} if pool.gpus else CPU_WORKER_ENVIRONMENT),
             },
             **_WATCHED,
         ).bind(pool)
@@ -118,6 +118,12 @@ def application(make_app: MakeApp, pools: Mapping[str, Pool]) -> Any:
         **_WATCHED,
     )
     return front.bind(make_app, list(pools), bound)
+
+
+def _inherited_with(variables: Mapping[str, str]) -> dict[str, Any]:
+    """Serve gives a RayService's `runtime_env` only to deployments that have none of their own."""
+    inherited = dict(ray.get_runtime_context().runtime_env) if ray.is_initialized() else {}
+    return inherited | {"env_vars": {**variables, **inherited.get("env_vars", {})}}
 
 
 @contextmanager
