@@ -16,7 +16,7 @@ _HEDGES = ("above", "below", "about")
 
 
 class Operands(NamedTuple):
-    count: int
+    count: int  # type: ignore[assignment]
     sentence_gap: int
     tokens_between: int
     joined_by_and: int
