@@ -134,6 +134,7 @@ def test_a_damaged_filler_is_refused(run, tmp_path, change, message):
         load_filling(tmp_path / "model")
 
 
+@slow
 @pytest.mark.parametrize(
     ("config", "message"),
     [
@@ -141,11 +142,10 @@ def test_a_damaged_filler_is_refused(run, tmp_path, change, message):
         ({"max_position_embeddings": 130}, "can read only 128"),
     ],
 )
-def test_a_dry_run_refuses_the_wrong_encoder(cli, tmp_path, config, message):
-    (tmp_path / "config.json").write_text(json.dumps(config | {"model_type": "bert"}))
+def test_a_dry_run_refuses_the_wrong_encoder(cli, tiny_bert, tmp_path, config, message):
+    path = shutil.copytree(tiny_bert, tmp_path / "bert") / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | config))
     write_articles(tmp_path / "a.json", route_news(TOWNS[:20]))
     options = "--data", tmp_path / "a.json", "--storage", tmp_path / "runs", "--dry-run"
-    assert (
-        message
-        in cli("run", "numhg-fill-laptop", f"filler.name={tmp_path}", *options, status=2).err
-    )
+    printed = cli("run", "numhg-fill-laptop", f"filler.name={path.parent}", *options, status=2)
+    assert message in printed.err
