@@ -1,6 +1,7 @@
 """A masked language model's opinion of each candidate, from one pass over the blank's excerpt."""
 
 import re
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -51,6 +52,7 @@ class Encoder:
         if None in needed:
             raise InputError(f"{info.name}: its tokenizer lacks BERT's mask, first or last token")
         self._network = _load_network(info).to(device)
+        self._lock = threading.Lock()  # A call's hook would reach another thread's call too.
         numbers = {
             index: value
             for piece, index in self._tokenizer.get_vocab().items()
@@ -83,7 +85,8 @@ class Encoder:
         seen = [[1] * len(row) + [0] * (width - len(row)) for row in rows]
         inputs = [torch.tensor(each, device=self._device) for each in (ids, seen)]
         # The vocabulary's layer at every position would add almost half to the time.
-        with torch.no_grad(), self._network.base_model.register_forward_hook(keep_the_blanks):
+        body = self._network.base_model
+        with self._lock, torch.no_grad(), body.register_forward_hook(keep_the_blanks):
             logits = self._network(input_ids=inputs[0], attention_mask=inputs[1]).logits
         return logits[:, 0].cpu().double().softmax(-1).numpy()
 
