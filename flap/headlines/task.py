@@ -98,7 +98,8 @@ HEADLINES = Task(
     usage=usage,
     load=load,
     checker=CHECKER,
-    model_keys=("model.name", "bart.name"),
+    file_keys=("data.path", "data.extra"),
+    model_keys=("model.name", "bart.name", "filler.name"),
     secrets=lambda job: sorted(
         {each.api_key_variable for each in (job.teacher, job.endpoint) if each.url}
     ),
