@@ -55,6 +55,7 @@ def _entry(example: Example, shared: dict[Any, int]) -> dict[str, Any]:
     return {
         "title": example.title,
         "errors": example.errors,
+        "unsourced": example.unsourced,
         "doubts": sum(span.verdict == "doubtful" for span in spans),
         "values": filter_values(example),
         "verdictsAndKinds": sorted(claims),

@@ -173,6 +173,8 @@ class Example:
     """The text that the others were written from, such as an article."""
     errors: int = 0
     """What a browser sorts by."""
+    unsourced: int = field(default=0, kw_only=True)
+    """Numbers with no source, where every number should have one."""
     tags: Mapping[str, str] = field(default_factory=dict)
     """Such as `{"operator": "Add"}`. A browser has a filter for each name."""
 

@@ -72,6 +72,7 @@ class _Follower:
     fit: Future[Any]
     controller: bytes | None = None
     has_started: bool = False
+    has_saved: bool = False
     give_up_at: float | None = None
     """Set once the workers have been asked to save."""
 
@@ -91,6 +92,7 @@ class _Follower:
         elif kind == "started":
             self.has_started = True
         elif kind == "saved":
+            self.has_saved = True
             self.give_up_at = time.monotonic() + SECONDS_BETWEEN_LOOKS  # For the step's report.
         elif kind == "error":
             raise arguments[0]
@@ -106,6 +108,11 @@ class _Follower:
             self.give_up_at = time.monotonic() + self.stage.resources.stop_seconds
             self.mailbox.ask_to_stop()
         if not self.has_started or time.monotonic() >= self.give_up_at:
+            if self.has_started and not self.has_saved:
+                self.stage.show_status(
+                    "No checkpoint was saved within resources.stop_seconds, so the steps since"
+                    " the last one will be taken again."
+                )
             raise StoppedEarlyError
 
     def _is_stopping(self) -> bool:

@@ -9,7 +9,7 @@ from flap.tables.check import fix, trace
 from flap.tables.table import Table
 
 # Not after an initial or an abbreviation such as "U.S." or "St.".
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z\"“])")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[^a-z\d\s])")
 
 
 def backed_text(table: Table, text: str) -> str:

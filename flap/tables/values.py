@@ -24,6 +24,7 @@ _UNSCALED = re.compile(
     r"\b(?:per \w+|eps|margin|ratio|rate|rating|rank|price|employees|headcount|staff|stores)\b",
     re.IGNORECASE,
 )
+_THOUSANDS_BY_POINTS = re.compile(r"[^\d.,]*[1-9]\d{0,2}(?:\.\d{3})+[^\d.,]*")
 _LONGEST_NAME = 60
 
 
@@ -47,9 +48,13 @@ def amounts(table: Table) -> Mapping[Cell, Amount]:
     names = name_columns(table)
     row_names = [" ".join(row[column] for column in names) for row in table.rows]
     found = {}
+    values = (text for row in table.rows for c, text in enumerate(row) if c not in names)
+    has_decimal_commas = any(map(shows_decimal_comma, values))
     for column, heading in enumerate(table.header):
         texts = [row[column] for row in table.rows]
-        decimal_comma = any(map(shows_decimal_comma, texts))
+        # "12.500" could be either, so it follows the table's other columns.
+        is_open = all(_THOUSANDS_BY_POINTS.fullmatch(text) for text in texts if {*".,"} & {*text})
+        decimal_comma = any(map(shows_decimal_comma, texts)) or (has_decimal_commas and is_open)
         is_label = column in names or bool(_YEAR_HEADING.fullmatch(heading) and _are_years(texts))
         for row, text in enumerate(texts):
             written = read_cell(text, decimal_comma)

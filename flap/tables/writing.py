@@ -41,7 +41,13 @@ class TableWriter:
         shown = self._job.input, self._job.decode.threshold
         written = self.writer.write(selected_sources(self._selector, tables, *shown, self._note))
         if self._verified:
-            return list(map(verified_text, tables, written))
+            texts = list(map(verified_text, tables, written))
+            if emptied := texts.count(""):
+                self._note(
+                    f"Texts left empty, as the table backs none of their sentences: {emptied:,}"
+                    f" of {len(texts):,}."
+                )
+            return texts
         return [candidates[0].text for candidates in written]
 
 

@@ -59,6 +59,8 @@ def test_a_csv_file_is_one_table(read, content, title):
     ("content", "header", "rows"),
     [
         (",2020\nSales,5\n", ("", "2020"), (("Sales", "5"),)),
+        ("Sales, 2024\nShop,Sold\nx,1\ny,2\n", ("Shop", "Sold"), (("x", "1"), ("y", "2"))),
+        ("A,B\nx,none\ny,1\nz,2\n", ("A", "B"), (("x", "none"), ("y", "1"), ("z", "2"))),
         ("Sales\n5\n6\n", ("Sales",), (("5",), ("6",))),
         ("Year;Sales, net\n2020;1,5\n", ("Year", "Sales, net"), (("2020", "1,5"),)),
         ("A,B,C\nx\ny,1,2\n", ("A", "B", "C"), (("x", "", ""), ("y", "1", "2"))),

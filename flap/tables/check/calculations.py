@@ -60,8 +60,14 @@ def calculations(
     if len(in_view) > _MOST_CELLS:
         in_view = list(stated[:_MOST_CELLS])
     if is_a_change(sentence, number):
-        for pair in _pairs(sentence, in_view):
-            yield from _changes(index, number, *pair)
+        start = sentence.clause(number.start)[0]
+        said = [
+            m for m in sentence.column_mentions if m.is_clear and start <= m.start < number.start
+        ]
+        own = sentence.columns(said) or set(index.columns)
+        for a, b in _pairs(sentence, in_view):
+            if a.column in own or b.column in own:
+                yield from _changes(index, number, a, b)
         return
     if is_a_ratio(sentence, number):
         for a, b in permutations(in_view, 2):
@@ -93,7 +99,7 @@ def _pairs(sentence: Sentence, cells: Sequence[Cell]) -> list[tuple[Cell, Cell]]
     pairs = [(a, b) for a, b in combinations(cells, 2) if _in_line(a, b)]
     is_dated = any(_time(index, *pair) for pair in pairs)
     if sentence.says(wording.PREVIOUS) or not is_dated:
-        pairs += [(before, cell) for cell in cells for before in _previous(index, cell)]
+        pairs += [(before, cell) for cell in cells for before in _previous(sentence, cell)]
     if not is_dated and sentence.says(wording.WHOLE_PERIOD) and len(index.columns) == 1:
         dated = [c for c in index.in_column[index.columns[0]] if c.row in index.row_times]
         dated.sort(key=lambda cell: index.row_times[cell.row])
@@ -105,14 +111,17 @@ def _pairs(sentence: Sentence, cells: Sequence[Cell]) -> list[tuple[Cell, Cell]]
     return pairs
 
 
-def _previous(index: TableIndex, cell: Cell) -> list[Cell]:
-    """The same measure one period earlier, and one year earlier."""
+def _previous(sentence: Sentence, cell: Cell) -> list[Cell]:
+    """The same measure one period earlier and one year earlier, unless the words say which."""
+    index = sentence.index
     across = cell.row not in index.row_times
     times, own = (index.column_times, cell.column) if across else (index.row_times, cell.row)
     if own not in times:
         return []
     before = max((time for time in times.values() if time < times[own]), default=None)
-    places = [place for place, time in times.items() if time in (before, times[own] - 12)]
+    meant = {wording.PERIOD_BEFORE: before, wording.YEAR_BEFORE: times[own] - 12}
+    wanted = [time for words, time in meant.items() if sentence.says(words)] or [*meant.values()]
+    places = [place for place, time in times.items() if time in wanted]
     cells = [Cell(cell.row, place) if across else Cell(place, cell.column) for place in places]
     return [each for each in cells if each in index.values] if len(cells) <= 2 else []
 
@@ -174,6 +183,7 @@ def _totals(
     is_sum = sentence.says(wording.SUM) or any(
         len(sentence.name_cells(mention)) > 1 for mention in sentence.row_mentions
     )
+    is_sum = is_sum or sentence.joins(sentence.row_mentions)
     if not (is_sum or is_mean):
         return
     for group in _groups(sentence, rows, columns, named):

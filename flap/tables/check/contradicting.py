@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from flap.tables.cell_numbers import scale_in
 from flap.tables.check import wording
 from flap.tables.check.claims import TableClaim, claim_of
 from flap.tables.check.fixing import correction
@@ -34,7 +35,7 @@ def against(
     truth = abs(amount.size)
     if number.kind != "amount":
         return None
-    if excuse := _excuse(number, amount):
+    if excuse := _excuse(number, amount) or _unscaled(sentence, number, cell):
         claim = claim_of(index, number, "unverifiable", [cell], note=excuse)
         return replace(claim, likely_source=elsewhere or cell)
     if is_within_bound(number, truth):
@@ -77,6 +78,17 @@ def _excuse(number: Number, amount: Amount) -> str:
     return ""
 
 
+def _unscaled(sentence: Sentence, number: Number, cell: Cell) -> str:
+    """A title's "in millions" seldom holds for every column, such as a count of shops."""
+    index = sentence.index
+    amount = index.values[cell]
+    is_as_written = number.scale == 1 < amount.scale and is_fair(number, abs(amount.value))
+    is_from_title = scale_in(index.table.title) and not scale_in(index.table.header[cell.column])
+    if is_as_written and is_from_title:
+        return "The cell has these digits, if the title's scale isn't meant for it."
+    return ""
+
+
 def is_counted(sentence: Sentence, number: Number, cell: Cell) -> bool:
     """Whether the next word is one of the column's name, as in "3 goals"."""
     index = sentence.index
@@ -91,6 +103,13 @@ def _has_one_reading(
     start, end = sentence.clause(number.start)
     is_alone = sum(start <= each.start < end for each in others) == 1
     if not is_alone or "respectively" in sentence.text[sentence.start : sentence.end]:
+        return False
+    before, after = sentence.before(number), sentence.after(number)
+    is_a_range = wording.RANGE_BEFORE.search(before) or wording.RANGE_AFTER.match(after)
+    holds_rates = " per " in f" {index.table.title} {index.table.header[cell.column]}".lower()
+    if is_a_range or (wording.RATE_AFTER.match(after) and not holds_rates):
+        return False
+    if sentence.joins(sentence.row_mentions) or sentence.joins(sentence.column_mentions):
         return False
     is_a_score = index.owner(cell.column) is not None and sentence.after(number).startswith(" goal")
     if is_a_score or is_counted(sentence, number, cell):

@@ -1,7 +1,7 @@
 """A rise told as a fall, or a fall as a rise."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,7 +10,9 @@ from flap.tables.check.claims import TableClaim
 from flap.tables.check.fixing import opposite
 from flap.tables.check.numbers import Number
 from flap.tables.check.sentences import Sentence
+from flap.tables.table import Cell
 
+_COMPARISON_REACH = 40
 _FROM = re.compile(rf"\bfrom {wording.HEDGES}$")
 _TO = re.compile(rf"\bto {wording.HEDGES}$")
 
@@ -23,6 +25,30 @@ def direction_of(sentence: Sentence, number: Number) -> re.Match[str] | None:
         return before[-1]
     after = wording.DIRECTION.search(text, number.end, sentence.clause(number.start)[1])
     return after if after and after.start() - number.end == 1 else None
+
+
+def is_reversed_comparison(sentence: Sentence, number: Number, cells: Sequence[Cell]) -> bool:
+    """ "Lind scored 5 more than Ruiz", where the gap is right but Ruiz has more."""
+    index = sentence.index
+    words = wording.COMPARISON.finditer(sentence.text, sentence.start, sentence.end)
+    # A hedge, as in "more than 5", compares nothing.
+    near = [w for w in words if not 0 <= number.start - w.end() <= len(" than ")]
+    word = min(near, key=lambda each: abs(each.start() - number.end), default=None)
+    if not word or len(cells) != 2 or abs(word.start() - number.end) > _COMPARISON_REACH:
+        return False
+    if any(wording.LOW_IS_GOOD.search(index.table.header[cell.column]) for cell in cells):
+        return False
+    in_a_column = cells[0].column == cells[1].column
+    mentions = sentence.row_mentions if in_a_column else sentence.column_mentions
+    later = [each for each in mentions if each.is_clear and each.start > word.start()][:1]
+    named = sentence.rows(later) if in_a_column else sentence.columns(later)
+    bases = [cell for cell in cells if (cell.row if in_a_column else cell.column) in named]
+    is_compared = re.search(r"\bthan\b", sentence.text[word.end() : later[0].start]) if later else 0
+    is_a_verb = word.start() < number.start or word[0].lower() in ("ahead", "behind")
+    if len(bases) != 1 or not (is_compared or is_a_verb) or min(map(index.size, cells)) < 0:
+        return False
+    gap = sum(map(index.size, cells)) - 2 * index.size(bases[0])
+    return bool(gap) and (gap > 0) != bool(word["more"])
 
 
 def direction_claims(

@@ -92,7 +92,11 @@ def _runs(positions: Sequence[int], terms: Sequence[Term]) -> Iterator[tuple[int
     run: list[int] = []
     for position in positions:
         is_repeated = any(terms[each].text == terms[position].text for each in run)
-        if run and (position - run[-1] > _GAP + 1 or is_repeated):
+        # In "2024, up from Q3 2024", the nearer year is the quarter's.
+        is_nearer = len(run) > 1 and position - run[-1] < run[1] - run[0]
+        if is_nearer and terms[run[0]].text == terms[position].text:
+            yield (run.pop(0),)
+        elif run and (position - run[-1] > _GAP + 1 or is_repeated):
             yield tuple(run)
             run = []
         run.append(position)

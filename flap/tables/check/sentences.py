@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from flap.tables.check.index import TableIndex
 from flap.tables.check.naming import Mention
@@ -23,6 +24,7 @@ _BREAK = re.compile(
     r"|\bto\b(?=\s(?:\w+\s){0,2}[$€£]?\d)"
 )
 _BASE_YEAR = re.compile(r"\d{4}(?: (?:U\.S\. |\w+ )?(?:dollars|euros|prices)\b|\s?=)")
+_JOINING = re.compile(r",? (?:and|or) (?:the )?")
 _PRONOUN = re.compile(r"(?:They|Their|He|His|She|Her)\b")
 # A sentence is read in pieces of this many numbers, which keeps a long list linear.
 _MOST_NUMBERS = 40
@@ -54,6 +56,11 @@ class Sentence:
     def clause(self, offset: int) -> tuple[int, int]:
         place = min(bisect_right(self.breaks, offset), len(self.breaks) - 1)
         return self.breaks[place - 1], self.breaks[place]
+
+    def joins(self, mentions: Sequence[Mention]) -> bool:
+        """Whether two names stand as one subject: "Ruiz and Lind"."""
+        clear = [each for each in mentions if each.is_clear]
+        return any(_JOINING.fullmatch(self.text, a.end, b.start) for a, b in pairwise(clear))
 
     def name_cells(self, mention: Mention) -> list[Cell]:
         return [cell for place in mention.places for cell in self.index.named_cells[place]]

@@ -8,7 +8,7 @@ from flap.tables.check import wording
 from flap.tables.check.calculations import Result, calculations, is_a_change
 from flap.tables.check.claims import TableClaim, claim_of
 from flap.tables.check.contradicting import against, is_counted
-from flap.tables.check.directions import direction_claims, direction_of
+from flap.tables.check.directions import direction_claims, direction_of, is_reversed_comparison
 from flap.tables.check.fixing import correction, opposite
 from flap.tables.check.index import TableIndex
 from flap.tables.check.labels import as_a_label, as_a_placing, in_a_text_cell, is_a_day
@@ -137,6 +137,7 @@ class _Tracing:
         else:
             is_growth = re.search(r"(?i)growth", self.index.table.header[cell.column])
             is_right = not (word and not word["rise"] and is_growth and truth > 0)
+            is_right = is_right and not self._is_a_gain_told_as_a_loss(number, cell)
         if is_right:
             return claim_of(self.index, number, "supported", [cell], truth)
         claim = claim_of(
@@ -145,6 +146,12 @@ class _Tracing:
         edit = opposite(sentence.text, *word.span()) if word and number.value > 0 else None
         is_sure = bool(edit) and not strangeness(sentence, number, self.amounts)
         return replace(claim, sure=is_sure, correction=edit)
+
+    def _is_a_gain_told_as_a_loss(self, number: Number, cell: Cell) -> bool:
+        table = self.index.table
+        names = f"{table.header[cell.column]} {table.rows[cell.row][0]}"
+        is_a_gain = wording.GAIN_HEADING.search(names) and "loss" not in names.lower()
+        return bool(is_a_gain and wording.LOSS_BEFORE.search(self.sentence.before(number)))
 
     def _unplaced(self, number: Number, place: Place, cells: Sequence[Cell]) -> TableClaim:
         """A number that is in no row that its clause names."""
@@ -201,6 +208,10 @@ class _Tracing:
         return replace(claim, likely_source=cell if significant_digits(number) > 1 else None)
 
     def _of_result(self, number: Number, result: Result) -> TableClaim:
+        if is_reversed_comparison(self.sentence, number, result.cells):
+            note = f"It is the other way round: {result.words}."
+            claim = claim_of(self.index, number, "contradicted", result.cells, note=note)
+            return replace(claim, sure=False)
         word = direction_of(self.sentence, number) if result.is_change else None
         is_reversed = word and result.value and bool(word["rise"]) != (result.value > 0)
         if not word or not is_reversed or number.value < 0:

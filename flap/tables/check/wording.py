@@ -57,6 +57,20 @@ PREVIOUS = _words(
     r"previous|prior|preceding|earlier|before|last (?:year|quarter|month|season)|ago"
     r"|(?:year|quarter|month).o(?:n|ver).(?:year|quarter|month)"
 )
+_LAST = r"(?:previous|prior|preceding|last) (?:{0})|({0}) (?:earlier|ago|before|o(?:n|ver) \1)"
+YEAR_BEFORE = _words(_LAST.format("year").replace(" ", "[ -]"))
+PERIOD_BEFORE = _words(_LAST.format("quarter|month").replace(" ", "[ -]"))
+COMPARISON = _words(
+    r"(?P<more>more|higher|warmer|ahead|leads?|led)|fewer|less|lower|colder|behind|trail\w*"
+)
+# Where a smaller number is the better one, "ahead" and "higher" may mean either.
+LOW_IS_GOOD = re.compile(r"rank|\bpos|place|time|strokes|\bpar\b", re.IGNORECASE)
+LOSS_BEFORE = re.compile(rf"\b(?:loss|deficit) of {HEDGES}$", re.IGNORECASE)
+GAIN_HEADING = _words(r"profits?|income|earnings|surplus")
+# Around a rate, a bound or one of several things, which no one cell has.
+RANGE_BEFORE = re.compile(r"\bbetween \S+(?: \w+)? and $|\w or \w+ $", re.IGNORECASE)
+RANGE_AFTER = re.compile(r"\+| or \w|(?: \w+)? or (?:more|fewer|less)\b", re.IGNORECASE)
+RATE_AFTER = re.compile(r"(?: \w+)? (?:per \w|an? (?:game|match|day|week|month|year)\b)")
 WHOLE_PERIOD = _words(r"period|since|overall|decade|timeline")
 REFERS_BACK = _words(r"(?:that|this|same) (?:year|season|month|quarter|day)|they|he|she|their")
 # A name after these words is what a number is compared with, not what it is of.

@@ -12,6 +12,7 @@ from flap.tables.formats.limits import filled_out
 from flap.tables.table import Table
 
 _NUMBER = re.compile(r"[^\w]{0,3}\d[\d.,' ]*[^\w]{0,2}")
+_MISSING = re.compile(r"(?i)nan|none|null|unknown|missing|not \w+|no data|tb[acd]|.*\d.*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 log = logging.getLogger(__name__)
@@ -68,10 +69,18 @@ def _header_row(rows: Sequence[Sequence[str]]) -> int:
     top = rows[: min(MAX_TITLE_ROWS + 1, len(rows) - 1)]
     first = next((n for n, row in enumerate(top) if len(row) > 1), 0)
     if _is_full(rows[first], usual):
-        return first
+        return first + _is_a_split_title(rows[first:])
     # A title with a comma, or a note such as "Currency: EUR", looks like a short row.
     full = next((n for n, row in enumerate(top) if _is_full(row, usual)), None)
     return full if full is not None and _are_names(rows[full]) else first
+
+
+def _is_a_split_title(rows: Sequence[Sequence[str]]) -> bool:
+    """Above two columns, a title with one comma is as wide as the header that follows it."""
+    if len(rows) < 4 or any(len(row) != 2 for row in rows):
+        return False
+    is_a_heading = re.search(r"[^\W\d]{3}", rows[1][1]) and not _MISSING.fullmatch(rows[1][1])
+    return bool(is_a_heading) and all(_NUMBER.fullmatch(row[1]) for row in rows[2:])
 
 
 def _is_full(row: Sequence[str], width: int) -> bool:

@@ -34,6 +34,7 @@ def table_example(
         [_shaded(table, selection or {})],
         subtitle=f"{table.id}: {table.title}" if table.title else table.id,
         errors=sum(span.verdict == "contradicted" for span in judged),
+        unsourced=sum(span.verdict == "unverifiable" for span in judged),
     )
 
 

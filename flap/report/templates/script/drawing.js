@@ -33,12 +33,13 @@ function drawNearby() {
   const hadFocus = nearby.contains(document.activeElement);
   nearby.style.setProperty("--room", room);
   nearby.replaceChildren();
-  listed.slice(first, first + room).forEach(({ number, title, errors, doubts }, index) => {
+  listed.slice(first, first + room).forEach(({ number, title, errors, doubts, unsourced }, index) => {
     const card = add(nearby, "button");
     add(card, "span", "", title);
     const counts = [];
     if (errors) counts.push(`✗ ${figure(errors)} ${error}${errors === 1 ? "" : "s"}`);
     if (doubts) counts.push(`${figure(doubts)} doubtful`);
+    if (unsourced) counts.push(`${figure(unsourced)} without a source`);
     add(card, "span", errors ? "erring" : "muted", `#${number} · ${counts.join(", ") || `no ${error}s`}`);
     card.addEventListener("click", () => step(first + index));
     if (first + index !== position) return;
