@@ -23,6 +23,11 @@ SHARING_FIXTURES = ("tests/headlines/stages",)
 """Folders whose files share a costly fixture."""
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and both processes must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """One process runs all of a file. Files with slow tests go first, so that both end together."""
