@@ -31,7 +31,7 @@ _NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan"})
 _LONGEST_INTEGER_ID = 100
 _ANY_BLANK = re.compile(r"_{3,}")
 _OTHER_BLANK = re.compile(r"(?i)_|[\[<{(]\W*(?:mask|blank|num\w*)?\W*[\]>})]|\?\?|\bxx+\b|---")
-_NUMBER = re.compile(rf"{NUMERAL}(?:/[0-9]+)?")
+BLANKABLE = re.compile(rf"{NUMERAL}(?:/[0-9]+)?")
 _ANSWER = re.compile(rf"[-+]?(?:{NUMERAL}|\.[0-9]+)(?:[-:/.][0-9]+)*")
 
 
@@ -151,7 +151,7 @@ def blanked(article: Article) -> list[Article]:
     headline = article.headline or ""
     return [
         Article(article.text, headline, _masked(headline, found), found[0])
-        for found in _NUMBER.finditer(headline)
+        for found in BLANKABLE.finditer(headline)
     ]
 
 
@@ -286,7 +286,7 @@ def _completed(article: Article) -> Article:
     if headline and not masked:
         numbers = [
             found
-            for found in _NUMBER.finditer(headline)
+            for found in BLANKABLE.finditer(headline)
             if not answer or _is_same_number(answer, found[0])
         ]
         if len(numbers) == 1:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from flap.headlines.article import BLANK, Article
-from flap.headlines.numerals import NUMERAL, parse_numeral
+from flap.headlines.numerals import parse_numeral
 from flap.headlines.prompting.completions import Written, read_headline
 from flap.headlines.prompting.predicting import Completions, underivable_numbers
 from flap.headlines.ranker.answers import ordinal_ending
+from flap.headlines.reading import BLANKABLE
 from flap.models.settings import GenerationSettings
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from flap.headlines.ranker.model import Candidate
 
 _ANSWERS = 12
-_NUMBER = re.compile(rf"({NUMERAL}(?:/[0-9]+)?)((?i:st|nd|rd|th)\b)?")
+_NUMBER = re.compile(rf"({BLANKABLE.pattern})((?i:st|nd|rd|th)\b)?")
 
 
 @dataclass(frozen=True)

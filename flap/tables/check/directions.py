@@ -43,9 +43,11 @@ def is_reversed_comparison(sentence: Sentence, number: Number, cells: Sequence[C
     later = [each for each in mentions if each.is_clear and each.start > word.start()][:1]
     named = sentence.rows(later) if in_a_column else sentence.columns(later)
     bases = [cell for cell in cells if (cell.row if in_a_column else cell.column) in named]
-    is_compared = re.search(r"\bthan\b", sentence.text[word.end() : later[0].start]) if later else 0
+    if len(bases) != 1 or min(map(index.size, cells)) < 0:
+        return False
+    is_compared = re.search(r"\bthan\b", sentence.text[word.end() : later[0].start])
     is_a_verb = word.start() < number.start or word[0].lower() in ("ahead", "behind")
-    if len(bases) != 1 or not (is_compared or is_a_verb) or min(map(index.size, cells)) < 0:
+    if not (is_compared or is_a_verb):
         return False
     gap = sum(map(index.size, cells)) - 2 * index.size(bases[0])
     return bool(gap) and (gap > 0) != bool(word["more"])
