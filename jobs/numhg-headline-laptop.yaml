@@ -1,5 +1,5 @@
-# bart-base learns to write headlines from each article's opening, and the filler, which reads the
-# whole article, corrects or vetoes their numbers. Needs --data.
+# bart-base learns to write headlines from each article's opening. With generation.proofread=true,
+# the filler, which reads the whole article, corrects or vetoes their numbers. Needs --data.
 task: headlines
 subtask: headline
 systems: [bart]
