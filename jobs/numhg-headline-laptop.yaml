@@ -1,5 +1,5 @@
-# bart-base learns to write headlines from each article's opening. With generation.proofread=true,
-# the filler, which reads the whole article, corrects or vetoes their numbers. Needs --data.
+# bart-base learns to write headlines from each article's opening.
+# The filler, which reads the whole article, corrects or vetoes their numbers. Needs --data.
 task: headlines
 subtask: headline
 systems: [bart]
@@ -19,5 +19,5 @@ bart:
   dropout: 0.0
   attention_dropout: 0.0
   precision: fastest
-generation: {candidates: 4, max_new_tokens: 32, engine: ctranslate2, precision: int8}
+generation: {candidates: 4, max_new_tokens: 32, engine: ctranslate2, precision: int8, proofread: true}
 resources: {workers: 1, decode_batch: 32}
