@@ -4,10 +4,13 @@ import json
 import os
 import random
 import shutil
+import subprocess
+import sys
 import tarfile
 import threading
 from pathlib import Path
 
+import psutil
 import pytest
 
 import flap
@@ -59,6 +62,24 @@ def test_a_holder_elsewhere_is_watched_until_it_renews_or_expires(tiny, monkeypa
     assert second.take(waits.append) is None and waits
     assert not first.renew() and first.taken_by.path == second.path
     assert [holder.path for holder in claims.holders(storage, "a", now=1)] == [second.path]
+
+
+HOLD_IN_A_LATER_THREAD = """
+import ctypes, pathlib, sys, threading
+from flap.store.live.claims import Claim
+Claim(pathlib.Path(sys.argv[1]), "a").take(print)
+threading.Thread(target=sys.stdin.read).start()
+ctypes.CDLL(None).pthread_exit(0)
+"""
+
+
+def test_a_holder_lives_until_its_last_thread_lets_go_of_its_locks(tmp_path):
+    command = [sys.executable, "-c", HOLD_IN_A_LATER_THREAD, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as holder:
+        until(lambda: psutil.Process(holder.pid).status() == psutil.STATUS_ZOMBIE)
+        assert len(claims.holders(tmp_path, "a")) == 1
+        holder.kill()
+        until(lambda: not claims.holders(tmp_path, "a"))
 
 
 def test_a_driver_that_was_taken_over_stops_and_leaves_the_folder_alone(tiny, monkeypatch):

@@ -71,7 +71,7 @@ def test_a_killed_driver_shows_as_such_and_blocks_no_rerun(tiny):
     assert killed.stages[0].seconds_left is None and killed.last_seen
     tiny.release()
     assert "went on" in tiny.run().report.read_text()
-    assert not any("waiting" in line for line in flap.logs("r1", storage=tiny.storage))
+    assert not [line for line in flap.logs("r1", storage=tiny.storage) if "waiting" in line]
 
 
 @slow

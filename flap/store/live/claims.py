@@ -195,5 +195,7 @@ def _birth(process: int) -> str | None:
     """When a live process began, which tells it from a later one with its number."""
     with suppress(OSError):
         fields = Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()
-        return None if fields[0] in (b"Z", b"X") else fields[19].decode()
+        state, threads, born = fields[0], int(fields[17]), fields[19].decode()
+        # The state is its first thread's. Its files and locks are held until its last one ends.
+        return None if state in (b"Z", b"X") and threads <= 1 else born
     return None
