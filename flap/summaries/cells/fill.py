@@ -36,6 +36,7 @@ def fill(game: Game, text: str) -> str:
     ends = [index + 1 for index, (word, _) in enumerate(owned) if word == "."]
     words: list[str] = []
     named: set[str] = set()
+    short = _short_names(game)
     for start, end in zip([0, *ends], ends, strict=False):
         sentence = owned[start:end]
         # A sentence that names a player stays if the next one goes on about him.
@@ -43,7 +44,7 @@ def fill(game: Game, text: str) -> str:
         about_them = (word for word, player in owned[start : ends[-1]] if player in players)
         own = [word for word, _ in sentence]
         if NUMBERS.intersection([*own, *about_them]) and holds(cast, own):
-            words += _filled(sentence, cast, _short_names(game), named)
+            words += _filled(sentence, cast, short, named)
     return detokenize(words)
 
 

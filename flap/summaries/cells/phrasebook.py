@@ -5,10 +5,14 @@ its next word loses the thread. Here a word is allowed only if it goes on to a w
 fits the game. For the same reason, the cost of leaving F is known before the sentence is written.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from flap.games.game import Record
 from flap.summaries.cells.borrow import RESULT, TEAMS, subject_of
@@ -38,16 +42,24 @@ class Phrasebook:
     stop: int
     end: int
 
+    @cached_property
+    def uses(self) -> dict[str, tuple[list[str], NDArray[np.int64]]]:
+        """For each subject, its references, and which of them each wording has."""
+        found = {}
+        for subject, wordings in self.by_subject.items():
+            references = sorted({each for wording in wordings for each in wording.references})
+            rows = [[each in wording.references for each in references] for wording in wordings]
+            found[subject] = references, np.array(rows, np.int64)
+        return found
 
-class _Sentence(NamedTuple):
-    tokens: Tokens
-    once: frozenset[str | Tokens]
-    gain: int
-    """Its cells in F, less its other cells."""
+
+_Sentence = tuple[int, Wording]
+"""Its gain, which is its cells in F less its other cells, and its wording."""
 
 
 class _State(NamedTuple):
-    unused: list[_Sentence]
+    used: frozenset[object]
+    """The tokens of the players who had their sentence, and each sentence's `once`."""
     begun: list[_Sentence]
     length: int
     """Of the unfinished sentence."""
@@ -79,20 +91,23 @@ class Guide:
     def __init__(self, book: Phrasebook, cast: Cast, selection: Collection[Record]) -> None:
         self._book = book
         fitting = partial(_fitting, book, cast, set(selection))
-        sentences = list(fitting(TEAMS, None))
+        self._later = _by_first_token(cast, fitting(TEAMS, None))
         for player in cast.player_cells:
-            sentences += fitting(subject_of(player), player)
-        openings = list(fitting(RESULT, None)) or sentences
-        self._known: dict[Tokens, _State] = {(): _State(sentences, openings, 0)}
+            self._later[book.players[player]] = fitting(subject_of(player), player)
+        self._first = _by_first_token(cast, fitting(RESULT, None)) or self._later
+        self._known: dict[Tokens, _State] = {(): _State(frozenset(), [], 0)}
 
     def costs(self, text: Tokens) -> dict[int, float]:
         """The tokens that may follow, each with the cells by which it must miss F."""
-        _, begun, length = self._state(text)
+        used, begun, length = self._state(text)
         gains: dict[int, float] = {}
-        for sentence in begun:
-            token = sentence.tokens[length]
-            gain = sentence.gain + (_WORTH_OF_A_TOKEN * len(sentence.tokens) if length else 0)
-            gains[token] = max(gain, gains.get(token, gain))
+        for gain, wording in begun:
+            token, worth = wording.tokens[length], gain + _WORTH_OF_A_TOKEN * len(wording.tokens)
+            if worth > gains.get(token, -math.inf):
+                gains[token] = worth
+        for token in () if length else self._later if text else self._first:
+            if first := next(self._unused(token, used, not text), None):
+                gains[token] = first[0]
         if not gains:  # Below a minimum length, bare full stops fill the rest, and are dropped.
             return {self._book.end: 0, self._book.stop: 1}
         best = max(gains.values())
@@ -102,29 +117,42 @@ class Guide:
         openings = {token: max(0, 1 - gain) for token, gain in gains.items()}
         return {**openings, self._book.end: max(0, best)}
 
+    def _unused(self, token: int, used: frozenset[object], is_first: bool) -> Iterator[_Sentence]:
+        sentences = () if token in used else (self._first if is_first else self._later).get(token)
+        return (each for each in sentences or () if used.isdisjoint(each[1].once))
+
     def _state(self, text: Tokens) -> _State:
-        if text not in self._known:
-            unused, begun, length = self._state(text[:-1])
-            begun = [each for each in begun if each.tokens[length] == text[-1]]
-            length += 1
-            if begun and text[-1] == self._book.stop:
-                unused = [each for each in unused if each.once.isdisjoint(begun[0].once)]
-                begun, length = unused, 0
-            self._known[text] = _State(unused, begun, length)
-        return self._known[text]
+        if (state := self._known.get(text)) is None:
+            (used, begun, length), token = self._state(text[:-1]), text[-1]
+            if length:
+                begun = [each for each in begun if each[1].tokens[length] == token]
+            else:
+                begun = list(self._unused(token, used, len(text) == 1))
+                used |= {token}.intersection(self._book.players.values())
+            state = _State(used, begun, length + 1)
+            if begun and token == self._book.stop:
+                state = _State(used | begun[0][1].once, [], 0)
+            self._known[text] = state
+        return state
 
 
 def _fitting(
     book: Phrasebook, cast: Cast, selected: set[Record], subject: str, player: str | None
-) -> Iterator[_Sentence]:
-    present = {each for each in REFERENCES if cast.has(each, player)}
-    records = {each: cast.record(each, player) for each in present}
-    worth = {each: 1 if record in selected else -1 for each, record in records.items() if record}
-    for wording in book.by_subject.get(subject, ()):
-        if wording.references <= present:
-            gain = sum(worth.get(each, 0) for each in wording.references)
-            if player:
-                tokens = (book.players[player], *wording.tokens[1:])
-                yield _Sentence(tokens, wording.once | {player}, gain)
-            elif holds(cast, wording.words):
-                yield _Sentence(wording.tokens, wording.once, gain)
+) -> list[_Sentence]:
+    """Those whose references the game has, the highest gain first."""
+    if not (wordings := book.by_subject.get(subject)):
+        return []
+    references, uses = book.uses[subject]
+    records = (cast.record(each, player) for each in references)
+    gains = uses @ [(1 if record in selected else -1) if record else 0 for record in records]
+    fit = np.flatnonzero(uses @ [not cast.has(each, player) for each in references] == 0)
+    order = fit[np.argsort(-gains[fit], kind="stable")]
+    return list(zip(gains[order].tolist(), map(wordings.__getitem__, order.tolist()), strict=True))
+
+
+def _by_first_token(cast: Cast, sentences: Sequence[_Sentence]) -> dict[int, list[_Sentence]]:
+    found: dict[int, list[_Sentence]] = {}
+    for gain, wording in sentences:
+        if holds(cast, wording.words):
+            found.setdefault(wording.tokens[0], []).append((gain, wording))
+    return found

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -10,8 +10,9 @@ from tokenizers import Tokenizer
 from flap.errors import InputError
 from flap.games.game import Record
 from flap.models.seq2seq.mixing import NAME_STREAMS, Streams
-from flap.models.seq2seq.tokenizer import read_tokenizer
+from flap.models.seq2seq.tokenizer import EOS, pieces, read_tokenizer, token_id
 from flap.store.files import read_versioned, write_json
+from flap.summaries.cells.phrasebook import Phrasebook, make_phrasebook
 from flap.summaries.generator.table import Table, TableEncoder
 from flap.summaries.job import Target
 
@@ -42,6 +43,17 @@ class Codec:
     @cached_property
     def encoder(self) -> TableEncoder:
         return TableEncoder(self.tokenizer, self.target, self.positions, self.row_names)
+
+    @cached_property
+    def _phrasebooks(self) -> dict[int, Phrasebook]:
+        return {}
+
+    def phrasebook(self, block_ngrams: int) -> Phrasebook:
+        if block_ngrams not in self._phrasebooks:
+            encode, end = partial(pieces, self.tokenizer), token_id(self.tokenizer, EOS)
+            book = make_phrasebook(self.sentences, encode, end, block_ngrams)
+            self._phrasebooks[block_ngrams] = book
+        return self._phrasebooks[block_ngrams]
 
     def shown(self, table: Table, selected: Collection[Record]) -> Table:
         """As much of the table as the model reads."""

@@ -11,14 +11,14 @@ from flap.config.settings import Search
 from flap.models.seq2seq.drafts import Draft
 from flap.models.seq2seq.mixing import Streams
 from flap.models.seq2seq.model import TableToText, input_tensors
+from flap.models.seq2seq.stepping import Stepper
 from flap.models.seq2seq.tokenizer import EOS, PAD, token_id
 from flap.summaries.cells.constraints import CellRules
+from flap.summaries.cells.guided import PHRASE, Rules, guided_drafts
 from flap.summaries.cells.phrasebook import Guide
-from flap.summaries.cells.references import Cast
+from flap.summaries.cells.references import PLAYERS, Cast
 from flap.summaries.generator.folder import Codec
 from flap.summaries.generator.vocabulary import unwritable_ids
-
-_PHRASE = 4
 
 
 class _SharedTableCache(EncoderDecoderCache):
@@ -61,7 +61,7 @@ class _PhrasePenalty(LogitsProcessor):
     penalty: float
 
     def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
-        repeats = repeat_counts(self.cells.as_worded(input_ids), _PHRASE, scores.shape[1])
+        repeats = repeat_counts(self.cells.as_worded(input_ids), PHRASE, scores.shape[1])
         scores.sub_(self.penalty * repeats)
         return scores
 
@@ -120,6 +120,8 @@ def search(
     last_processor: LogitsProcessor | None = None,
 ) -> list[list[int]]:
     """The new tokens for each input, without the end token."""
+    if steering and steering.guides and settings.beams == 1 and not last_processor:
+        return [draft.tokens for draft in _guided(model, codec, inputs, settings, steering)]
     tokenizer, device = codec.tokenizer, model.bart.device
     tensors = input_tensors(inputs, token_id(tokenizer, PAD))
     streams, mask = tensors["streams"].to(device), tensors["mask"].to(device)
@@ -157,6 +159,8 @@ def search_drafts(
     steering: Steering | None = None,
 ) -> list[Draft]:
     assert settings.beams == 1
+    if steering and steering.guides:
+        return _guided(model, codec, inputs, settings, steering)
     held = _HeldBackEnd(token_id(codec.tokenizer, EOS), settings.min_length)
     unbounded = settings.model_copy(update={"min_length": 0})
     outputs = search(model, codec, inputs, unbounded, steering, held)
@@ -165,3 +169,21 @@ def search_drafts(
         Draft(tokens, [length for length, won in enumerate(wins) if won[row]])
         for row, tokens in enumerate(outputs)
     ]
+
+
+@torch.inference_mode()
+def _guided(
+    model: TableToText,
+    codec: Codec,
+    inputs: Sequence[Streams],
+    settings: Search,
+    steering: Steering,
+) -> list[Draft]:
+    bart, tokenizer = model.bart, codec.tokenizer
+    tensors = input_tensors(inputs, token_id(tokenizer, PAD))
+    streams, mask = tensors["streams"].to(bart.device), tensors["mask"].to(bart.device)
+    stepper = Stepper(bart, model.encode(streams, mask)[0], mask, settings.max_length)
+    alike = {token_id(tokenizer, each): token_id(tokenizer, PLAYERS[0]) for each in PLAYERS}
+    penalties = steering.phrase_penalty, steering.plan_penalty
+    rules = Rules(settings, token_id(tokenizer, EOS), alike, *penalties)
+    return guided_drafts(stepper, bart.config.decoder_start_token_id, steering.guides, rules)

@@ -12,8 +12,7 @@ from flap.models.decode_batches import decode_in_batches, decoding_bytes
 from flap.models.seq2seq.drafts import Draft
 from flap.models.seq2seq.fast_engine import where_it_runs
 from flap.models.seq2seq.mixing import Streams
-from flap.models.seq2seq.tokenizer import EOS, pieces, token_id
-from flap.summaries.cells.phrasebook import Guide, make_phrasebook
+from flap.summaries.cells.phrasebook import Guide
 from flap.summaries.cells.references import cast_of
 from flap.summaries.generator.fast_search import FastSearch
 from flap.summaries.generator.folder import Codec, load_codec
@@ -116,8 +115,7 @@ def _steering(codec: Codec, settings: SummarySearch, batch: Sequence[Request]) -
     if settings.phrasebook:
         if not codec.sentences:
             raise InputError("phrasebook: no training sentence fits other games, so turn it off")
-        encode, end = partial(pieces, codec.tokenizer), token_id(codec.tokenizer, EOS)
-        book = make_phrasebook(codec.sentences, encode, end, settings.block_ngrams)
+        book = codec.phrasebook(settings.block_ngrams)
         guides = [Guide(book, cast, plan) for cast, (_, plan) in zip(casts, batch, strict=True)]
     plan_penalty = settings.plan_penalty if codec.indication or codec.records_only else 0
     return Steering(casts, settings.phrase_penalty, guides, plan_penalty)

@@ -149,6 +149,41 @@ def test_even_an_untrained_cells_model_states_only_true_cells_once(tiny_base, re
         assert len(stated(cast, words)) == len(set(stated(cast, words))) > 5
 
 
+@pytest.mark.parametrize(("minimum", "most"), [(0, 300), (300, 300), (0, 23)])
+def test_guided_greedy_search_writes_what_transformers_does(
+    tiny_base, league, requests, minimum, most
+):
+    import torch
+
+    from flap.summaries.cells.phrasebook import Guide
+    from flap.summaries.cells.references import cast_of
+    from flap.summaries.generator.finetuning import Finetuning
+    from flap.summaries.generator.search import Steering, search, search_drafts
+    from flap.summaries.generator.targets import training_targets
+
+    train = [(game, []) for game in league["train"]]
+    texts = training_targets(league["train"], "cells").sentences
+    task = Finetuning(tiny_base("cells"), train, texts, [], TrainSettings(), 1, 2)
+    model, codec = task.model.eval(), task._codec
+    torch.manual_seed(0)
+    for weight in model.parameters():  # So that each choice depends on all that came before.
+        weight.data += 0.3 * torch.randn_like(weight)
+    casts = [cast_of(game) for game, _ in requests]
+    plans = [plan[: 1 + 9 * row] for row, (_, plan) in enumerate(requests)]
+    guides = [Guide(codec.phrasebook(4), *each) for each in zip(casts, plans, strict=True)]
+    inputs = [codec.streams(codec.encoder.table(game), plan) for game, plan in requests]
+    settings = Search(beams=1, min_length=minimum, max_length=most)
+    steering = Steering(casts, 2, guides, 4)
+
+    def by_transformers(settings):
+        return search(model, codec, inputs, settings, steering, lambda ids, scores: scores)
+
+    assert search(model, codec, inputs, settings, steering) == by_transformers(settings)
+    cuts = [draft.cut(0) for draft in search_drafts(model, codec, inputs, settings, steering)]
+    assert cuts == by_transformers(settings.model_copy(update={"min_length": 0}))
+    assert most < 300 or len(set(map(len, cuts))) > 2
+
+
 def test_a_model_with_missing_weights_is_refused(tiny_base, tmp_path):
     from safetensors.torch import load_file, save_file
 
