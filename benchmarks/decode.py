@@ -1,4 +1,8 @@
-"""Beam search on CTranslate2, beside transformers' `generate` on the same batches."""
+"""Beam search on CTranslate2, beside transformers' `generate` on the same batches.
+
+`ours` and `peer` are both in float32. `plain` is CTranslate2 called directly, in int8, on our
+conversion of the model, as it has none of its own for a table's streams.
+"""
 
 import os
 from functools import partial
@@ -10,6 +14,7 @@ from inputs import labelled, save_base
 from shapes import bart_flops
 
 from flap.config.settings import Resources, Search
+from flap.models.seq2seq.fast_engine import BETWEEN_STREAMS
 from flap.models.seq2seq.mixing import Streams
 from flap.models.seq2seq.tokenizer import PAD, token_id
 from flap.summaries.generator.fast_search import FastSearch, converted
@@ -19,15 +24,15 @@ from flap.summaries.generator.vocabulary import unwritable_ids
 TOKENS = 330
 SEARCH = Search(beams=5, min_length=TOKENS, max_length=TOKENS)
 # In nats a token. Rounding can send a search down another path, which should be as likely.
-TOLERANCES = {"float32": 0.02, "ours": 0.15}
+TOLERANCES = {"ours": 0.02, "int8": 0.15, "plain": 0.15}
 
 
 def measure(options: Options) -> dict[str, Any]:
     save_base(options)
     os.environ["XDG_CACHE_HOME"] = str(options.folder)  # For the converted model.
     converted(options.folder / "base", load_codec(options.folder / "base"))
-    sides = {"ours": partial(ours, "int8"), "float32": partial(ours, "float32"), "peer": peer}
-    turns = take_turns(sides, options)
+    sides = {"ours": partial(ours, "float32"), "int8": partial(ours, "int8")}
+    turns = take_turns({**sides, "plain": plain, "peer": peer}, options)
     outputs = {name: own[0].results["outputs"] for name, own in turns.items()}
     losses = _losses(options, outputs)
     config = _model(options).bart.config
@@ -37,7 +42,8 @@ def measure(options: Options) -> dict[str, Any]:
     whole = all(len(tokens) == TOKENS for each in outputs.values() for tokens in each)
     return {
         **compare(turns),
-        "float32_ratio": ratio(turns["peer"], turns["float32"]),
+        "int8_ratio": ratio(turns["peer"], turns["int8"]),
+        "int8_ratio_to_plain": ratio(turns["plain"], turns["int8"]),
         "agree": whole and all(losses[n] - losses["peer"] < most for n, most in TOLERANCES.items()),
         "nats_a_token": losses,
         "same_as_peer": {
@@ -55,6 +61,36 @@ def ours(precision: str, options: Options, turn: Turn) -> None:
     turn.start()
     turn.results["outputs"] = [tokens for batch in batches for tokens in search(batch, SEARCH)]
     turn.stop()
+
+
+def plain(options: Options, turn: Turn) -> None:
+    import ctranslate2
+
+    codec, batches = _batches(options)
+    model, spell = str(converted(options.folder / "base", codec)), codec.tokenizer.id_to_token
+    translator = ctranslate2.Translator(
+        model, options.device, compute_type="int8", intra_threads=options.threads
+    )
+    sources = [
+        [BETWEEN_STREAMS.join(map(spell, ids)) for ids in zip(*streams, strict=True)]
+        for batch in batches
+        for streams in batch
+    ]
+    translator.translate_batch(sources[:1], max_decoding_length=1, max_input_length=0)
+    turn.start()
+    results = translator.translate_batch(
+        sources,
+        max_batch_size=len(batches[0]),
+        beam_size=SEARCH.beams,
+        min_decoding_length=TOKENS,
+        max_decoding_length=TOKENS,
+        no_repeat_ngram_size=SEARCH.block_ngrams,
+        suppress_sequences=[[spell(each)] for each in unwritable_ids(codec.tokenizer)],
+        max_input_length=0,
+    )
+    turn.stop()
+    to_id = codec.tokenizer.token_to_id
+    turn.results["outputs"] = [list(map(to_id, each.hypotheses[0])) for each in results]
 
 
 def peer(options: Options, turn: Turn) -> None:

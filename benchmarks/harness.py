@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import get_context
@@ -48,18 +48,16 @@ Side = Callable[[Options, Turn], None]
 Turns = Mapping[str, Sequence[Turn]]
 
 
-def take_turns(
-    sides: Mapping[str, Side], options: Options, as_worker: Collection[str] = ("ours",)
-) -> Turns:
+def take_turns(sides: Mapping[str, Side], options: Options, as_workers: bool = True) -> Turns:
     """The order turns round at each round, so that a drift in the machine's load favours none.
 
     A turn's process ends before the next starts, since two sides may not fit in memory together.
-    The sides in `as_worker` get the environment that flap gives its CPU workers.
+    With `as_workers`, every side gets the environment that flap gives its CPU workers.
     """
     turns: dict[str, list[Turn]] = {name: [] for name in sides}
+    tuned = as_workers and options.device == "cpu"
     for number in range(options.rounds):
         for name in reversed(list(sides)) if number % 2 else sides:
-            tuned = name in as_worker and options.device == "cpu"
             with (
                 patch.dict(os.environ, CPU_WORKER_ENVIRONMENT if tuned else {}),
                 ProcessPoolExecutor(1, get_context("spawn")) as process,

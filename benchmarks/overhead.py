@@ -40,7 +40,7 @@ def measure(options: Options) -> dict[str, Any]:
     examples = labelled("train", 100), texts, labelled("valid", 1)
     arguments = options.folder / "base", *examples, _settings(options), SEED, 1
     sides = {"ours": partial(ours, arguments), "peer": partial(peer, arguments)}
-    turns = take_turns(sides, options, as_worker=["peer"])
+    turns = take_turns(sides, options)
     figures = compare(turns) | losses_agree(turns, 0.01 if options.device == "cpu" else 0.05)
     step, fixed = {}, {}
     for name, own in turns.items():

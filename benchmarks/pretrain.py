@@ -14,7 +14,7 @@ SHARED = 30
 
 def measure(options: Options) -> dict[str, Any]:
     save_base(options)
-    turns = take_turns({"ours": ours, "peer": peer}, options, as_worker=["ours", "peer"])
+    turns = take_turns({"ours": ours, "peer": peer}, options)
     rates = {name: own[0].results["questions"] for name, own in turns.items()}
     figures = compare(turns, peer_share=rates["peer"] / rates["ours"])
     for name, questions in rates.items():

@@ -9,15 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from harness import Options, Turn, compare, losses_agree, ratio, take_turns, throughput
-from inputs import games, real_data
-from shapes import language_model_flops, save_random_mistral
+from headlines import examples, language_model, save_if_random
+from shapes import language_model_flops
 
-from flap.headlines.prompting.prompts import headline_examples
-from flap.headlines.reading import read_articles
 from flap.models.causal.batch_plan import plan_batches
 from flap.models.pretrained import load_tokenizer
-from flap.models.prompts import Example, Prompt
-from flap.models.settings import LanguageModelSettings, LoraSettings, SftSettings
+from flap.models.settings import LoraSettings, SftSettings
 from flap.models.tokenizing import NO_LABEL, tokenize_examples
 from flap.store.pretrained import Pretrained
 
@@ -28,10 +25,8 @@ LORA, SETTINGS = LoraSettings(), SftSettings(epochs=1, warmup_steps=0)
 def measure(options: Options) -> dict[str, Any]:
     from transformers import AutoConfig
 
-    model = _model(options)
-    if options.shape:
-        texts = [each.prompt.text + each.completion for each in _examples(100)]
-        save_random_mistral(options.shape, texts, options.device, Path(model.name))
+    model = language_model(options)
+    save_if_random(options)
     sides = {"ours": ours, "peer": partial(peer, False)}
     if options.device == "cpu" and _has_bf16():
         sides["bf16"] = partial(peer, True)
@@ -61,7 +56,7 @@ def ours(options: Options, turn: Turn) -> None:
         patch.object(StepCallback, "on_train_begin", lambda *_, **__: turn.start()),
         patch.object(StepCallback, "on_step_end", lambda *_, **__: turn.stop()),
     ):
-        arguments = "headline", _examples(options.size), _model(options), LORA, SETTINGS
+        arguments = "headline", examples(options.size), language_model(options), LORA, SETTINGS
         summary = train_sft(*arguments, **places, report=print, seed=SEED)
     turn.results["losses"] = [step["loss"] for step in summary.history]
 
@@ -86,7 +81,7 @@ def peer(bf16: bool, options: Options, turn: Turn) -> None:
         def _send_telemetry(self) -> None:
             pass
 
-    model, rows = _model(options), _rows(options)
+    model, rows = language_model(options), _rows(options)
     plan, base = plan_batches(len(rows), SETTINGS, 1, SEED), load_base(model)
     for layer in base.modules():
         if bf16 and hasattr(layer, "compute_dtype"):
@@ -134,21 +129,6 @@ def _has_bf16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _model(options: Options) -> LanguageModelSettings:
-    random = str(options.folder / "random")
-    return LanguageModelSettings(
-        name=random if options.shape else "HuggingFaceTB/SmolLM2-135M-Instruct"
-    )
-
-
 def _rows(options: Options) -> list[dict[str, list[int]]]:
-    model = _model(options)
-    return tokenize_examples(load_tokenizer(model.name), _examples(options.size), model).rows
-
-
-def _examples(count: int) -> list[Example]:
-    if folder := real_data():
-        return headline_examples(read_articles(folder / "numhg" / "train.csv")[:count])
-    # A simulated report stands in for an article, and its first sentence for the headline.
-    reports = [(game.summary or "").partition(". ") for game in games("train", count)]
-    return [Example(Prompt("", rest, "\n\nHeadline:"), first) for first, _, rest in reports]
+    model = language_model(options)
+    return tokenize_examples(load_tokenizer(model.name), examples(options.size), model).rows

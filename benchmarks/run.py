@@ -21,6 +21,7 @@ SIZES = {
     "finetune": (12, "games"),
     "pretrain": (6, "tables"),
     "qlora": (16, "articles"),
+    "adapter": (32, "articles"),
     "selector": (598, "games"),
     "overhead": (60, "steps"),
 }
@@ -44,7 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--shape", choices=sorted({*BARTS, *LANGUAGE_MODELS}), help="random weights, no download")
     add("--peak-tflops", type=float, help="the device's peak, to give the share of it reached")
     arguments = parser.parse_args()
-    shapes = {"qlora": LANGUAGE_MODELS, "selector": {}}.get(arguments.name, BARTS)
+    others = {"qlora": LANGUAGE_MODELS, "adapter": LANGUAGE_MODELS, "selector": {}}
+    shapes = others.get(arguments.name, BARTS)
     if arguments.shape and arguments.shape not in shapes:
         parser.error(f"the shapes of {arguments.name} are: {', '.join(shapes) or 'none'}")
     if arguments.name == "overhead" and (arguments.size or 3) < 3:

@@ -35,7 +35,7 @@ def measure(options: Options) -> dict[str, Any]:
     )
     rounds = next((each for each, f1 in scores if f1 >= goal.results["valid"]), OURS.rounds)
     sides = {"ours": partial(ours, rounds), "full": partial(ours, OURS.rounds), "peer": peer}
-    turns = take_turns(sides, options, as_worker=())
+    turns = take_turns(sides, options, as_workers=False)
     f1 = {name: own[0].results for name, own in turns.items()}
     return compare(turns) | {
         "full_ratio": ratio(turns["peer"], turns["full"]),

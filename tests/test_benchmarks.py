@@ -13,7 +13,7 @@ from tests.serving.conftest import article, json_lines, runs  # noqa: F401
 pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 ROOT = Path(__file__).parent.parent
-SIZES = {"decode": 1, "finetune": 12, "pretrain": 2, "qlora": 16, "overhead": 4}
+SIZES = {"decode": 1, "finetune": 12, "pretrain": 2, "qlora": 16, "adapter": 8, "overhead": 4}
 
 
 def benchmark(*arguments):
@@ -44,6 +44,7 @@ def test_the_record_selector_reaches_the_papers_f1():
     [
         ("predict", "--rows=3072 --workers=1", "rows_a_second"),
         ("serve", "--rows=8 --sizes=2 --clients=2 --seconds=2", "cpu_ratio"),
+        ("warm", "--rows=8 --alone=2", "one_row_seconds"),
     ],
 )
 def test_predict_and_serve_agree_with_load(name, options, figure, runs, tmp_path):  # noqa: F811
