@@ -1,6 +1,7 @@
 """CSV and its kin: finds the separator and the header, under any title rows."""
 
 import csv
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -15,6 +16,8 @@ SEPARATORS = ",\t;|"
 MAX_TITLE_ROWS = 20
 
 _LONGEST_HEADER = 100_000
+
+log = logging.getLogger(__name__)
 
 
 def delimited_table(text: str, source: str, is_header: IsHeader, title_rows: int) -> Table | None:
@@ -75,15 +78,32 @@ def csv_rows(
     reader = csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
-    line = after_line + 1
+    line, width = after_line + 1, 0
     try:
         for cells in reader:
+            if separator == "\t" and after_line + reader.line_num > line:
+                refuse_merged_rows(cells, width, f"{path}, line {line}")
             yield line, cells
+            width = width or len(cells)
             line = after_line + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"{path}, line {line}: a quotation mark is unclosed or misplaced ({error})"
         ) from None
+
+
+def refuse_merged_rows(cells: list[str], width: int, place: str) -> None:
+    """In an unquoted TSV, a text that opens with a quotation mark runs on to one that ends with it.
+
+    Each line of such a record is a whole row. A true quoted text seldom has tabs in just those
+    places, and the quotation marks inside it were doubled.
+    """
+    text, width = "\t".join(cells), max(width, len(cells))
+    rows = [line.split("\t") for line in text.split("\n") if line.strip()]
+    are_whole = all(len(row) == width and row[0].strip() for row in rows)
+    if are_whole and width > 1 and len(rows) > 1 and '"' not in text:
+        log.warning("%s: its quotation mark is read as text, as it would join whole rows", place)
+        raise csv.Error("it would join whole rows")
 
 
 def text_lines(text: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from flap.files.rows import IsHeader, SourceRow
 from flap.files.text import unpacked_name
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+MAX_DEPTH = 32
+TOO_DEEP = f"nested more than the limit of {MAX_DEPTH} deep"
 
 _START = re.compile(r'\s*(\[\s*[{"\]]|\{\s*")')
 _SPACE = re.compile(r"\s*")
@@ -30,13 +33,19 @@ def json_values(
     item: str = "row",
     numbers_as_text: bool = False,
     floats_as_text: bool = False,
+    goes_on: bool = False,
 ) -> Iterator[tuple[str, Any]]:
-    """A list's items, or values one after another, each with its place: `row 3` or `line 3`."""
-    decoder = _decoder(numbers_as_text, floats_as_text)
+    """A list's items, or values one after another, each with its place: `row 3` or `line 3`.
+
+    With `goes_on`, a value that repeats a key is given as an `InputError`, and the next is read.
+    """
+    faults: list[InputError] = []
+    decoder = _decoder(numbers_as_text, floats_as_text, faults if goes_on else None)
     number = 1
     try:
         for line, value in _decoded(text, decoder):
-            yield f"line {line}" if line else f"{item} {number}", value
+            yield f"line {line}" if line else f"{item} {number}", faults[0] if faults else value
+            faults.clear()
             number += 1
     except (ValueError, RecursionError, InputError) as error:
         raise InputError(f"{source}, {item} {number}, {_json_problem(error)}") from None
@@ -78,10 +87,23 @@ def is_json(text: str, path: Path) -> bool:
     return suffix in JSON_SUFFIXES or (suffix not in (".csv", ".tsv") and bool(_START.match(text)))
 
 
-def _decoder(numbers_as_text: bool, floats_as_text: bool) -> json.JSONDecoder:
+def is_too_deep(value: Any) -> bool:
+    """What is nested far deeper can be parsed, but not sent to another process."""
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        if not (level := [each for each in level if isinstance(each, (dict, list))]):
+            return False
+        level = [*chain.from_iterable(e.values() if isinstance(e, dict) else e for e in level)]
+    return any(isinstance(each, (dict, list)) for each in level)
+
+
+def _decoder(
+    numbers_as_text: bool, floats_as_text: bool, faults: list[InputError] | None = None
+) -> json.JSONDecoder:
     options = _AS_SPELLED if numbers_as_text or floats_as_text else {}
     whole: dict[str, Any] = {"parse_int": SpelledInteger if numbers_as_text else None}
-    return json.JSONDecoder(object_pairs_hook=_without_repeated_keys, **options | whole)
+    hook = partial(_without_repeated_keys, faults)
+    return json.JSONDecoder(object_pairs_hook=hook, **options | whole)
 
 
 def _rows_inside(whole: dict[str, Any], is_header: IsHeader) -> list[Any] | None:
@@ -133,11 +155,16 @@ def _skip_space(text: str, position: int) -> int:
     return match.end()
 
 
-def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeated_keys(
+    faults: list[InputError] | None, pairs: list[tuple[str, Any]]
+) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise InputError(f"key {json.dumps(key[:60])}: given twice in one object")
+        fault = InputError(f"key {json.dumps(key[:60])}: given twice in one object")
+        if faults is None:
+            raise fault
+        faults.append(fault)
     return fields
 
 

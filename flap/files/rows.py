@@ -42,15 +42,22 @@ def named_rows(table: Table, source: object, strict: bool = True) -> Iterator[So
     if strict and (repeated := [name for name in names if name and names.count(name) > 1]):
         raise InputError(f"{source}, {table.header.place}: two columns are called {repeated[0]!r}")
     for place, cells in table.rows:
-        if any(cells[len(names) :]):
-            raise InputError(
-                f"{source}, {place}: {len(cells)} fields, but the header has {len(names)}. "
-                f"Put quotes around text that holds {table.separator!r}."
-            )
-        if strict and (lacking := [name for name in names[len(cells) :] if name]):
-            raise InputError(f"{source}, {place}: the row ends before the field {lacking[0]!r}")
+        if problem := misfit(names, cells, table.separator, strict):
+            raise InputError(f"{source}, {place}: {problem}")
         if cells != names:
             yield SourceRow(place, dict(zip(names, cells, strict=False)))
+
+
+def misfit(names: list[str], cells: list[str], separator: str, strict: bool = True) -> str | None:
+    """Why these cells can't be a row under that header."""
+    if any(cells[len(names) :]):
+        return (
+            f"{len(cells)} fields, but the header has {len(names)}. "
+            f"Put quotes around text that holds {separator!r}."
+        )
+    if strict and (lacking := [name for name in names[len(cells) :] if name]):
+        return f"the row ends before the field {lacking[0]!r}"
+    return None
 
 
 def table_of(records: Iterable[SourceRow], source: object) -> Table:

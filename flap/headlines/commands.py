@@ -14,11 +14,11 @@ from flap.files.tables import BINARY_SUFFIXES, DELIMITED_SUFFIXES
 from flap.files.text import unpacked_name
 from flap.headlines import scores
 from flap.headlines.article import Article
+from flap.headlines.kept import read_model
 from flap.headlines.prompting.completions import Filled, Written
 from flap.headlines.reading import articles_with_ids, read_articles
 from flap.headlines.score_files import read_predictions, read_references
 from flap.headlines.settings import HeadlineScoreSettings
-from flap.headlines.stages.inference import read_model
 from flap.headlines.using import HeadlineModel
 from flap.models.settings import Subtask
 from flap.pipelines.predictors import as_they_come

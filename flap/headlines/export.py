@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
 from flap.headlines.job import OWN_SYSTEMS
+from flap.headlines.kept import ADAPTER, FILE, read_model
 from flap.headlines.prompting.prompts import fill_prompt, headline_prompt
-from flap.headlines.stages.inference import ADAPTER, FILE, read_model
 from flap.models.settings import Subtask
 from flap.pipelines.exporting.card import CARD
 from flap.pipelines.exporting.folder import new_folder

@@ -8,10 +8,9 @@ from flap.errors import InputError
 from flap.headlines.article import Article
 from flap.headlines.filler import model as filler
 from flap.headlines.filler.encoder import Encoder, EncoderInfo
+from flap.headlines.kept import FILLER, RANKER
 from flap.headlines.ranker.model import Candidate, rank
 from flap.headlines.ranker.storage import load_ranker
-
-RANKER, FILLER = "ranker", "filler"
 
 Filling = Callable[[Sequence[Article], int], list[list[Candidate]]]
 """Takes articles and `top`, and gives each one's best candidates. One with no number has none."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from flap.arguments import File, Rows, as_json, row_dicts
 from flap.errors import InputError
-from flap.files.json_values import SpelledInteger
+from flap.files.ids import id_of
 from flap.files.rows import SourceRow
 from flap.files.tables import within_memory
 from flap.headlines.article import BLANK, MAX_CHARACTERS, Article
@@ -28,7 +28,6 @@ _NAMES = {
 }
 # How R, pandas and spreadsheets write an empty cell.
 _NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan"})
-_LONGEST_INTEGER_ID = 100
 _ANY_BLANK = re.compile(r"_{3,}")
 _OTHER_BLANK = re.compile(r"(?i)_|[\[<{(]\W*(?:mask|blank|num\w*)?\W*[\]>})]|\?\?|\bxx+\b|---")
 BLANKABLE = re.compile(rf"{NUMERAL}(?:/[0-9]+)?")
@@ -68,13 +67,7 @@ def articles_with_ids(
     else:
         records = _records_of(given)
         articles = _articles("articles", records, columns, require, check_blanks=False)
-    return articles, [_id(record.cells) for record in records]
-
-
-def _id(cells: Mapping[str, object]) -> object:
-    own = next((cell for name, cell in cells.items() if name.strip().lower() == "id"), None)
-    is_integer = isinstance(own, SpelledInteger) and len(own) <= _LONGEST_INTEGER_ID
-    return int(str(own)) if is_integer else own or None
+    return articles, [id_of(record.cells) for record in records]
 
 
 def _read(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from flap.errors import InputError
 from flap.files.delimited import find_separator
@@ -24,9 +25,8 @@ def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[Sour
             return []
         if is_json(content, path):
             return json_records(path, content, lambda names: any(map(is_text_column, names)))
-        if unpacked_name(path).suffix.lower() not in DELIMITED_SUFFIXES and not find_separator(
-            content, lambda names: len(names) > 1 and is_header(names), MAX_TITLE_ROWS
-        ):
+        is_named_a_table = unpacked_name(path).suffix.lower() in DELIMITED_SUFFIXES
+        if not is_named_a_table and not find_header(is_text_column, content):
             check_size(content.count("\n"), 0, source)
             lines = enumerate(content.split("\n"), 1)
             return [SourceRow(f"line {n}", {"text": line}) for n, line in lines if line.strip()]
@@ -38,12 +38,26 @@ def read_records(path: Path, is_text_column: Callable[[str], bool]) -> list[Sour
     )
 
 
+def find_header(is_text_column: Callable[[str], bool], text: str) -> tuple[str, int] | None:
+    """Its separator and its line. Lines of prose are one column, so a header needs two."""
+    return find_separator(
+        text, lambda names: len(names) > 1 and _is_header(is_text_column, names), MAX_TITLE_ROWS
+    )
+
+
 def json_records(path: str | Path, content: str, is_header: IsHeader = bool) -> list[SourceRow]:
     values = list(json_values(content, path, numbers_as_text=True))
-    whole = values[0][1] if len(values) == 1 and isinstance(values[0][1], dict) else {}
+    whole = _wrapper(values, is_header)
     if (version := whole.get("format_version", str(FORMAT_VERSION))) != str(FORMAT_VERSION):
         raise InputError(f"{path}: format version {version}, but only {FORMAT_VERSION} can be read")
     return list(json_rows(values, path, is_header))
+
+
+def _wrapper(values: list[tuple[str, Any]], is_header: IsHeader) -> dict[str, Any]:
+    """The object around all the rows. A row's own `format_version` is just one of its columns."""
+    place, value = values[0] if len(values) == 1 else ("", None)
+    is_bare_object = place.startswith("line") and isinstance(value, dict)
+    return value if is_bare_object and not is_header(list(value)) else {}
 
 
 def _is_header(is_text_column: Callable[[str], bool], names: list[str]) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from flap.config.jobs import with_overrides
+from flap.config.jobs import dotted, overridden, with_overrides
 from flap.errors import InputError
 from flap.headlines.article import BLANK, Article
 from flap.headlines.check import HeadlineClaim
@@ -15,15 +15,16 @@ from flap.headlines.check.commands import judge_headlines
 from flap.headlines.check.explaining import describe
 from flap.headlines.check.files import MAX_HEADLINE_CHARACTERS, as_written
 from flap.headlines.job import Inference
+from flap.headlines.kept import ADAPTER, BART, ENDPOINT, FILE, Kept, read_kept
 from flap.headlines.prompting import predicting
 from flap.headlines.prompting.asking import ask_for, read_asking
 from flap.headlines.prompting.completions import Filled, Written
 from flap.headlines.prompting.prompts import build_prompts
 from flap.headlines.prompting.proofreading import proofread
 from flap.headlines.reading import articles_from_rows, is_text_column
-from flap.headlines.records import read_records
-from flap.headlines.stages.inference import ADAPTER, BART, ENDPOINT, FILE, Kept, read_kept
+from flap.headlines.records import find_header, read_records
 from flap.models.prompts import Prompt
+from flap.models.settings import EndpointSettings
 from flap.models.tokenizing import describe_cuts
 from flap.pipelines.predictors import Checker, Inputs, Loading, Predictor, note, refuse_options
 
@@ -31,13 +32,21 @@ if TYPE_CHECKING:
     from flap.headlines.filling import Filling
 
 _RANKED_AT_ONCE = 256
+_OF_A_SEARCH = ("candidates", "max_new_tokens", "length_penalty", "engine", "precision")
+_OF_A_SUBTASK = {
+    "fill": ("calculator", "fallback"),
+    "headline": ("proofread", "correct_above", "veto_below"),
+}
 
 
 class HeadlineModel:
     """Its settings are checked at once. Its weights are loaded at the first use, and kept."""
 
-    def __init__(self, folder: Path, kept: Kept, overrides: Sequence[str]) -> None:
-        self._folder, self._kept = folder, kept
+    def __init__(
+        self, folder: Path, kept: Kept, overrides: Sequence[str], by_row: bool = False
+    ) -> None:
+        """With `by_row`, rows that an endpoint refuses raise `RefusedRowsError`."""
+        self._folder, self._kept, self._by_row = folder, kept, by_row
         settings = {"generation": kept.generation.model_dump()}
         if kept.system == ENDPOINT:
             settings["endpoint"] = read_asking(folder / ENDPOINT).endpoint.model_dump()
@@ -66,6 +75,16 @@ class HeadlineModel:
             4 * self._job.resources.decode_batch if self._writes else _RANKED_AT_ONCE,
             self._secrets,
         )
+
+    def keys_that_apply(self) -> list[str]:
+        if not self._writes:
+            return ["data.columns"]
+        own = [f"generation.{name}" for name in _OF_A_SUBTASK[self._kept.subtask]]
+        if self._kept.system == ENDPOINT:
+            own += [f"endpoint.{n}" for n in EndpointSettings.model_fields if n != "examples"]
+        else:
+            own += [f"generation.{name}" for name in _OF_A_SEARCH]
+        return ["data.columns", *own, "resources.decode_batch"]
 
     def _headline(self, rows: Sequence[Article]) -> list[Written]:
         prompts = build_prompts("headline", rows, template=self._kept.prompt)
@@ -127,14 +146,22 @@ class HeadlineModel:
         asking = read_asking(self._folder / ENDPOINT).model_copy(update={"endpoint": endpoint})
         outside = OutsideARun(endpoint, overrides, note)
         self._secrets = outside.secrets
-        return lambda prompts: ask_for(subtask, prompts, asking, outside.cache(), None, note)
+        return lambda prompts: ask_for(
+            subtask, prompts, asking, outside.cache(), None, note, self._by_row
+        )
 
 
 def load(model: Path, loading: Loading) -> Predictor | None:
     if not (model / FILE).is_file():
         return None
     refuse_options(loading, "verified", "season")
-    return HeadlineModel(model, read_kept(model), loading.overrides).predictor()
+    loaded = HeadlineModel(model, read_kept(model), loading.overrides, by_row=True)
+    # `flap fill` and `flap headline` were released taking any key of a job's, so they still do.
+    usable = loaded.keys_that_apply()
+    for key, _ in dotted(overridden({}, loading.overrides)[0]):
+        if ".".join(key.split(".")[:2]) not in usable:
+            raise InputError(f"{key}: doesn't apply to this run, which takes {', '.join(usable)}")
+    return loaded.predictor()
 
 
 def _filled_in(article: Article, filled: Filled) -> str:
@@ -161,6 +188,7 @@ def article_inputs(columns: Mapping[Any, str], required: str) -> Inputs:
         floats_as_text=True,
         pasted=lambda text, title: Article(text, masked_headline=title or None),
         labels=("Article", f"Headline, with {BLANK} for its number" * is_fill),
+        find_header=partial(find_header, is_text),
     )
 
 

@@ -14,6 +14,7 @@ import openai
 
 from flap.config.jobs import overridden
 from flap.errors import InputError, UnavailableError
+from flap.models.refusals import RefusedRowsError
 from flap.models.settings import RELEASED_TEACHER, TeacherSettings
 from flap.store.files import json_digest, user_cache
 from flap.store.folders import SharedFolder
@@ -44,10 +45,12 @@ def ask_teacher(
     cache: Path,
     progress: Callable[[int, int], None] | None = None,
     is_usable: Callable[[int, Reply], bool] = lambda _row, _reply: True,
+    by_row: bool = False,
 ) -> list[Reply]:
     """One reply per conversation. Each is stored in `cache` as soon as it arrives, unless empty.
 
     It stops if the first replies are all refused, empty or, by `is_usable`, of no use to their row.
+    With `by_row`, rows without a reply raise `RefusedRowsError`, and don't come back empty.
     """
     requests = [_request(messages, settings) for messages in conversations]
     paths = [_path(cache, settings.url, request) for request in requests]
@@ -60,7 +63,8 @@ def ask_teacher(
     total, key = len(row_of), os.environ.get(settings.api_key_variable, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{settings.api_key_variable} holds characters that no key has")
-    tally = _Tally(total, any(is_usable(row_of[path], each) for path, each in replies.items()))
+    has_usable = any(is_usable(row_of[path], each) for path, each in replies.items())
+    tally = _Tally(total, has_usable, by_row)
     stop = threading.Event()
 
     def fetch(path: Path) -> None:
@@ -71,12 +75,12 @@ def ask_teacher(
             if reply.text.strip():
                 saved.write_json(path.name, {"format_version": FORMAT_VERSION, **asdict(reply)})
                 replies[path] = reply
-            tally.add_reply(reply, is_usable(row_of[path], reply))
+            tally.add_reply(path, reply, is_usable(row_of[path], reply))
         except (openai.OpenAIError, ValueError, OSError) as error:
-            is_of_the_row = getattr(error, "status_code", None) in _ROW_REFUSED
-            (tally.unanswered if is_of_the_row else tally.failures).append(
-                _describe(error, settings)
-            )
+            if getattr(error, "status_code", None) in _ROW_REFUSED:
+                tally.unanswered[path] = _describe(error, settings)
+            else:
+                tally.failures.append(_describe(error, settings))
         if tally.should_stop():
             stop.set()
 
@@ -89,11 +93,18 @@ def ask_teacher(
         finally:
             stop.set()
     if fault := tally.fault(list(replies.values())):
-        raise (UnavailableError if tally.failures else InputError)(
+        raise (UnavailableError if tally.stopped else InputError)(
             f"the {settings.group} at {settings.url} {_without(key, fault)[:400]}."
             f"{_advice(settings, tally)}"
             f" {len(replies):,} of {total:,} rows are saved in {saved}, and a rerun asks only for"
             " the rest."
+        )
+    if by_row and tally.unanswered:
+        whys = {
+            row: tally.unanswered[path] for row, path in enumerate(paths) if path not in replies
+        }
+        raise RefusedRowsError(
+            {row: f"the {settings.group} {_without(key, why)[:400]}" for row, why in whys.items()}
         )
     return [replies.get(path, Reply("", complete=False)) for path in paths]
 
@@ -106,13 +117,14 @@ def ask_with_examples(
     cache: Path,
     progress: Callable[[int, int], None] | None,
     note: Callable[[str], None],
+    by_row: bool = False,
 ) -> list[Reply]:
     """Each example, a prompt and its answer, is an earlier turn of every conversation."""
     start = [{"role": "system", "content": system}] if system else []
     for prompt, answer in examples:
         start += [{"role": "user", "content": prompt}, {"role": "assistant", "content": answer}]
     conversations = [[*start, {"role": "user", "content": prompt}] for prompt in prompts]
-    replies = ask_teacher(conversations, settings, cache, progress)
+    replies = ask_teacher(conversations, settings, cache, progress, by_row=by_row)
     if empty := sum(not reply.text for reply in replies):
         note(f"Rows that the endpoint refused or left empty: {empty:,} of {len(replies):,}.")
     if cut := sum(bool(reply.text) and not reply.complete for reply in replies):
@@ -157,15 +169,19 @@ class _Tally:
 
     rows: int
     has_usable: bool
+    by_row: bool
+    """Each unanswered row gets its own error, so they matter only if none is answered."""
     unusable: int = 0
-    unanswered: list[str] = field(default_factory=list)
+    unanswered: dict[Path, str] = field(default_factory=dict)
     """Refused or empty, which may be one row's fault."""
     failures: list[str] = field(default_factory=list)
     stopped: bool = False
 
-    def add_reply(self, reply: Reply, is_usable: bool) -> None:
+    def add_reply(self, request: Path, reply: Reply, is_usable: bool) -> None:
         if not reply.text.strip():
-            self.unanswered.append("gave empty replies")
+            self.unanswered[request] = (
+                f"gave {'an empty reply' if self.by_row else 'empty replies'}"
+            )
         elif is_usable:
             self.has_usable = True
         else:
@@ -174,17 +190,17 @@ class _Tally:
     def should_stop(self) -> bool:
         bad_start = not self.has_usable and self.unusable + len(self.unanswered) >= _FIRST_REPLIES
         too_many = len(self.unanswered) > _FEW_UNANSWERED + self.rows // 20
-        if self.failures or bad_start or too_many:
+        if self.failures or bad_start or (too_many and not (self.by_row and self.has_usable)):
             self.stopped = True
         return self.stopped
 
     def fault(self, replies: Sequence[Reply]) -> str | None:
         """Why there is no going on. A handful of rows may all be answered wrongly by chance."""
         is_useless = not self.has_usable and (not replies or len(replies) >= _HANDFUL)
-        if not self.stopped and not (self.rows and is_useless):
+        if not self.stopped and (self.by_row or not (self.rows and is_useless)):
             return None
         if self.failures or self.unanswered:
-            return (self.failures or self.unanswered)[0]
+            return [*self.failures, *self.unanswered.values()][0]
         why = "cut off" if not replies[0].complete else "of no use"
         return f"gave no usable reply. The first was {why}: {replies[0].text!r:.200}"
 

@@ -12,12 +12,19 @@ from typing import Any
 
 from flap.errors import InputError
 from flap.facts.verdicts import Claim
-from flap.pipelines.progress import Progress
 
 ROWS_AT_ONCE, ROWS_AT_ONCE_ON_A_GPU = 32, 512
 
 _among: ContextVar[str] = ContextVar("among", default="")
 log = logging.getLogger(__name__)
+
+
+class BadRowError(InputError):
+    """What a reader gives in place of a row that it can't use, so that the result has its id."""
+
+    def __init__(self, problem: str, id: Any = None) -> None:
+        super().__init__(problem)
+        self.id = id
 
 
 @dataclass(frozen=True)
@@ -38,13 +45,15 @@ class Inputs:
     is_row: Callable[[Mapping[str, Any]], bool] = lambda fields: True
     """Whether such an object is meant as one example. A file of them is streamed."""
     read: Callable[[Path], Iterable[Any]] | None = None
-    """The rows of any other file."""
+    """The rows of any other file. A bad one may be an `InputError` among them."""
     floats_as_text: bool = False
     """Keep JSON's 1.50 as it is spelt."""
     pasted: Callable[[str, str], Any] | None = None
     """`pasted(text, title)`: the row for what an editor pastes."""
     labels: tuple[str, str] = ("A row, as JSON", "")
     """What the page calls those two. It asks for no title that has no label."""
+    find_header: Callable[[str], tuple[str, int] | None] | None = None
+    """The separator and the line of a text's header, if `is_row` is too loose a test of one."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +120,8 @@ def named(chunk: range, count: int) -> str:
 
 def as_they_come(predictor: Predictor, examples: Sequence[Any], quiet: bool) -> Iterator[Any]:
     """Each example's result, in order, as soon as its chunk is done."""
+    from flap.pipelines.progress import Progress
+
     with Progress(quiet) as progress:
         with progress.waiting("loading"):
             predictor.warm()

@@ -7,6 +7,9 @@ from dataclasses import asdict
 from typing import Any
 
 from flap.errors import InputError, UnavailableError
+from flap.files.ids import id_of
+from flap.files.streams import UnreadError
+from flap.models.refusals import RefusedRowsError
 from flap.pipelines.predictors import Checker, Inputs, among, chunks
 from flap.report.marks import MILDEST_FIRST, cut
 from flap.report.verdicts import shown_verdict
@@ -15,6 +18,8 @@ from flap.serving.reading import Row
 Result = dict[str, Any]
 Numbered = tuple[int | str, Row]
 """A row, and its id if it has none of its own."""
+UNREAD = "unread"
+"""True beside an `error` that stands for a stretch of a file, and not for one row."""
 
 # What an odd row can cause. A lack of memory, or a broken disk or GPU, is not among them.
 _OF_A_ROW = (
@@ -38,12 +43,17 @@ def answers(
     sound = [index for index, each in enumerate(found) if not isinstance(each, Exception)]
 
     def settle(indices: Sequence[int]) -> None:
-        first, last = rows[indices[0]][1].place, rows[indices[-1]][1].place
         try:
-            with among(f"{first} to {last.rpartition(', ')[2]}" if len(indices) > 1 else first):
+            with among(span([rows[index] for index in indices])):
                 given: Sequence[Any] = answer([found[index] for index in indices])
         except UnavailableError:
             raise
+        except RefusedRowsError as error:
+            for at, why in error.reasons.items():
+                found[indices[at]] = InputError(why)
+            if rest := [index for at, index in enumerate(indices) if at not in error.reasons]:
+                settle(rest)
+            return
         except _OF_A_ROW as error:
             if half := len(indices) // 2:
                 settle(indices[:half])
@@ -56,6 +66,17 @@ def answers(
     for chunk in chunks(len(sound), rows_at_once):
         settle(sound[chunk.start : chunk.stop])
     return [_result(*row, each) for row, each in zip(rows, found, strict=True)]
+
+
+def span(rows: Sequence[Numbered]) -> str:
+    """Such as `news.jsonl, line 3 to line 9`."""
+    first, last = rows[0][1].place, rows[-1][1].place
+    return f"{first} to {last.rpartition(', ')[2]}" if len(rows) > 1 else first
+
+
+def failure(error: Exception) -> str:
+    """An unforeseen exception, on one line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:400]}".rstrip(":. ")
 
 
 def example_of(inputs: Inputs, row: Any) -> Any:
@@ -94,20 +115,12 @@ def _example(read: Callable[[Any], Any], content: Any) -> Any:
 
 
 def _result(default_id: int | str, row: Row, found: Any) -> Result:
-    own = _id(row.content)
+    own = id_of(row.content)
     named = {"id": default_id if own is None else own}
     if not isinstance(found, Exception):
         return named | dict(found) | named
     # It was the first row of its own batch.
     cause = re.sub(r"^(row|game|table|article) 1[:,]? ", "", str(found))
     kind = "" if isinstance(found, InputError) else f"{type(found).__name__}: "
-    return named | {"error": f"{row.place}: {kind}{cause}"}
-
-
-def _id(content: Any) -> Any:
-    own = getattr(content, "id", None)
-    if isinstance(content, Mapping):
-        own = next((v for key, v in content.items() if str(key).strip().lower() == "id"), None)
-    if hasattr(own, "tolist"):  # NumPy's.
-        own = own.tolist()  # type: ignore[union-attr]
-    return None if own == "" or own != own else own
+    unread = {UNREAD: True} if isinstance(found, UnreadError) else {}
+    return named | {"error": f"{row.place}: {kind}{cause}"} | unread

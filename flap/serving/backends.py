@@ -1,21 +1,24 @@
 """What a server's replicas do with a batch of requests."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any, NamedTuple
 
-from flap.errors import InputError
+from flap.errors import InputError, UnavailableError
 from flap.pipelines.predictors import Checker
 from flap.pipelines.registry.loading import load_plugin
 from flap.pipelines.registry.lookup import shipped_tasks
 from flap.pipelines.registry.records import Task
-from flap.serving.answering import Result, answers, checked, example_of, numbered
+from flap.serving.answering import Result, answers, checked, example_of, failure, numbered
 from flap.serving.models import Reference
 from flap.serving.reading import Row
 from flap.store.locations import fetched
 
 MAX_TEXT_CHARACTERS = 100_000
+
+log = logging.getLogger(__name__)
 
 
 class Predict(NamedTuple):
@@ -30,7 +33,35 @@ class Check(NamedTuple):
     marked: bool
 
 
-def load_model(wanted: Reference) -> Callable[[Sequence[Predict]], list[list[Result]]]:
+@dataclass(frozen=True)
+class Failed:
+    """In place of a request's results."""
+
+    cause: str
+
+
+Backend = Callable[[Sequence[Any]], Sequence[list[Result] | Failed]]
+
+
+def sparing_others(answer: Backend) -> Backend:
+    """After an unforeseen exception, each request is tried alone, and only the guilty one fails."""
+
+    def spared(requests: Sequence[Any]) -> Sequence[list[Result] | Failed]:
+        try:
+            return answer(requests)
+        except UnavailableError:
+            raise
+        except Exception as error:
+            if len(requests) == 1:
+                log.exception("A request failed")
+                return [Failed(failure(error))]
+        # Out here, the exception no longer holds on to the failed batch's memory.
+        return [spared([request])[0] for request in requests]
+
+    return spared
+
+
+def load_model(wanted: Reference) -> Backend:
     model = wanted.warmed()
 
     def answer(requests: Sequence[Predict]) -> list[list[Result]]:
@@ -41,18 +72,16 @@ def load_model(wanted: Reference) -> Callable[[Sequence[Predict]], list[list[Res
             results[check] = iter(model.answer(rows, check))
         return [list(islice(results[each.check], len(each.rows))) for each in requests]
 
-    return answer
+    return sparing_others(answer)
 
 
-def load_checkers(
-    plugins: Sequence[str], season: Sequence[str]
-) -> Callable[[Sequence[Check]], list[list[Result]]]:
+def load_checkers(plugins: Sequence[str], season: Sequence[str]) -> Backend:
     own = [each for plugin in plugins for each in load_plugin(plugin) if isinstance(each, Task)]
     checkers = {task.name: task.checker for task in (*shipped_tasks(), *own) if task.checker}
     for name, checker in checkers.items():
         if season and checker.in_season:
             checkers[name] = replace(checker, inputs=checker.in_season(list(map(fetched, season))))
-    return lambda requests: [_check(checkers, request) for request in requests]
+    return sparing_others(lambda requests: [_check(checkers, request) for request in requests])
 
 
 def _check(checkers: Mapping[str, Checker], request: Check) -> list[Result]:

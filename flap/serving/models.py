@@ -40,13 +40,22 @@ class Model:
         """
         given: Any = rows
         if isinstance(given, str | PathLike):
-            read = rows_of(fetched(str(given)), str(given), self.predictor.inputs)
-            return self.answer(list(enumerate(read, 1)), check)
+            return self.answer(self._rows_in(str(given)), check)
         if hasattr(given, "columns"):
             given = [_with_lists(row) for row in row_dicts(given)]
         if isinstance(given, dict | bytes) or not hasattr(given, "__iter__"):
             raise InputError(f"rows: must be a list of rows, or a file, not {given!r:.80}")
-        return self.answer(numbered(list(given)), check)
+        return self.answer(numbered(list(map(_without_na, given))), check)
+
+    def _rows_in(self, file: str) -> list[Numbered]:
+        try:
+            if (path := fetched(file)).is_dir():
+                raise InputError(f"{file}: is a folder. Name a file, or use `flap predict`.")
+            if not path.is_file():
+                raise InputError(f"{file}: no such file. A pipe won't do.")
+            return list(enumerate(rows_of(path, file, self.predictor.inputs), 1))
+        except OSError as error:
+            raise InputError(f"{file}: {error.strerror or error}") from None
 
     def answer(self, rows: Sequence[Numbered], check: bool = False) -> list[Result]:
         predictor, checker, text = self.predictor, self.task.checker, self.predictor.text
@@ -145,6 +154,13 @@ def reference(
 
 def listed(files: Files) -> list[str]:
     return [str(files)] if isinstance(files, str | PathLike) else list(map(str, files))
+
+
+def _without_na(row: Any) -> Any:
+    """A dict that was a DataFrame's row has pandas' own mark for an empty cell."""
+    if not isinstance(row, dict):
+        return row
+    return {key: None if type(each).__name__ == "NAType" else each for key, each in row.items()}
 
 
 def _with_lists(value: Any) -> Any:

@@ -1,14 +1,15 @@
 """The folder that `flap predict` fills. A part's name says which rows it has, so none is twice."""
 
-import io
+import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from flap.errors import InputError
-from flap.serving.answering import Result, json_bytes
+from flap.serving.answering import UNREAD, Result, json_bytes
+from flap.serving.parquet import write_parquet
 from flap.store.shards import PartFolder
 
 FORMAT = 1
@@ -26,11 +27,14 @@ class Tally:
     rows: int = 0
     errors: int = 0
     first_error: str | None = None
+    unread: list[str] = field(default_factory=list)
+    """The errors that stand for a stretch of a file."""
 
     def add(self, results: Sequence[Result]) -> None:
         errors = [result["error"] for result in results if "error" in result]
         self.rows, self.errors = self.rows + len(results), self.errors + len(errors)
         self.first_error = self.first_error or next(iter(errors), None)
+        self.unread += [each["error"] for each in results if "error" in each and UNREAD in each]
 
 
 class Output:
@@ -42,29 +46,48 @@ class Output:
         earlier = self._earlier(made_from)
         self._record |= earlier
         self.part_rows: int = self._record["part_rows"]
-        self.is_finished = "tally" in self._record
-        self.tally, self.done = Tally(**self._record.get("tally", {})), set[Key]()
-        if not earlier:
-            self._save()
-        for key, results in () if self.is_finished else self._stored():
-            self.done.add(key)
-            self.tally.add(results)
+        was_finished = "tally" in earlier and bool(earlier["files"])
+        self.damaged = self._damaged() if was_finished else []
+        self.is_finished = was_finished and not self.damaged
+        self.tally = Tally(**earlier["tally"]) if self.is_finished else Tally()
+        self.done, self._digests = set[Key](), dict[str, str]()
+        if not self.is_finished:
+            self._go_on()
+
+    def _go_on(self) -> None:
+        names = self._folder.names()
+        self._folder.remove(*(name for name in (SUCCESS, *self.damaged) if name in names))
+        self._record = {name: self._record[name] for name in ("made_from", "part_rows")}
+        self._save()
+        for key, results, content in self._stored():
+            self._count(key, results, content)
+
+    def _count(self, key: Key, results: Sequence[Result], content: bytes) -> None:
+        self.done.add(key)
+        self.tally.add(results)
+        if not self._is_parquet:
+            self._digests[f"{_name(key)}.jsonl"] = _digest(content)
 
     def add(self, key: Key, results: Sequence[Result]) -> None:
         if key not in self.done:  # A reader that died has sent some chunks twice.
             lines = b"".join(json_bytes(result) + b"\n" for result in results)
             self._folder.write(f"{self._parts}/{_name(key)}.jsonl", lines)
-            self.done.add(key)
-            self.tally.add(results)
+            self._count(key, results, lines)
 
     def finish(self) -> None:
         if not self.is_finished:
             if self._is_parquet:
-                self._write_parquet()
-            self._record["tally"] = asdict(self.tally)
+                write_parquet(
+                    lambda: ((f"{_name(key)}.parquet", own) for key, own, _ in self._stored()),
+                    self._write,
+                )
+            self._record |= {
+                "tally": asdict(self.tally),
+                "files": dict(sorted(self._digests.items())),
+            }
             self._save()
         self._folder.remove(_UNTYPED, LOG)
-        if self.tally.errors < self.tally.rows:
+        if self.tally.errors < self.tally.rows and not self.tally.unread:
             self._folder.write(SUCCESS, b"")
 
     def _earlier(self, made_from: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,6 +100,7 @@ class Output:
                 raise InputError(f"{folder}: a newer flap wrote it. Upgrade flap.")
             changed = [name for name, own in made_from.items() if record["made_from"][name] != own]
             tally = Tally(**record["tally"]) if "tally" in record else None
+            record["files"] = dict(record.get("files", {}))
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{folder}/{RECORD}: damaged. Name a new folder.") from None
         has_parts = any(n.startswith("part-") for f in ("", _UNTYPED) for n in folder.names(f))
@@ -93,7 +117,7 @@ class Output:
     def _save(self) -> None:
         self._folder.write(RECORD, json_bytes({"format": FORMAT, **self._record}))
 
-    def _stored(self) -> Iterator[tuple[Key, list[Result]]]:
+    def _stored(self) -> Iterator[tuple[Key, list[Result], bytes]]:
         for found in filter(None, map(_PART.fullmatch, self._folder.names(self._parts))):
             content = self._folder.read(f"{self._parts}/{found[0]}") or b""
             try:
@@ -101,22 +125,16 @@ class Output:
             except (ValueError, TypeError):
                 continue  # It is made again.
             if content.endswith(b"\n"):
-                yield (int(found[1]), int(found[2])), results
+                yield (int(found[1]), int(found[2])), results, content
 
-    def _write_parquet(self) -> None:
-        """Every file has the same columns. One whose values share no type has them as text."""
-        import pyarrow as pa
-        from pyarrow import parquet
+    def _write(self, name: str, content: bytes) -> None:
+        self._folder.write(name, content)
+        self._digests[name] = _digest(content)
 
-        types: dict[str, Any] = {"id": pa.null()}
-        for _, results in self._stored():
-            for name in dict.fromkeys(name for result in results for name in result):
-                types[name] = _widened(types.get(name, pa.null()), _column(results, name))
-        types["error"] = types.pop("error", pa.string())
-        for key, results in self._stored():
-            columns = {name: _typed(_column(results, name), kind) for name, kind in types.items()}
-            parquet.write_table(pa.table(columns), content := io.BytesIO())
-            self._folder.write(f"{_name(key)}.parquet", content.getvalue())
+    def _damaged(self) -> list[str]:
+        """The files of a finished folder that are missing, or no longer as they were written."""
+        digests = self._record["files"].items()
+        return [name for name, own in digests if _digest(self._folder.read(name) or b"") != own]
 
 
 def refuse_if_taken(folder: PartFolder) -> None:
@@ -124,34 +142,9 @@ def refuse_if_taken(folder: PartFolder) -> None:
         raise InputError(f"{folder}: already exists. OUTPUT is a new or empty folder.")
 
 
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def _name(key: Key) -> str:
     return "part-{:05}-{:07}".format(*key)
-
-
-def _column(results: Sequence[Result], name: str) -> list[Any]:
-    return [result.get(name) for result in results]
-
-
-def _widened(kind: Any, values: list[Any]) -> Any:
-    """None if they share no type."""
-    import pyarrow as pa
-
-    if kind is None:
-        return None
-    try:
-        both = [pa.schema({"own": each}) for each in (kind, pa.array(values).type)]
-        return pa.unify_schemas(both, promote_options="permissive").types[0]
-    except (pa.ArrowException, OverflowError, UnicodeError):
-        return None
-
-
-def _typed(values: list[Any], kind: Any) -> Any:
-    import pyarrow as pa
-
-    def as_text(value: Any) -> bytes:
-        is_text = isinstance(value, str)
-        return value.encode(errors="backslashreplace") if is_text else json_bytes(value)
-
-    if kind is not None:
-        return pa.array(values, kind)
-    return pa.array([None if each is None else as_text(each) for each in values], pa.string())

@@ -11,7 +11,7 @@ from typing import Literal
 from flap.arguments import File, Overrides
 from flap.config.jobs import dotted_list, with_overrides
 from flap.config.settings import Job, Resources
-from flap.errors import InputError
+from flap.errors import InputError, StageError
 from flap.files.json_values import JSON_SUFFIXES
 from flap.files.tables import BINARY_SUFFIXES, DELIMITED_SUFFIXES
 from flap.files.text import unpacked_name
@@ -21,9 +21,9 @@ from flap.runtime.autoscaling import Demand, grow
 from flap.runtime.cluster import connect_for_data
 from flap.runtime.placement import place
 from flap.runtime.processes.forking import preload
-from flap.serving.answering import Numbered, Result
+from flap.serving.answering import Numbered, Result, failure, span
 from flap.serving.models import Files, Model, Reference, reference
-from flap.serving.outputs import LOG, Key, Output, refuse_if_taken
+from flap.serving.outputs import LOG, SUCCESS, Key, Output, refuse_if_taken
 from flap.serving.reading import rows_of
 from flap.store.files import folder_digests, json_digest
 from flap.store.locations import absolute
@@ -31,6 +31,7 @@ from flap.store.shards import PartFolder, Shard, shards_in
 
 _SUFFIXES = (*JSON_SUFFIXES, *DELIMITED_SUFFIXES, *BINARY_SUFFIXES)
 _OF_SPEED = ("resources.", "endpoint.concurrency=", "endpoint.retries=", "endpoint.timeout=")
+_OF_TRAINING = ("zero_stage", "micro_batch_tokens", "checkpoint_seconds", "stop_seconds")
 _SECONDS_BETWEEN_LINES, _MOST_NOTICES = 10, 20
 
 _Source = tuple[int, Shard, Collection[int]]
@@ -78,7 +79,8 @@ def predict(
         quiet: Show no progress.
 
     Returns:
-        The `folder`, how many `rows` and `errors` it has, and the `first_error`.
+        The `folder`, how many `rows` and `errors` it has, and the `first_error`. If a file
+        can't be read to its end, it raises `InputError` once the other rows are done.
     """
     if part_rows is not None and part_rows < 1:
         raise InputError(f"part_rows: must be at least 1, not {part_rows}")
@@ -95,6 +97,9 @@ def predict(
             parts = Output(
                 folder, {**_made_from(wanted, model, shards), "format": format}, part_rows
             )
+            if parts.damaged:
+                which = f"{len(parts.damaged):,}, first {parts.damaged[0]}"
+                say(f"parts that are missing or changed, and are made again: {which}")
             if resumed := parts.tally.rows:
                 say(f"{resumed:,} rows are done already")
             if not parts.is_finished:
@@ -103,6 +108,11 @@ def predict(
                     _work(wanted, shards, read, parts, resources, progress)
             parts.finish()
     tally = parts.tally
+    if tally.unread:
+        done = f"{folder} has {tally.rows - tally.errors:,} answers, and no {SUCCESS}"
+        advice = "Put the missing rows through into another folder"
+        heading = f"some of the input couldn't be read. {done}. {advice}:"
+        raise InputError("\n  ".join([heading, *sorted(tally.unread)]))
     if tally.errors == tally.rows:
         raise InputError(f"no row could be used. {tally.first_error or f'{rows} has none.'}")
     return Predicted(str(folder), tally.rows, tally.errors, tally.first_error, resumed)
@@ -112,6 +122,8 @@ def split_resources(overrides: Sequence[str], source: str) -> tuple[Resources, l
     """Where the work runs, and the overrides that are for the model."""
     own = [each for each in overrides if each.startswith(("resources.", "resources="))]
     resources = with_overrides(Job, {}, own, source).resources
+    if unused := sorted(resources.model_fields_set.intersection(_OF_TRAINING)):
+        raise InputError(f"resources.{unused[0]}: is for training, and doesn't apply to {source}")
     rest = [each for each in overrides if each not in own]
     if "decode_batch" in resources.model_fields_set:
         rest.append(f"resources.decode_batch={resources.decode_batch}")
@@ -119,7 +131,7 @@ def split_resources(overrides: Sequence[str], source: str) -> tuple[Resources, l
 
 
 def _shards(rows: File, output: PartFolder, say: Callable[[str], None]) -> tuple[list[Shard], bool]:
-    found, is_folder = shards_in(rows)
+    found, is_folder = shards_in(rows, say)
     if not is_folder:
         return found, False
     if Path(str(output)).is_relative_to(absolute(rows)):
@@ -193,5 +205,17 @@ def _chunks(inputs: Inputs, size: int, is_folder: bool, source: _Source) -> Iter
 
 
 def _load(wanted: Reference) -> Callable[[_Chunk], tuple[Key, list[Result]]]:
-    model = wanted.warmed()
-    return lambda chunk: (chunk[0], model.answer(chunk[1]))
+    return partial(_answered, wanted.warmed())
+
+
+def _answered(model: Model, chunk: _Chunk) -> tuple[Key, list[Result]]:
+    key, rows = chunk
+    try:
+        return key, model.answer(rows)
+    except InputError:
+        raise
+    except Exception as error:
+        raise StageError(
+            f"the model failed among {span(rows)}: {failure(error)}. The finished parts are kept,"
+            " and the same command goes on from there."
+        ) from error

@@ -1,7 +1,10 @@
 """The server's routes and its limits. It knows models only by name, and nothing of Ray."""
 
+import asyncio
+import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
@@ -12,18 +15,21 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from flap.errors import InputError, UnavailableError
-from flap.files.json_values import json_value
+from flap.files.json_values import TOO_DEEP, is_too_deep, json_value
 from flap.report.editor import editor_page
-from flap.serving.answering import json_bytes
-from flap.serving.backends import Check, Predict
+from flap.serving.answering import failure, json_bytes
+from flap.serving.backends import Check, Failed, Predict
 from flap.serving.guard import refusal
 
 CHECKER = "/check"
 """The checker's pool. No run has such a name."""
 
-_MAX_DEPTH = 32
+_SECONDS_FOR_A_BODY = 60
+"""A client that stalls would otherwise keep its place in the queue."""
 
 Body = TypeVar("Body", bound=BaseModel)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Limits:
     rows: int
     bytes: int
     queue: int
-    """The requests that one model may have, waiting or in hand."""
+    """The requests that one model may have: arriving, waiting or in hand."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,10 @@ class Problem(BaseModel):
 _PROBLEMS = {
     400: "The body can't be used.",
     401: "The token is missing or wrong.",
+    403: "The server has no token, and the request is from another machine or site.",
+    408: "The body came too slowly.",
     413: "Too many rows or bytes.",
+    500: "The model failed on this request.",
     503: "The queue is full, or the model is down. Try again.",
 }
 
@@ -127,39 +136,62 @@ class _Queues:
 
     def route_for(self, model: Served) -> Callable[[Request], Awaitable[Response]]:
         async def predict(request: Request) -> Response:
-            body = await self._body(request, PredictBody, model.floats_as_text)
-            return await self._results(model.name, Predict(body.rows, body.check))
+            with self._place_in(model.name):
+                body = await self._body(request, PredictBody, model.floats_as_text)
+                return await self._results(model.name, Predict(body.rows, body.check))
 
         return predict
 
     async def check(self, request: Request) -> Response:
         """Judge each text's claims by its game, table or article."""
-        body = await self._body(request, CheckBody, floats_as_text=True)
-        if body.texts is not None and len(body.texts) != len(body.rows):
-            raise HTTPException(400, f"{len(body.texts):,} texts for {len(body.rows):,} rows")
-        return await self._results(CHECKER, Check(body.rows, body.texts, body.task, body.marked))
+        with self._place_in(CHECKER):
+            body = await self._body(request, CheckBody, floats_as_text=True)
+            if body.texts is not None and len(body.texts) != len(body.rows):
+                raise HTTPException(400, f"{len(body.texts):,} texts for {len(body.rows):,} rows")
+            asked = Check(body.rows, body.texts, body.task, body.marked)
+            return await self._results(CHECKER, asked)
 
-    async def _results(self, pool: str, request: Any) -> Response:
+    @contextmanager
+    def _place_in(self, pool: str) -> Iterator[None]:
+        """It is taken before the body is read, so that the queue's limit bounds memory too."""
         if self._lengths[pool] >= self._limits.queue:
             full = f"the queue is full, at its limit of {self._limits.queue:,} requests"
             raise HTTPException(503, full, {"Retry-After": "1"})
         self._lengths[pool] += 1
         try:
-            return _json({"results": await self._ask(pool, request)})
-        except UnavailableError as error:
-            raise HTTPException(503, str(error), {"Retry-After": "5"}) from None
+            yield
         finally:
             self._lengths[pool] -= 1
 
-    async def _body(self, request: Request, schema: type[Body], floats_as_text: bool) -> Body:
+    async def _results(self, pool: str, request: Any) -> Response:
+        try:
+            results = await self._ask(pool, request)
+            if not isinstance(results, Failed):
+                return _json({"results": results})
+        except UnavailableError as error:
+            raise HTTPException(503, str(error), {"Retry-After": "5"}) from None
+        except Exception as error:
+            log.exception("A request failed")
+            results = Failed(failure(error))
+        raise HTTPException(500, f"the model failed on this request: {results.cause}")
+
+    async def _content(self, request: Request) -> bytearray:
         limits, content = self._limits, bytearray()
         too_large = HTTPException(413, f"the body is over the limit of {limits.bytes:,} bytes")
         if int(request.headers.get("content-length", 0)) > limits.bytes:
             raise too_large
-        async for block in request.stream():
-            content += block
-            if len(content) > limits.bytes:
-                raise too_large
+        try:
+            async with asyncio.timeout(_SECONDS_FOR_A_BODY):
+                async for block in request.stream():
+                    content += block
+                    if len(content) > limits.bytes:
+                        raise too_large
+        except TimeoutError:
+            raise HTTPException(408, f"the body took over {_SECONDS_FOR_A_BODY} s") from None
+        return content
+
+    async def _body(self, request: Request, schema: type[Body], floats_as_text: bool) -> Body:
+        limits, content = self._limits, await self._content(request)
         try:
             value = json_value(content.decode("utf-8-sig"), floats_as_text)
             body: Any = schema.model_validate(value)
@@ -171,18 +203,9 @@ class _Queues:
             raise HTTPException(400, f"the body must be JSON in UTF-8: {error}") from None
         if len(body.rows) > limits.rows:
             raise HTTPException(413, f"{len(body.rows):,} rows, over the limit of {limits.rows:,}")
-        if _depth_exceeds([body.rows], _MAX_DEPTH):
-            raise HTTPException(400, f"rows: nested more than the limit of {_MAX_DEPTH} deep")
+        if any(map(is_too_deep, body.rows)):
+            raise HTTPException(400, f"rows: {TOO_DEEP}")
         return body
-
-
-def _depth_exceeds(values: list[Any], most: int) -> bool:
-    """Such a request couldn't be sent to a replica."""
-    for _ in range(most):
-        lists = [each.values() if isinstance(each, dict) else each for each in values]
-        if not (values := [each for own in lists for each in own if isinstance(each, dict | list)]):
-            return False
-    return True
 
 
 def _documented(body: type[BaseModel]) -> dict[str, Any]:

@@ -244,12 +244,6 @@ def task_beside(run: str | Path) -> str | None:
     return str(job["task"]) if isinstance(job, dict) and "task" in job else None
 
 
-def metrics_beside(run: str | Path) -> dict[str, dict[str, Any]]:
-    """The scores that go with `model_folder(run)`. A model that has left its run has none."""
-    path = mirror.locate(run) / METRICS
-    return read_json(path) if path.is_file() else {}
-
-
 def _model_digests(folder: Path) -> dict[str, str]:
     files = Run(folder).manifest.get("files")
     if not isinstance(files, dict):

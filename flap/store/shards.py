@@ -1,6 +1,7 @@
 """Data of any size, on a disk or in a bucket: files to read one at a time, and parts to write."""
 
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -35,16 +36,45 @@ class Shard:
             yield copy
 
 
-def shards_in(location: str | Path) -> tuple[list[Shard], bool]:
+def shards_in(
+    location: str | Path, say: Callable[[str], None] = lambda _: None
+) -> tuple[list[Shard], bool]:
     """The file, or all under the folder but for the hidden ones, and whether it is a folder."""
     path = mirror.locate(location)
     if mirror.is_file(path):
         return [Shard(path, Path(location).name)], False
-    if not (names := sorted(mirror.stamps(path))):
+    names = sorted(mirror.stamps(path) if mirror.remote_of(path) else _names_under(path, say))
+    if not names:
         raise InputError(f"{location}: no such file, or folder of files. A pipe won't do.")
-    # Spark's marks start with _, and Excel's lock files with ~$.
-    seen = (n for n in names if not any(p.startswith((".", "_", "~$")) for p in n.split("/")))
-    return [Shard(path / name, name) for name in seen], True
+    hidden = {name: part for name in names if (part := _hidden_part(name))}
+    if marked := [name for name, part in hidden.items() if part[0] == "_" and part != "_SUCCESS"]:
+        say(f"left out, as their names start with _: {len(marked):,}, first {marked[0]}")
+    return [Shard(path / name, name) for name in names if name not in hidden], True
+
+
+def _hidden_part(name: str) -> str | None:
+    """Spark's marks and drafts start with _, and Excel's lock files with ~$."""
+    parts = name.split("/")
+    return next((p for p in parts if p.startswith((".", "_", "~$")) or p == "lost+found"), None)
+
+
+def _names_under(root: Path, say: Callable[[str], None]) -> Iterator[str]:
+    """Files, and hidden folders. Links are followed last, so that a folder keeps its own name."""
+    waiting, seen = deque([root] if root.is_dir() else []), set[Path]()
+    while waiting:
+        folder = waiting.popleft()
+        if folder.resolve() in seen:
+            say(f"left out, as it is read under another name: {folder.relative_to(root)}")
+            continue
+        seen.add(folder.resolve())
+        try:
+            for path in sorted(folder.iterdir()):
+                if _hidden_part(path.name) or not path.is_dir():
+                    yield path.relative_to(root).as_posix()
+                else:
+                    (waiting.append if path.is_symlink() else waiting.appendleft)(path)
+        except OSError as error:
+            raise InputError(f"{folder}: can't be read: {error.strerror or error}") from None
 
 
 class PartFolder:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,20 @@ from flap.errors import InputError
 from flap.facts.explaining import describe
 from flap.games.game import Game
 from flap.games.json_text import is_whole_game
-from flap.games.reading import games_from_rows, games_from_text, read_games_and_ids
+from flap.games.reading import games_from_rows, games_from_text
 from flap.games.rotowire import game_to_json
 from flap.games.season import read_season
-from flap.pipelines.predictors import Checker, Inputs, Loading, Predictor, note, summary_json
+from flap.pipelines.predictors import (
+    BadRowError,
+    Checker,
+    Inputs,
+    Loading,
+    Predictor,
+    note,
+    summary_json,
+)
 from flap.summaries import commands
+from flap.summaries.faulty_games import games_or_faults
 from flap.summaries.seasons import not_found, placed_in, season_files
 from flap.summaries.selector.files import is_selector_of_games
 
@@ -26,6 +34,8 @@ def load(model: Path, loading: Loading) -> Predictor | None:
     from flap.summaries.summarizer import Summarizer
 
     summarizer = Summarizer(model, loading.overrides, note)
+    if summarizer.shared:
+        summarizer.shared.by_row = True
     inputs = INPUTS
     if loading.season:
         summarizer.refuse_a_season_unless_learnt()
@@ -73,10 +83,9 @@ def _only(games: Sequence[Game]) -> Game:
     return games[0]
 
 
-def _read(path: Path) -> Iterator[dict[str, Any]]:
-    games, ids = read_games_and_ids(path)
-    for game, id in zip_longest(games, ids):
-        yield {**game_to_json(game), "id": id}
+def _read(path: Path) -> Iterator[dict[str, Any] | BadRowError]:
+    for game, id in games_or_faults(path):
+        yield {**game_to_json(game), "id": id} if isinstance(game, Game) else BadRowError(game, id)
 
 
 INPUTS = Inputs(

@@ -8,7 +8,7 @@ from datetime import date, time, timedelta
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import flap
@@ -164,6 +164,8 @@ CELLS = st.text('ab ,;|\t"\n', min_size=1).map(str.strip).filter(bool)
 
 @given(st.lists(st.lists(CELLS, min_size=2, max_size=2)), st.sampled_from(",;|\t"))
 def test_any_cells_survive_any_separator_under_a_title(cells, separator):
+    # With tabs and line breaks in its cells, a row can look just like several unquoted ones.
+    assume(separator != "\t" or not any({"\t", "\n"} <= set("".join(row)) for row in cells))
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     writer.writerows([["text"], [], ["text", "id"], *cells])

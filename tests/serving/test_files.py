@@ -1,9 +1,11 @@
-"""What `flap predict` reads and writes, without Ray."""
+"""What `flap predict` reads, without Ray."""
 
 import gzip
 import json
 import lzma
+import pickle
 import tracemalloc
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,12 +14,14 @@ from hypothesis import strategies as st
 
 import flap
 from flap.errors import InputError
+from flap.files import streams
 from flap.headlines.using import article_inputs
 from flap.serving import reading
-from flap.serving.outputs import Output
+from flap.serving.answering import answers
 from flap.store.shards import PartFolder, shards_in
 from flap.summaries.using import INPUTS as GAMES
-from tests.serving.conftest import article, json_lines, written
+from flap.tables.using import INPUTS as TABLES
+from tests.serving.conftest import article, json_lines, table
 
 ARTICLES = article_inputs({}, "masked_headline")
 ROWS = [article(n) | {"text": f'Café "{n}",\nand {n} nets.'} for n in range(30)]
@@ -50,6 +54,10 @@ def faults(rows):
     return [f"{row.place}: {row.content}" for row in rows if isinstance(row.content, InputError)]
 
 
+def results(rows, inputs=ARTICLES):
+    return answers(list(enumerate(rows, 1)), inputs.example, lambda found: [{}] * len(found), 8)
+
+
 @pytest.mark.parametrize("name", SAVED)
 def test_a_file_as_people_save_it_gives_the_same_rows(name, tmp_path):
     assert [row.content for row in read(tmp_path / name, SAVED[name])] == ROWS
@@ -65,7 +73,7 @@ def test_no_line_of_junk_costs_another_row(tmp_path_factory, junk):
 
 
 def test_a_bad_line_is_named_and_the_next_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_LINE_BYTES", 5000)
+    monkeypatch.setattr(streams, "MAX_LINE_BYTES", 5000)
     rows = read(tmp_path / "a.jsonl", f'{{"text": \n{"[" * 4000}\n{"x" * 12_000}\n{LINES}')
     assert [row.content for row in rows[3:]] == ROWS
     for fault, cause in zip(faults(rows), ("too soon", "too deeply", "limit"), strict=True):
@@ -77,6 +85,69 @@ def test_a_bad_line_is_named_and_the_next_is_read(tmp_path, monkeypatch):
         assert cause in fault
     [row] = read(tmp_path / "a.tsv", 'id\ttext\n1\t"No," he said\n')
     assert row.content["text"] == '"No," he said'
+
+
+@pytest.mark.parametrize(
+    ("above", "line"),
+    [
+        (1, "The station said on Monday that it will drop its sports, news, and weather."),
+        (14, "Sports, news, weather"),
+    ],
+)
+def test_prose_with_a_columns_name_between_commas_is_no_header(above, line, tmp_path):
+    lines = [*["35 nets tore."] * above, line, "In Ohio, 3 men, all brothers, won."]
+    assert [row.content["text"] for row in read(tmp_path / "a.txt", "\n".join(lines))] == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "bad"),
+    [
+        ("a.json", '{oops\n{"text": "1"}\n{"text": "2"}', 0),
+        ("a.jsonl", '[oops\n{"text": "1"}\n{"text": "2"}', 0),
+        ("a.jsonl", '"1"\n{oops\n"2"', 1),
+        ("a.json", '["1", 5, "2"]', 1),
+        ("a.json", '[{"text": "1"}, {"text": "a", "text": "b"}, {"text": "2"}]', 1),
+    ],
+)
+def test_one_bad_value_of_json_costs_no_other(name, text, bad, tmp_path):
+    inputs = article_inputs({}, "text")
+    rows = read(tmp_path / name, text, inputs)
+    assert set(results([rows.pop(bad)], inputs)[0]) == {"id", "error"}
+    assert [inputs.example(row.content).text for row in rows] == ["1", "2"]
+
+
+def test_quotation_marks_join_no_rows_of_an_unquoted_tsv(tmp_path, caplog):
+    unquoted = ['"We sold 19 boats, he began.', "35 nets tore.", 'The screen is 27"', "4 more"]
+    quoted = ["It tore.\n\tSo did 3 more.", "And\n4 sank."]
+    text = "id\ttext\n" + "".join(f"{n}\t{each}\n" for n, each in enumerate(unquoted))
+    saved = pd.DataFrame({"id": [1, 2], "text": quoted}).to_csv(sep="\t", index=False)
+    for content, texts in (text, unquoted), (saved, quoted):
+        assert [row.content["text"] for row in read(tmp_path / "a.tsv", content)] == texts
+        assert [each.text for each in flap.read_articles(tmp_path / "a.tsv")] == texts
+        assert [row[1] for row in flap.read_tables(tmp_path / "a.tsv")[0].rows][-1].endswith(
+            texts[-1][-5:]
+        )
+    assert "line 2: its quotation mark is read as text" in caplog.text
+
+
+def test_a_row_too_deep_for_a_worker_is_that_rows_error(tmp_path):
+    deep = '{"id": 5, "text": "3 nets", "x": ' + "[" * 600 + "]" * 600 + "}\n"
+    rows = pickle.loads(pickle.dumps(read(tmp_path / "a.jsonl", deep + json_lines([article(1)]))))
+    error = "a.jsonl, line 1: nested more than the limit of 32 deep"
+    assert results(rows) == [{"id": 5, "error": error}, {"id": "a1"}]
+
+
+def test_only_the_object_around_all_rows_has_a_format_version(tmp_path):
+    rows = read(tmp_path / "a.jsonl", json_lines([article(1) | {"format_version": "2.1"}]))
+    assert results(rows) == [{"id": "a1"}]
+    assert flap.read_articles(tmp_path / "a.jsonl")[0].text == article(1)["text"]
+
+
+def test_a_table_has_only_an_id_that_its_file_gave(tmp_path):
+    wrapped = {"tables": [table(7), {"rows": 5}, table(1) | {"id": None}]}
+    found = results(read(tmp_path / "a.json", json.dumps(wrapped), TABLES), TABLES)
+    assert [(row["id"], "error" in row) for row in found] == [(7, False), (2, True), (3, False)]
+    assert results(read(tmp_path / "q1.csv", "Year,N\n2019,5\n", TABLES), TABLES) == [{"id": 1}]
 
 
 def test_a_file_that_breaks_off_says_so(tmp_path):
@@ -111,47 +182,47 @@ def test_a_box_scores_rows_become_games_with_their_ids(tmp_path):
         assert list(map(GAMES.example, rows)) == flap.read_games(tmp_path / name)
 
 
+def test_a_fault_in_one_game_of_a_box_score_costs_no_other(tmp_path):
+    lines = [
+        f"{n},{each}" for n in "abc" for each in ("Herons,Omar Vellowe,31", "Foxes,Ivo Crane,66")
+    ]
+    text = "\n".join(["GAME_ID,TEAM,PLAYER,PTS", *lines])
+    a, _, c = read(tmp_path / "b.csv", text, GAMES)
+    rows = read(tmp_path / "b.csv", text.replace("66\nc", "x\nc"), GAMES)
+    assert (rows[0], rows[2]) == (a, c)
+    _, bad, _ = results(rows, GAMES)
+    assert bad["id"] == "b" and bad["error"].startswith("b.csv, row 2: line 5, PTS")
+    # With a mistyped id, some game lacks a player, and nothing says which.
+    [whole] = results(read(tmp_path / "b.csv", f"{text}\nd,Foxes,Al Moss,5", GAMES), GAMES)
+    assert whole["unread"]
+
+
+def test_a_folders_links_are_followed_and_what_is_left_out_is_named(tmp_path, monkeypatch):
+    for name in "in/2024/a.csv", "in/_b.csv", "in/_SUCCESS", "other/c.csv":
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    for name, target in ("1-latest", "2024"), ("2025", "../other"), ("2024/up", ".."):
+        (tmp_path / "in" / name).symlink_to(target)
+    said, listed = [], Path.iterdir
+    shards, _ = shards_in(tmp_path / "in", said.append)
+    assert [each.name for each in shards] == ["2024/a.csv", "2025/c.csv"]
+    assert [text.split()[-1] for text in said] == ["1-latest", "2024/up", "_b.csv"]
+
+    def unless_locked(folder):  # The tests may run as root, whom no mode keeps out.
+        if folder.name == "2024":
+            raise PermissionError(13, "Permission denied")
+        return listed(folder)
+
+    monkeypatch.setattr(Path, "iterdir", unless_locked)
+    with pytest.raises(InputError, match="2024: can't be read: Permission denied"):
+        shards_in(tmp_path / "in")
+
+
 def test_a_folder_has_its_files_but_no_hidden_ones(tmp_path):
     for name in "b.jsonl", "day=1/a.jsonl", "_SUCCESS", ".git/x.json":
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert [each.name for each in shards_in(tmp_path)[0]] == ["b.jsonl", "day=1/a.jsonl"]
-
-
-def output(folder, part_rows=2, **changes):
-    return Output(PartFolder(folder), {"input": "a", "format": "jsonl"} | changes, part_rows)
-
-
-def test_an_output_goes_on_with_its_whole_parts_and_only_for_the_same_input(tmp_path):
-    first = output(tmp_path)
-    for part in 2, 0, 1, 0:
-        first.add((0, part), [{"id": f"{part}\ud800"}, {"id": 9, "error": "bad"}])
-    cut = tmp_path / "part-00000-0000001.jsonl"
-    cut.write_bytes(cut.read_bytes()[:-3])
-    with pytest.raises(InputError, match="differ in their input"):
-        output(tmp_path, input="b")
-    second = output(tmp_path, part_rows=5)
-    assert (second.done, second.part_rows, second.is_finished) == ({(0, 0), (0, 2)}, 2, False)
-    second.add((0, 1), [{"id": "1\ud800"}])
-    second.finish()
-    assert [row["id"] for row in written(tmp_path)] == ["0\ud800", 9, "1\ud800", "2\ud800", 9]
-    assert (output(tmp_path).tally.rows, output(tmp_path).tally.errors) == (5, 2)
-
-
-def test_parquet_has_the_same_columns_in_every_file(tmp_path):
-    parts = output(tmp_path, format="parquet")
-    parts.add((0, 0), [{"id": 1, "chance": 1, "others": []}])
-    parts.add((0, 1), [{"id": "b", "error": "bad"}])
-    parts.add((1, 0), [{"id": 3, "chance": 0.5, "others": [{"answer": "7"}]}])
-    parts.finish()
-    frame = pd.read_parquet(tmp_path)
-    assert (list(frame), list(frame.id)) == (["id", "chance", "others", "error"], ["1", "b", "3"])
-    assert (frame.chance[2], list(frame.others[2]), frame.error[1]) == (
-        0.5,
-        [{"answer": "7"}],
-        "bad",
-    )
-    assert not list(tmp_path.rglob("*.jsonl"))
 
 
 @pytest.mark.parametrize(
@@ -162,6 +233,8 @@ def test_parquet_has_the_same_columns_in_every_file(tmp_path):
         ("in in/a.jsonl/..", "lies inside"),
         ("taken out", "has no file of JSON"),
         ("in out resources.gpu=1", "Did you mean resources.gpus?"),
+        ("in out resources.zero_stage=3", "is for training"),
+        ("in out seed=3", "seed: doesn't apply"),
         ("in out --part-rows 0", "at least 1"),
     ],
 )

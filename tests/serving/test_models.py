@@ -47,6 +47,21 @@ def test_a_result_has_the_fields_of_the_command(ranker, runs, cli, tmp_path):
         ranker.predict(rows[0])
 
 
+def test_a_missing_file_is_named_and_an_empty_id_is_none(ranker, tmp_path):
+    for path, message in (tmp_path / "absent", "absent: no such file"), (tmp_path, "is a folder"):
+        with pytest.raises(InputError, match=message):
+            ranker.predict(path)
+    found = ranker.predict([article(1) | {"id": each} for each in (pd.NA, pd.NaT, 0)])
+    assert [(row["id"], row["answer"]) for row in found] == [(n, nets(1)) for n in (1, 2, 0)]
+
+
+def test_load_takes_the_keys_that_apply_and_the_released_command_takes_any(runs):
+    model = flap.load(runs / "ranker", ["data.columns={text: words}"])
+    row = {"words": article(1)["text"], "masked_headline": "____ Nets Tear"}
+    assert model.predict([row])[0]["answer"] == nets(1)
+    assert flap.fill(runs / "ranker", [article(1)], ["seed=3"], quiet=True)[0].answer == nets(1)
+
+
 def test_loading_imports_no_ray_and_the_ranker_no_torch(runs):
     script = (
         f"import sys, flap; flap.load({str(runs / 'ranker')!r}).predict([{article(1)}]);"
@@ -155,6 +170,9 @@ def test_a_plugins_task_loads_only_from_a_file_that_the_user_names(tmp_path):
         ("../games", {}, "has no model"),
         ("ranker", {"verified": True}, "verified: doesn't apply"),
         ("ranker", {"overrides": ["decode.beams=2"]}, "unknown key"),
+        ("ranker", {"overrides": ["resources.gpus=4"]}, "resources.gpus: doesn't apply"),
+        ("ranker", {"overrides": {"seed": 3}}, "seed: doesn't apply"),
+        ("ranker", {"overrides": ["generation={proofread: true}"]}, "proofread: doesn't apply"),
     ],
 )
 def test_what_cannot_be_loaded_is_named(runs, run, options, message):

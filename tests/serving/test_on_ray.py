@@ -18,7 +18,7 @@ def folder(runs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("on-ray")
     (shards := folder / "shards").mkdir()
     (shards / "a.jsonl").write_text(json_lines(map(article, range(6))) + "{oops\n")
-    (shards / "b.xlsx").write_bytes(b"PK\x03\x04 cut short")
+    (shards / "b.jsonl").write_text('{"text": "3 nets", "x": ' + "[" * 600 + "]" * 600 + "}\n")
     pd.DataFrame(map(article, range(6, 16))).to_csv(shards / "c.csv.gz", index=False)
     (folder / "check.json").write_text(json.dumps({"rows": [table(1)]}))
     script = Path(__file__).with_name("on_ray.py")
@@ -41,7 +41,7 @@ def test_each_row_is_there_once_and_a_second_try_redoes_only_what_is_missing(fol
     good = [(row["id"], row["answer"]) for row in rows if "error" not in row]
     assert good == [(f"a{number}", nets(number)) for number in range(16)]
     errors = {row["id"]: row["error"] for row in rows if "error" in row}
-    assert list(errors) == ["a.jsonl:7", "b.xlsx:1"]
+    assert list(errors) == ["a.jsonl:7", "b.jsonl:1"]
     assert errors["a.jsonl:7"].startswith("a.jsonl, line 7: ")
     tallies = [
         [found[n][key] for key in ("rows", "errors", "resumed")] for n in ("first", "second")

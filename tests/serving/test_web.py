@@ -2,10 +2,12 @@
 
 import asyncio
 import hashlib
+import select
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +18,7 @@ import flap
 from flap.games.rotowire import game_to_json
 from flap.runtime.placement import Machine
 from flap.serving import server
-from flap.serving.backends import Check, Predict, load_checkers, load_model
+from flap.serving.backends import Check, Failed, Predict, load_checkers, load_model
 from flap.serving.guard import refusal
 from flap.serving.web import CHECKER, Limits, make_app
 from tests.runtime.commands import wait_for
@@ -102,6 +104,42 @@ def test_a_batch_of_requests_is_one_call_and_each_gets_its_own_rows(backends, mo
     found = backends[1]["ranker"]([Predict(each, False) for each in rows])
     assert [[row["id"] for row in each] for each in found] == [["a1", 2, "a2"], [], ["a3"]]
     assert (found[2][0]["answer"], sizes) == (nets(3), [3])
+
+
+@pytest.mark.parametrize("kind", [RuntimeError, OSError, MemoryError])
+def test_an_unforeseen_exception_fails_only_its_own_request(kind, backends, local, monkeypatch):
+    from flap.headlines.prompting import predicting
+
+    real = predicting.ranker_answers
+
+    def fragile(ranked, system):
+        if any(own[0].answer == nets(2) for own in ranked):
+            raise kind("it broke")
+        return real(ranked, system)
+
+    monkeypatch.setattr(predicting, "ranker_answers", fragile)
+    [first], guilty, [last] = backends[1]["ranker"](
+        [Predict([article(n)], False) for n in (1, 2, 3)]
+    )
+    cause = f"{kind.__name__}: it broke"
+    assert (first["answer"], guilty, last["answer"]) == (nets(1), Failed(cause), nets(3))
+    assert post(local, "/ranker/predict", 500, json={"rows": [article(2)]})["error"].endswith(cause)
+
+
+def test_a_body_takes_its_place_in_the_queue_before_it_is_read_and_not_for_ever(local, monkeypatch):
+    def stalled():
+        connection = HTTPConnection(local.url.removeprefix("http://"), timeout=30)
+        connection.request("POST", "/check", headers={"Content-Length": "100"})
+        return connection
+
+    clients = {each.sock: each for each in (stalled() for _ in range(3))}
+    [refused], _, _ = select.select(list(clients), [], [], 30)
+    assert clients.pop(refused).getresponse().status == 503
+    for each in clients.values():
+        each.send(b'{"rows": []}'.ljust(100))
+        assert each.getresponse().status == 200
+    monkeypatch.setattr("flap.serving.web._SECONDS_FOR_A_BODY", 0.01)
+    assert stalled().getresponse().status == 408
 
 
 def test_check_tells_each_rows_kind(local, game, runs):
@@ -193,7 +231,7 @@ def test_openapi_describes_every_route(guarded):
     assert set(paths) == {"/health", "/models", "/check", "/ranker/predict", "/sales/predict"}
     route = paths["/ranker/predict"]["post"]
     assert route["requestBody"]["content"]["application/json"]["schema"]["required"] == ["rows"]
-    assert {"200", "413", "503"} <= set(route["responses"]) and route["security"]
+    assert {"200", "413", "500", "503"} <= set(route["responses"]) and route["security"]
 
 
 def bearer(token):

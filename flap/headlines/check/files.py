@@ -8,6 +8,7 @@ from typing import Any
 
 from flap.arguments import DataFrame, File, row_dicts
 from flap.errors import InputError
+from flap.files.ids import id_of
 from flap.files.rows import SourceRow, cell_text
 from flap.files.tables import within_memory
 from flap.games.sheets.columns import plain
@@ -110,7 +111,11 @@ def as_written(articles: Sequence[Article], rows: Sequence[Cells]) -> tuple[list
     for article, cells in zip(articles, rows, strict=True):
         own = None if article.headline or article.masked_headline else _cell(cells, _OWN_COLUMNS)
         kept.append(replace(article, headline=own) if own else article)
-    return kept, [_cell(cells, ["id"]) or None for cells in rows]
+    return kept, [_id_text(cells) or None for cells in rows]
+
+
+def _id_text(cells: Cells) -> str:
+    return cell_text(id_of(cells)).strip()
 
 
 def _cell(cells: Cells, names: Sequence[str]) -> str:
@@ -132,7 +137,7 @@ def _rows_of_articles(
     path: Path, ids: Ids, rows: Sequence[SourceRow], texts: Sequence[str]
 ) -> list[int | None]:
     """By `id` if both files have one, and else in order."""
-    keys = [_cell(row.cells, ["id"]) for row in rows]
+    keys = [_id_text(row.cells) for row in rows]
     if not (any(keys) and any(ids)) or keys == list(ids):
         if len(rows) != len(ids):
             raise InputError(

@@ -58,9 +58,10 @@ def ask_for(
     cache: Path,
     progress: Callable[[int, int], None] | None,
     note: Callable[[str], None],
+    by_row: bool = False,
 ) -> list[list[Completion]]:
     from flap.models.endpoint import ask_with_examples
 
     texts, shown = [prompt.text for prompt in prompts], (asking.examples, _ROLES[subtask])
-    replies = ask_with_examples(texts, *shown, asking.endpoint, cache, progress, note)
+    replies = ask_with_examples(texts, *shown, asking.endpoint, cache, progress, note, by_row)
     return [[Completion(reply.text.strip(), reply.complete)] for reply in replies]

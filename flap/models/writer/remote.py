@@ -27,6 +27,7 @@ def write_remotely(
     cache: Path,
     progress: Callable[[int, int], None] | None,
     note: Callable[[str], None],
+    by_row: bool = False,
 ) -> list[list[Completion]]:
     """One candidate a source, on one line."""
     from flap.models.endpoint import ask_with_examples
@@ -34,5 +35,7 @@ def write_remotely(
     prompt = remote.prompt
     shown = [(prompt_text(shot.source, prompt), shot.text) for shot in shots]
     asked = [prompt_text(source, prompt) for source in sources]
-    replies = ask_with_examples(asked, shown, prompt.system, remote.endpoint, cache, progress, note)
+    replies = ask_with_examples(
+        asked, shown, prompt.system, remote.endpoint, cache, progress, note, by_row
+    )
     return [[Completion(" ".join(reply.text.split()), reply.complete)] for reply in replies]

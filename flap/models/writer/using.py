@@ -37,6 +37,8 @@ class StoredWriter:
         """`overrides` are all of the caller's. Those of the endpoint are applied here."""
         self._folder, self._search, self._batch, self._note = folder, search, decode_batch, note
         self.secrets: Sequence[str] = ()
+        self.by_row = False
+        """Whether rows that an endpoint refuses raise `RefusedRowsError`, or get an empty text."""
         if stored_kind(folder) == ENDPOINT:
             self.write = self._asking(overrides)
         elif own := list(filter(is_of_the_endpoint, overrides)):
@@ -71,7 +73,9 @@ class StoredWriter:
         shots = read_examples(self._folder / SHOTS)
         outside = OutsideARun(endpoint, own, self._note)
         self.secrets = outside.secrets
-        return lambda each: write_remotely(remote, shots, each, outside.cache(), None, self._note)
+        return lambda each: write_remotely(
+            remote, shots, each, outside.cache(), None, self._note, self.by_row
+        )
 
 
 def is_of_the_endpoint(override: str) -> bool:

@@ -109,5 +109,5 @@ class _Worker:
             # Loaded here, because an error in __init__ would reach the driver as a dead actor.
             self._function = self._function or pickle.loads(self._load)()
             return self._relay.packed(self._function(chunk), warnings)
-        except (InputError, OSError) as error:
+        except (InputError, StageError, OSError) as error:
             return self._relay.packed(error, warnings)
