@@ -56,8 +56,9 @@ def json_records(path: str | Path, content: str, is_header: IsHeader = bool) -> 
 def _wrapper(values: list[tuple[str, Any]], is_header: IsHeader) -> dict[str, Any]:
     """The object around all the rows. A row's own `format_version` is just one of its columns."""
     place, value = values[0] if len(values) == 1 else ("", None)
-    is_bare_object = place.startswith("line") and isinstance(value, dict)
-    return value if is_bare_object and not is_header(list(value)) else {}
+    if place.startswith("line") and isinstance(value, dict) and not is_header(list(value)):
+        return value
+    return {}
 
 
 def _is_header(is_text_column: Callable[[str], bool], names: list[str]) -> bool:
