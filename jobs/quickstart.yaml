@@ -1,4 +1,4 @@
-# Every stage, on a simulated league, in under ten minutes and without the network.
+# Every stage, on a simulated league, in a few minutes and without the network.
 # The table fills in a `cells` model's numbers, so its RG precision is high by construction.
 task: summaries
 data:
@@ -32,7 +32,7 @@ pretrain:
   dropout: 0.0
   attention_dropout: 0.0
 train:
-  epochs: 4
+  epochs: 2
   batch_tokens: 2048
   learning_rate: 3.0e-3
   warmup_steps: 20
