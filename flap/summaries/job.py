@@ -150,6 +150,8 @@ class PlanSettings(Settings):
 class PlanChoices(Settings):
     """How `target=plan` plans and writes. Changing these trains nothing again."""
 
+    added: ClassVar[set[str]] = {"at_once"}
+
     threshold: float = Field(
         0.3, gt=0, lt=1, description="The chance from which a fact without a number is told."
     )
@@ -164,6 +166,9 @@ class PlanChoices(Settings):
     )
     check: bool = Field(True, description="The checker chooses among the writer's candidates.")
     word_bonus: float = Field(0, description="Added to a candidate's score for each word.")
+    at_once: bool = Field(
+        False, description="Draft all parts in one batch, each blind to the sentence before."
+    )
 
 
 class DecodeSettings(SummarySearch):

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
+from flap.headlines import kept
 from flap.headlines.job import HeadlineJob
-from flap.headlines.stages import asking, data, filler, inference, models, ranker
+from flap.headlines.stages import asking, data, filler, models, ranker
 from flap.pipelines.experiment import Experiment
 from flap.pipelines.graph import Graph, Part
 from flap.pipelines.registry.records import Family, Signal
@@ -21,13 +22,13 @@ def marked_candidates(job: HeadlineJob) -> int:
 
 def train_ranker(job: HeadlineJob, experiment: Experiment) -> Part:
     trees = _trees(job, experiment.graph, job.ranker.wide)
-    experiment.outputs[f"model/{inference.RANKER}"] = trees
+    experiment.outputs[f"model/{kept.RANKER}"] = trees
     return trees
 
 
 def train_filler(job: HeadlineJob, experiment: Experiment) -> Part:
     """In either subtask. The run's `model/` gets all that `filling.load_filling` needs."""
-    experiment.outputs[f"model/{inference.FILLER}"] = folder = _train_filler(job, experiment)
+    experiment.outputs[f"model/{kept.FILLER}"] = folder = _train_filler(job, experiment)
     return folder
 
 
@@ -230,7 +231,7 @@ FAMILIES = (
         partial(_complete, "sft"),
         Signal("sft", "loss", sign=-1, averaged=True),
         "SFT",
-        inference.ADAPTER,
+        kept.ADAPTER,
     ),
     Family(
         "dpo",
@@ -239,7 +240,7 @@ FAMILIES = (
         # DPO's loss and margin grow with beta, so they don't compare across trials.
         Signal("dpo", "reward_accuracy", averaged=True),
         "DPO",
-        inference.ADAPTER,
+        kept.ADAPTER,
     ),
 )
 NAMES = {family.name: family.heading for family in FAMILIES}

@@ -1,12 +1,10 @@
 """The stage that writes down how to predict with a run's `model/`."""
 
 from flap.headlines.job import HeadlineJob
-from flap.headlines.kept import ADAPTER, FILE, FILLER, RANKER, Kept
+from flap.headlines.kept import FILE, Kept
 from flap.pipelines.graph import Graph, Part, recipe
 from flap.runtime.stage import Stage
 from flap.store.files import write_json
-
-__all__ = ["ADAPTER", "FILE", "FILLER", "RANKER", "add_stage", "describe"]
 
 
 @recipe(name="describe", version=1)

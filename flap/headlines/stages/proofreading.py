@@ -1,8 +1,11 @@
 """The stage in which the filler corrects or vetoes the numbers of a system's headlines."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from flap.headlines.article import Article
 from flap.headlines.prompting.completions import Written
+from flap.headlines.prompting.predicting import underivable_numbers
 from flap.headlines.prompting.proofreading import proofread as proofread_headlines
 from flap.headlines.reading import read_articles
 from flap.headlines.stages.filler import filling_on_workers
@@ -16,14 +19,14 @@ from flap.store.files import read_json, write_json
 PROOFREAD = "proofread.json"
 
 
-@recipe(name="proofread", version=1, needs="accelerators")
+@recipe(name="proofread", version=2, needs="accelerators")
 def proofread(
     stage: Stage, filler: Path, articles: Path, completions: Path, settings: GenerationSettings
 ) -> None:
     filling = filling_on_workers(stage, filler)
     beams = read_completions(completions)
     read = proofread_headlines(read_articles(articles), beams, filling, settings)
-    rows = [[w.headline, w.first, w.underivable, w.corrections, w.vetoed] for w in read]
+    rows = [[w.headline, w.first, w.corrections, w.vetoed] for w in read]
     write_json(stage.out / PROOFREAD, rows)
     corrected, vetoed = sum(bool(w.corrections) for w in read), sum(bool(w.vetoed) for w in read)
     stage.note(
@@ -32,8 +35,11 @@ def proofread(
     )
 
 
-def read_proofread(path: Path) -> list[Written]:
-    return [
-        Written(text, first, tuple(lacking), Completion(text), (*map(tuple, fixes),), (*vetoed,))
-        for text, first, lacking, fixes, vetoed in read_json(path)
-    ]
+def read_proofread(path: Path, articles: Sequence[Article]) -> list[Written]:
+    """The checker's verdicts aren't stored, so that a new checker has nothing proofread again."""
+    read = []
+    for number, (article, row) in enumerate(zip(articles, read_json(path), strict=True), 1):
+        text, first, fixes, vetoed = row
+        lacking, pairs = underivable_numbers(number, article, text), (*map(tuple, fixes),)
+        read.append(Written(text, first, lacking, Completion(text), pairs, (*vetoed,)))
+    return read

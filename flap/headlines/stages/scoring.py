@@ -73,7 +73,7 @@ def score(
     else:
         variants = _variants(subtask, rows, read_completions(completions), generation, ranked)
     if proofread:
-        variants["filler"] = read_proofread(proofread)
+        variants["filler"] = read_proofread(proofread, rows)
     table = [
         {"addition": addition, **_scored(stage, subtask, rows, predictions, settings)}
         for addition, predictions in variants.items()

@@ -55,9 +55,11 @@ def write(
 ) -> list[Written]:
     modes = dict.fromkeys([settings.plan.check, *[False] * both])
     games = [[Draft(game, all_facts(game), plan, mode) for mode in modes] for game, plan in batch]
+    ahead = _searched_ahead(search, settings, [own[0] for own in games])
     for number in range(max((len(plan) for _, plan in batch), default=0)):
         drafts = [draft for own in games for draft in own if number < len(draft.plan)]
-        for draft, choice in zip(drafts, _next(search, settings, drafts, number), strict=True):
+        choices = _next(search, settings, drafts, number, ahead)
+        for draft, choice in zip(drafts, choices, strict=True):
             if choice:
                 draft.add(choice.part, choice.words)
             else:
@@ -65,13 +67,32 @@ def write(
     return [Written(own[0].text, own[-1].text, own[0].left_out, own[0].seasonless) for own in games]
 
 
+def _searched_ahead(
+    search: Searcher, settings: DecodeSettings, drafts: Sequence[Draft]
+) -> dict[str, list[Candidate]]:
+    """By prompt. One game's parts in turn would have the writer's weights read once for each."""
+    if not settings.plan.at_once:
+        return {}
+    prompts = list(dict.fromkeys(each.blind_prompt(part) for each in drafts for part in each.plan))
+    return dict(zip(prompts, search(prompts, settings.beams, ()), strict=True)) if prompts else {}
+
+
 def _next(
-    search: Searcher, settings: DecodeSettings, drafts: Sequence[Draft], number: int
+    search: Searcher,
+    settings: DecodeSettings,
+    drafts: Sequence[Draft],
+    number: int,
+    ahead: Mapping[str, Sequence[Candidate]],
 ) -> list[_Choice | None]:
     """Each draft's next sentence. Only one with a fault is searched again."""
     parts = [_part(draft, number) for draft in drafts]
     choices: list[_Choice | None] = [None] * len(drafts)
     worn: list[set[str]] = [set() for _ in drafts]
+
+    def offer(row: int, part: Part, candidates: Sequence[Candidate]) -> None:
+        new = _choose(drafts[row], part, candidates, settings)
+        worn[row].update(new.worn if new else ())
+        choices[row] = max(filter(None, [choices[row], new]), default=None)
 
     def attempt(beams: int, wanted: Mapping[int, Part]) -> None:
         asked: dict[tuple[str, ...], dict[int, str]] = {}
@@ -81,14 +102,14 @@ def _next(
             distinct = list(dict.fromkeys(prompts.values()))  # A game's two drafts mostly agree.
             found = dict(zip(distinct, search(distinct, beams, banned), strict=True))
             for row, text in prompts.items():
-                new = _choose(drafts[row], wanted[row], found[text], settings)
-                worn[row].update(new.worn if new else ())
-                choices[row] = max(filter(None, [choices[row], new]), default=None)
+                offer(row, wanted[row], found[text])
 
     def where(is_lacking: Callable[[_Choice | None], object]) -> dict[int, Part]:
         return {row: parts[row] for row, each in enumerate(choices) if is_lacking(each)}
 
-    attempt(settings.beams, dict(enumerate(parts)))
+    for row, part in enumerate(parts if ahead else ()):
+        offer(row, part, ahead.get(drafts[row].blind_prompt(part), ()))
+    attempt(settings.beams, where(lambda each: not each))
     attempt(settings.beams, where(lambda each: each and each.worn))
     attempt(_WIDER * settings.beams, where(lambda each: not each or each.worn or each.faults))
     # It is better to tell a line plainly than without its news, or not at all.

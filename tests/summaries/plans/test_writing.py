@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from flap.summaries.job import DecodeSettings
+from flap.summaries.plans.arranging import with_teams_named
 from flap.summaries.plans.candidates.proofreading import has_slip
 from flap.summaries.plans.facts import Fact, facts_of
 from flap.summaries.plans.search import Candidate
@@ -65,6 +66,20 @@ def test_no_phrase_comes_three_times(game):
     plan = points_of("Omar Vellowe", "Lars Ashby", "Kofi Ashby") * 2
     [written] = write(search, SETTINGS.model_copy(update={"beams": 1}), [(game, plan)])
     assert [written.text.count(verb) for verb in ("had", "scored", "posted")] == [2, 2, 2]
+
+
+def test_at_once_one_search_serves_all_parts(game):
+    offer = offering("<P1> had # points .", "<P1> had # points for the <L> .")
+    asked = []
+
+    def search(prompts, beams, banned):
+        asked.append(len(prompts))
+        return offer(prompts, beams, banned)
+
+    batch = [(game, with_teams_named(game, points_of("Lars Ashby", "Kofi Ashby")))]
+    plan = SETTINGS.plan.model_copy(update={"at_once": True})
+    at_once = write(search, SETTINGS.model_copy(update={"plan": plan}), batch)
+    assert asked == [2] and at_once == write(offer, SETTINGS, batch)
 
 
 def test_a_change_of_team_is_told_in_an_edited_plan_too(game):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from flap.facts.tokens import detokenize, split_words
 from flap.games.game import Game
@@ -31,6 +31,9 @@ class Draft:
         if is_of_the_season(part):
             return season_prompt(self.game, self.true, part)
         return prompt(self.game, self.true, part, *self.last)
+
+    def blind_prompt(self, part: Part) -> str:
+        return replace(self, last=((), ())).prompt(part)
 
     def prose(self, part: Part, words: Sequence[str]) -> str:
         prose = detokenize(with_names(self.game, players_of(self.game, part), words, self.named))
