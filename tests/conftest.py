@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import sys
@@ -17,7 +18,10 @@ os.environ["FLAP_DATA_MIRROR"] = "http://127.0.0.1:9"  # No test downloads a dat
 # Two processes run the tests, so a thread that waits must leave its core, and Ray's workers
 # must get their share.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("RAY_worker_niceness", "0")
+gc.set_threshold(50_000)  # As the command does. The libraries' objects are many, and stay.
 
 SHARING_FIXTURES = ("tests/headlines/stages",)
 """Folders whose files share a costly fixture."""
