@@ -179,5 +179,5 @@ def _json_problem(error: Exception) -> str:
     at_end = error.pos > 0 and _UNFINISHED_TOKEN.fullmatch(error.doc, error.pos)
     in_last_string = error.msg.startswith("Invalid control") and error.doc[error.pos :].isspace()
     if at_end or in_last_string or error.msg.startswith("Unterminated string"):
-        return f"{where}: the JSON ends too soon, so the file is probably truncated"
+        return f"{where}: the JSON ends too soon, so it is probably truncated"
     return f"{where}: not valid JSON ({error.msg.removesuffix(' at')})"

@@ -52,7 +52,7 @@ class HeadlineModel:
             settings["endpoint"] = read_asking(folder / ENDPOINT).endpoint.model_dump()
         elif wrong := [each for each in overrides if each.startswith("endpoint")]:
             raise InputError(f"{wrong[0]}: this run has a model of its own, and no endpoint")
-        self._job = with_overrides(Inference, settings, overrides, f"flap {kept.subtask}")
+        self._job = with_overrides(Inference, settings, overrides, str(folder))
         self.columns = self._job.data.columns
         self.required = "masked_headline" if kept.subtask == "fill" else "text"
         self._writes = kept.system not in ("ranker", "filler")

@@ -110,4 +110,11 @@ def _checker_for(checkers: Mapping[str, Checker], row: Any, task: str | None) ->
         for checker in checkers.values():
             if checker.inputs.is_row(row):
                 return checker
-    raise InputError(f"its kind can't be told. Set `task` to one of {', '.join(checkers)}.")
+    # A paper's task has the checker of the task that it builds on.
+    names = [name for name, own in checkers.items() if name == _first_with(own, checkers)]
+    cause = f"no task is called {task!r:.80}" if task else "its kind can't be told"
+    raise InputError(f"{cause}. Set `task` to one of {', '.join(names)}.")
+
+
+def _first_with(checker: Checker, checkers: Mapping[str, Checker]) -> str:
+    return next(name for name, own in checkers.items() if own.claims is checker.claims)

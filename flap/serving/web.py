@@ -198,7 +198,8 @@ class _Queues:
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"])) or "the body"
-            raise HTTPException(400, f'{place}: {fault["msg"]}. Send {{"rows": [...]}}.') from None
+            cause = fault["msg"] if fault["loc"] else "not an object"
+            raise HTTPException(400, f'{place}: {cause}. Send {{"rows": [...]}}.') from None
         except (InputError, UnicodeDecodeError) as error:
             raise HTTPException(400, f"the body must be JSON in UTF-8: {error}") from None
         if len(body.rows) > limits.rows:

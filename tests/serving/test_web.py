@@ -151,6 +151,10 @@ def test_check_tells_each_rows_kind(local, game, runs):
     ]
     assert [claim["verdict"] for claim in of_table["claims"]] == ["supported"]
     assert "kind can't be told" in other["error"]
+    [other] = post(local, "/check", json={"rows": [game], "task": "games"})["results"]
+    assert other["error"].endswith(
+        "called 'games'. Set `task` to one of summaries, headlines, tables."
+    )
     [own] = post(local, "/check", json={"rows": [table(1)], "texts": ["It was 88."]})["results"]
     assert own["claims"][0]["verdict"] != "supported"
 

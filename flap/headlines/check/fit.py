@@ -29,6 +29,7 @@ WEIGHTS = {
     "odd size": -3.0,
     "named": -1.5,
     "whole": -2.0,
+    "old value": -2.5,
     "aside": -1.0,
     "one": -1.5,
     "vague": -2.0,
@@ -44,9 +45,11 @@ COSTS = {
     "year after": 3.0,
     "sum": 2.0,
     "change": 1.5,
+    "margin": 1.5,
     "remainder": 2.5,
 }
 _VAGUE = word_set("a an single couple couples pair both twin twins duo double doubled twice")
+_CHANGING = ("count", "money", "percent")
 _REACH = 25
 
 
@@ -82,6 +85,7 @@ class Slot:
             "other kind": source.kind != claimed.kind,
             "other unit": bool(source.unit and claimed.unit and source.unit != claimed.unit),
             "odd size": is_odd,
+            "old value": source.is_stated and self._is_outdated(source.operands[0]),
             "ungrammatical": is_one
             or (source.is_stated and value.denominator > 1 and claimed.kind == "ordinal"),
         }
@@ -100,6 +104,12 @@ class Slot:
             weight = (0.4 + 0.6 * 0.6**distance) / max(counts[topic], 1) ** 0.3
             weights[topic] = max(weight, weights.get(topic, 0))
         return weights
+
+    def _is_outdated(self, operand: Quantity) -> bool:
+        """The 6.5 of "fell from 6.5% to 5.9%", unless the headline says "from" too."""
+        before, after = self.article.around(operand.number)
+        is_old = "from" in before[-2:] and "to" in after[:3] and operand.kind in _CHANGING
+        return is_old and "from" not in self.headline.around(self.claimed.number)[0][-3:]
 
     def _of_operand(self, operand: Quantity) -> dict[str, float]:
         article, claimed, number = self.article, self.claimed, operand.number

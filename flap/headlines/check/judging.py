@@ -77,7 +77,8 @@ def _claim(case: Case) -> HeadlineClaim:
         if not best or best.fit - support.fit <= _DOUBTFUL_LEAD:
             claim = _citing(case, _bare(case, "supported"), support.source)
             return replace(claim, expected=claim.value, calculation=support.restated.calculation)
-        note = f"The article's {_quoted(case, support.source)} seems to be about something else."
+        seem = "seems" if len(support.source.operands) == 1 else "seem"
+        note = f"The article's {_quoted(case, support.source)} {seem} to be about something else."
         is_sure = best.fit - support.fit >= _SURE_LEAD and _is_clear(case)
         return _contradicted(case, best.source, note, is_sure)
     return _without_support(case)
@@ -120,12 +121,16 @@ def _is_clear(case: Case) -> bool:
 
 
 def _may_be_calculated(case: Case) -> bool:
-    """Editors count names, and add one to "two others", which the rules can't follow."""
+    """Editors count names, add one to "two others" and do sums that the rules can't follow."""
     claimed, stated = case.claimed.number.size, case.rivals[0].source.size
-    return (
-        not case.misreading
-        and case.claimed.kind in ("count", "ordinal")
-        and abs(claimed - stated) <= 2
+    if case.misreading:
+        return False
+    [rival] = case.rivals[0].source.operands
+    near = (each for each in case.article.quantities if abs(each.sentence - rival.sentence) <= 1)
+    others = [each.number.size for each in near if each is not rival]
+    is_next_to_it = case.claimed.kind in ("count", "ordinal") and abs(claimed - stated) <= 2
+    return is_next_to_it or any(
+        claimed in (stated + other, abs(stated - other), stated * other) for other in others
     )
 
 

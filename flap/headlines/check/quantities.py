@@ -18,6 +18,8 @@ _MULTIPLYING = re.compile(r"(?i)\b((?:doub|trip|quadrup)le)s\b")
 _OUT_OF = re.compile(
     r"(?i) (?:out )?of (?:the |its |his |her |their )?(?:roughly |about |nearly )?"
 )
+_IN_A_LIST = re.compile(r"(?: \w+)?(?: in [A-Z]\w+)?(?:,| and|, and) ")
+_END_OF_AN_ITEM = re.compile(r"(?: \w+)?(?:[.,;]|$| (?:and|on|in|at|when|after)\b)")
 _RANGE = re.compile(r"(?i) ?[-\u2013] ?|-? (?:to|or) |-to-")
 
 
@@ -71,6 +73,7 @@ def read_quantities(text: str) -> Text:
     for index in range(1, len(found)):
         found[index - 1 : index + 1] = _as_part_and_whole(text, found[index - 1], found[index])
         found[index - 1] = _with_shared_fate(text, found[index - 1], found[index])
+        found[index] = _with_the_fate_before(text, found[index - 1], found[index])
         found[index] = _as_next_in_list(text, found[index - 1], found[index])
     return replace(read, quantities=found)
 
@@ -128,6 +131,16 @@ def _with_shared_fate(text: str, first: Quantity, second: Quantity) -> Quantity:
     if is_listed and first.sort == second.sort == "people" and not first.outcomes:
         return replace(first, outcomes=second.outcomes)
     return first
+
+
+def _with_the_fate_before(text: str, first: Quantity, second: Quantity) -> Quantity:
+    """In "killed 14 adults and 5 children" or "12 in Texas and 7 in Ohio", all were killed."""
+    is_listed = _IN_A_LIST.fullmatch(text, first.number.end, second.number.start)
+    is_last = _END_OF_AN_ITEM.match(text, second.number.end)
+    is_alike = second.kind == "count" and (second.is_bare or second.sort == "people")
+    if is_listed and is_last and is_alike and not second.outcomes:
+        return replace(second, outcomes=first.outcomes)
+    return second
 
 
 def _counting_as(first: Quantity, second: Quantity) -> Quantity:

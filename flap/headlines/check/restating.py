@@ -15,6 +15,7 @@ LETTERS = {size: letter for letter, size in SCALE_BY_LETTER.items()}
 
 _ABOVE = re.compile(r"\b(?:over|than|least|above|past|tops?|pass(?:es)?|exceeds?|cracks?|breaks?)$")
 _NEAR = re.compile(r"\b(?:near(?:s|ly)?|almost|about|around|some|roughly|under|below)$")
+_BOUND = re.compile(r"(?i)\b(more|less|fewer) than \W?$")
 _EXACT = ("year", "date", "time", "ordinal", "name")
 # How far a number may be from its source, as a share of that.
 _ROUNDED, _CUT, _ROUNDED_TO_TENS, _HEDGED = 0.25, 0.12, 0.06, 0.25
@@ -48,6 +49,8 @@ def converted(source: Source, claimed: Quantity, scale: int) -> Restated:
 def restate(source: Source, claimed: Quantity, headline: Text) -> Restated | None:
     """The calculation that gives the claimed number from this source, if there is one."""
     number = claimed.number
+    if source.way == "margin" and headline.around(number)[0][-1:] != ["by"]:
+        return None
     exact = converted(source, claimed, number.scale)
     if claimed.kind == "time" or claimed.label == "/":
         return exact if source.term == number.spelling else None
@@ -57,12 +60,22 @@ def restate(source: Source, claimed: Quantity, headline: Text) -> Restated | Non
         return rounded(exact, -1, down=True)
     if claimed.kind in _EXACT or source.kind in _EXACT or not exact.value:
         return None
+    return _by_rounding(source, exact, claimed, headline)
+
+
+def _by_rounding(
+    source: Source, exact: Restated, claimed: Quantity, headline: Text
+) -> Restated | None:
+    number = claimed.number
     error = abs(exact.value - number.value) / exact.value
     if error > _HEDGED:
         return None
     if claimed.kind == "fraction":
         return rounded(exact, 2)._replace(value=number.value) if error < _ROUNDED_TO_TENS else None
     lead = " ".join(word for word in headline.around(number)[0][-2:] if word.isalpha())
+    bound = _BOUND.search(headline.text, 0, number.figure[0])
+    if bound and (1 if bound[1].lower() == "more" else -1) * (exact.value - number.value) < 0:
+        return None
     is_above = bool(_ABOVE.search(lead)) or headline.text[number.end :].lower().startswith(
         ("+", "-plus")
     )

@@ -114,8 +114,11 @@ def _from_two(article: Text, first: Quantity, second: Quantity) -> Iterator[Sour
     pair, gap = (first, second), f"Subtract({_term(high)}, {_term(low)})"
     if first.kind in ("year", "age") and second.sentence <= first.sentence + 2:
         yield Source("years between", large - small, gap, "duration", first.unit or YEARS, pair)
-    if first.sentence != second.sentence or first.kind not in _CHANGING:
+    is_near = second.sentence - first.sentence <= _is_the_new_value(article, second)
+    if not is_near or first.kind not in _CHANGING:
         return
+    if first.kind == "count" and first.sentence == second.sentence:
+        yield Source("margin", large - small, gap, "count", None, pair)
     between = article.words[first.number.stop : second.number.first]
     if first.kind == "count" and low is first and len(between) <= 3 and {"in", "of"} & {*between}:
         part = f"Divide({_term(low)}, {_term(high)})"
@@ -123,8 +126,7 @@ def _from_two(article: Text, first: Quantity, second: Quantity) -> Iterator[Sour
         yield Source(
             "share", 100 * small / large, f"Multiply({part}, 100)", "percent", _PERCENT, pair
         )
-    old = next((each for each in pair if _is_the_old_value(article, each)), None)
-    if old:
+    if old := _old_one(article, first, second):
         yield Source("change", large - small, gap, first.kind, first.unit, pair)
         change = f"Multiply(Divide({gap}, {_term(old)}), 100)"
         size = 100 * (large - small) / old.number.size
@@ -133,13 +135,18 @@ def _from_two(article: Text, first: Quantity, second: Quantity) -> Iterator[Sour
 
 def has_risen(article: Text, change: Source) -> bool:
     first, second = change.operands
-    return (first.number.size < second.number.size) == _is_the_old_value(article, first)
+    return (first.number.size < second.number.size) == (_old_one(article, first, second) is first)
 
 
-def _is_the_old_value(article: Text, quantity: Quantity) -> bool:
-    return not {"from", "compared", "versus", "vs"}.isdisjoint(
-        article.around(quantity.number)[0][-3:]
-    )
+def _old_one(article: Text, first: Quantity, second: Quantity) -> Quantity | None:
+    for each in first, second:
+        if {"from", "compared", "versus", "vs"}.intersection(article.around(each.number)[0][-3:]):
+            return each
+    return first if _is_the_new_value(article, second) else None
+
+
+def _is_the_new_value(article: Text, quantity: Quantity) -> bool:
+    return "now" in article.around(quantity.number)[0][-3:]
 
 
 def _are_alike(first: Quantity, second: Quantity) -> bool:

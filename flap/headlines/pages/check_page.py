@@ -38,6 +38,7 @@ def _example(judged: Judged) -> Example:
         [MarkedText("Headline", headline, list(map(_span, claims)), shown)],
         source=judged.article.text,
         errors=sum(shown_verdict(claim) == "contradicted" for claim in claims),
+        unsourced=sum(claim.verdict == "unverifiable" for claim in claims),
     )
 
 

@@ -38,11 +38,13 @@ function element(tag, text, properties = {}) {
 const chosen = () => models[$("model").selectedIndex];
 
 function rows() {
+  if (!$("pasted").value.trim()) throw new Error("Nothing is pasted yet.");
   return [{ pasted: $("pasted").value, title: $("title-field").hidden ? "" : $("title").value }];
 }
 
 function show({ results: [{ id, error, claims, marked, ...fields }] }) {
   if (error) throw new Error(error.replace(/^row 1: (pasted[,:] )?/, ""));
+  if (fields.answer === null) throw new Error("The model found no number for the blank.");
   const pieces = marked ?? [{ text: JSON.stringify(fields, null, 1) }];
   $("text").replaceChildren(
     ...pieces.map(({ text, verdict, why }) =>
@@ -55,7 +57,9 @@ function show({ results: [{ id, error, claims, marked, ...fields }] }) {
   if (!marked) return "";
   $("own").value = pieces.map(({ text }) => text).join("");
   const supported = claims.filter(({ verdict }) => verdict === "supported").length;
-  return claims.length ? `Claims supported: ${supported} of ${claims.length}.` : "No claim was found.";
+  const sureness = fields.confidence ? ` The model is ${Math.floor(100 * fields.confidence)}% sure.` : "";
+  const count = `Claims supported: ${supported} of ${claims.length}.`;
+  return (claims.length ? count : "No claim was found.") + sureness;
 }
 
 function choose() {

@@ -117,6 +117,9 @@ def test_the_page_has_the_article_and_the_correction_as_text(cli):
     cli("check", "news.csv", "h.txt", "--html", "page.html")
     page = Path("page.html").read_text()
     assert "left 27 injured and " in page and f"{RIGHT[0]} \\u003c/script>" in page
+    Path("h.txt").write_text(f"{RIGHT[0]}\nUp 81%\n")
+    cli("check", "news.csv", "h.txt", "--html", "page.html")
+    assert Path("page.html").read_text().count('"unsourced":1') == 1
 
 
 @pytest.mark.slow

@@ -58,6 +58,15 @@ LAYOFFS = "Acme will cut 15,000 jobs and close 40 stores."
         ("It sold its 500 millionth pen.", "500M Pens Sold", "Copy(500)"),
         ("The G-20 met on 9/11.", "G20 Meets", "Copy(20)"),
         ("The G-20 met on 9/11.", "Meeting on 9/11", "Copy(9/11)"),
+        ("A crash killed 14 adults and 5 children on Monday.", "Crash Kills 19", "Add(14, 5)"),
+        ("The storm killed 12 people in Avon and 7 in Kent.", "Storm Kills 19", "Add(12, 7)"),
+        ("Avon beat Kent 112-104 on Sunday.", "Avon Wins by 8", "Subtract(112, 104)"),
+        (
+            "It employed 1,200 last year. It now employs 950.",
+            "It Cuts 250 Jobs",
+            "Subtract(1,200, 950)",
+        ),
+        ("The rate fell from 6.5% to 5.9%.", "Rate Falls From 6.5%", "Copy(6.5)"),
     ],
 )
 def test_a_true_number_gets_its_calculation(text, headline, calculation):
@@ -110,6 +119,10 @@ def test_a_number_passes_only_for_its_own_kind(text):
         ("Sales doubled.", "Sales Triple"),
         ("Some sailors left.", "17 Sailors Leave"),
         ("The mayor has 12 cats.", "Quake Destroys 12 Ancient Temples"),
+        ("The rate fell from 6.5% to 5.9%.", "Rate Falls to 6.5%"),
+        ("He stole $480,000.", "He Stole More Than $500K"),
+        ("Avon beat Kent 112-104 on Sunday.", "Avon Hits 8 Threes"),
+        ("A crash killed 14 adults, and 5 children escaped unhurt.", "Crash Kills 19"),
     ],
 )
 def test_a_false_number_is_not_supported(text, headline):
@@ -143,6 +156,11 @@ def test_a_fix_keeps_the_writers_format(text, wrong, right):
         ("The crash killed Ida Brandt and two others.", "Crash Kills 3"),
         ("He was jailed for five months.", "Man Jailed for 5 Years"),
         ("The strike ran one week.", "Strike Runs 6 Weeks"),
+        (
+            "Each of the 12 winners will receive $5,000, the foundation said.",
+            "Winners Get $60K in All",
+        ),
+        ("A crash killed 14 adults and 5 children. Another 22 were injured.", "Crash Kills 22"),
     ],
 )
 def test_a_fix_leaves_what_it_cannot_put_right(text, headline):
