@@ -48,11 +48,16 @@ def test_a_sure_filler_corrects_and_no_later_beam_is_read(draft, chances, expect
     assert bool(written.corrections) == (expected != draft)
 
 
-def test_a_veto_takes_the_next_beam_with_a_number():
-    chances = {"Loses ____ Oars": {"1": 0.9}, "Sells ____ Nets": {"7": 0.4}}
-    written = read(["Loses 12 Oars", "A Good Year", "Sells 7 Nets"], chances)
-    assert (written.headline, written.first) == ("Sells 7 Nets", "Loses 12 Oars")
-    assert not written.flagged
+def test_a_supported_number_is_never_overwritten_and_its_veto_takes_the_next_beam():
+    chances = {"Sells ____ Boats": {"7": 0.9}, "Sells ____ Nets": {"7": 0.4}}
+    written = read(["Sells 12 Boats", "A Good Year", "Sells 7 Nets"], chances)
+    assert (written.headline, written.first) == ("Sells 7 Nets", "Sells 12 Boats")
+    assert not written.flagged and not written.corrections
+
+
+def test_a_beam_that_the_checker_passes_is_read_first():
+    written = read(["Sells 99 Boats", "Sells 7 Nets"], {"Sells ____ Nets": {"7": 0.4}})
+    assert written.headline == "Sells 7 Nets"
 
 
 def test_where_every_beam_is_vetoed_the_first_is_flagged():

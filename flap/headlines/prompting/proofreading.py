@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from flap.headlines.article import BLANK, Article
+from flap.headlines.check import judge
 from flap.headlines.numerals import parse_numeral
 from flap.headlines.prompting.completions import Written, read_headline
 from flap.headlines.prompting.predicting import Completions, underivable_numbers
@@ -36,11 +37,14 @@ def proofread(
 ) -> list[Written]:
     """For each article, the first beam with a number and no veto, or else the first with a number.
 
-    A later beam is only read where the earlier ones were vetoed, as the filler is the slow part.
+    Beams that the checker passes come first. A later one is only read where the earlier ones were
+    vetoed, as the filler is the slow part.
     """
     drafts = [[read_headline(each) for each in beams] for beams in completions]
     chosen = {row: (0, _Read(own[0])) for row, own in enumerate(drafts)}
-    waiting = {row: beams for row, own in enumerate(drafts) if (beams := _with_a_number(own))}
+    waiting = {
+        row: beams for row, own in enumerate(drafts) if (beams := _in_turn(row, articles[row], own))
+    }
     is_first = True
     while waiting:
         turn = {row: beams.pop(0) for row, beams in waiting.items()}
@@ -64,8 +68,9 @@ def proofread(
     ]
 
 
-def _with_a_number(headlines: Sequence[str]) -> list[int]:
-    return [i for i, text in enumerate(headlines) if _NUMBER.search(text) and "___" not in text]
+def _in_turn(row: int, article: Article, headlines: Sequence[str]) -> list[int]:
+    beams = [i for i, text in enumerate(headlines) if _NUMBER.search(text) and "___" not in text]
+    return sorted(beams, key=lambda i: bool(underivable_numbers(row + 1, article, headlines[i])))
 
 
 def _read(
@@ -79,22 +84,31 @@ def _read(
     ]
     answers = iter(filling(blanks, _ANSWERS))
     return [
-        _judged(headline, [next(answers) for _ in _NUMBER.finditer(headline)], settings)
-        for _, headline in texts
+        _judged(text, headline, [next(answers) for _ in _NUMBER.finditer(headline)], settings)
+        for text, headline in texts
     ]
 
 
 def _judged(
-    headline: str, answers: Sequence[Sequence["Candidate"]], settings: GenerationSettings
+    text: str, headline: str, answers: Sequence[Sequence["Candidate"]], settings: GenerationSettings
 ) -> _Read:
     corrections, vetoed, remaining = [], [], iter(answers)
 
+    def is_supported(found: re.Match[str], number: str) -> bool:
+        start = found.start()
+        claims = judge(text, headline[:start] + number + headline[found.end() :])
+        own = (each for each in claims if each.start < start + len(number) and start < each.end)
+        return all(each.verdict == "supported" for each in own)
+
     def kept(found: re.Match[str]) -> str:
         (number, ending), own = found.groups(), next(remaining)
-        value = parse_numeral(number)
         if own and own[0].score >= settings.correct_above and _replaces(own[0].answer, found):
-            corrections.append((number, own[0].answer))
-            return own[0].answer + (ordinal_ending(own[0].answer) if ending else "")
+            new = own[0].answer + (ordinal_ending(own[0].answer) if ending else "")
+            # The filler can be sure and wrong, so the checker must side with it.
+            if is_supported(found, new) and not is_supported(found, found[0]):
+                corrections.append((number, own[0].answer))
+                return new
+        value = parse_numeral(number)
         chance = sum(each.score for each in own if parse_numeral(each.answer) == value)
         if chance < settings.veto_below:
             vetoed.append(number)
