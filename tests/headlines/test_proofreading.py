@@ -34,6 +34,8 @@ def read(beams, chances):
         ("Sells 7 Boats", {"Sells ____ Boats": {"12": 0.9}}, "Sells 12 Boats"),
         ("Its 12th Year", {"Its ____th Year": {"22": 0.9}}, "Its 22nd Year"),
         ("Sells 7 Boats", {"Sells ____ Boats": {"12": 0.5, "7": 0.3}}, "Sells 7 Boats"),
+        ("Sells 9/11 Boats", {"Sells ____ Boats": {"12": 0.9, "9/11": 0.1}}, "Sells 9/11 Boats"),
+        ("Sells Ten-7 Boats", {"Sells Ten-____ Boats": {"12": 0.9, "7": 0.1}}, "Sells Ten-7 Boats"),
         ("Sells 1,200", {"Sells ____": {"1200": 0.9}}, "Sells 1,200"),
         (
             "9 Boats, 7 Nets",

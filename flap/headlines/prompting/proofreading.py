@@ -121,8 +121,10 @@ def _replaces(answer: str, written: re.Match[str]) -> bool:
     """Whether it differs, and needs no other words: "1 Years" and "2.5th" would."""
     number, ending = written.groups()
     values = {parse_numeral(number), parse_numeral(answer)}
+    before, after = written.string[: written.start()], written.string[written.end() :]
+    if "/" in number or re.search(r"\w-$", before):  # A name, such as 9/11 or F-35.
+        return False
     if ending:
         return len(values) == 2 and bool(ordinal_ending(answer))
-    before, after = written.string[: written.start()], written.string[written.end() :]
     counts_a_noun = after.startswith(" ") and not before.endswith("$")
     return len(values) == 2 and not (counts_a_noun and 1 in values)

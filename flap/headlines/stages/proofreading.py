@@ -19,7 +19,7 @@ from flap.store.files import read_json, write_json
 PROOFREAD = "proofread.json"
 
 
-@recipe(name="proofread", version=2, needs="accelerators")
+@recipe(name="proofread", version=3, needs="accelerators")
 def proofread(
     stage: Stage, filler: Path, articles: Path, completions: Path, settings: GenerationSettings
 ) -> None:
