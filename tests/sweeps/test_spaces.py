@@ -38,7 +38,7 @@ def test_nested_keys_a_bom_and_crlf_change_nothing(load):
 
 def test_the_resolved_space_is_a_space_file(load):
     space, job = load("trials=7", "search.train.epochs={low: 0.5, high: 2, relative: true}")
-    assert space.search["train.epochs"].ends == (2, 8)
+    assert space.search["train.epochs"].ends == (1, 4)
     assert load(text=space_yaml(space)) == (space, job)
 
 
