@@ -114,10 +114,11 @@ def _from_two(article: Text, first: Quantity, second: Quantity) -> Iterator[Sour
     pair, gap = (first, second), f"Subtract({_term(high)}, {_term(low)})"
     if first.kind in ("year", "age") and second.sentence <= first.sentence + 2:
         yield Source("years between", large - small, gap, "duration", first.unit or YEARS, pair)
-    is_near = second.sentence - first.sentence <= _is_the_new_value(article, second)
+    apart = second.sentence - first.sentence
+    is_near = apart == 0 or (apart == 1 and _is_the_new_value(article, second))
     if not is_near or first.kind not in _CHANGING:
         return
-    if first.kind == "count" and first.sentence == second.sentence:
+    if first.kind == "count" and apart == 0:
         yield Source("margin", large - small, gap, "count", None, pair)
     between = article.words[first.number.stop : second.number.first]
     if first.kind == "count" and low is first and len(between) <= 3 and {"in", "of"} & {*between}:

@@ -19,6 +19,7 @@ from flap.store.files import read_json, write_json
 PROOFREAD = "proofread.json"
 
 
+# The checker orders the beams and allows the corrections, so new rules need a new version here.
 @recipe(name="proofread", version=3, needs="accelerators")
 def proofread(
     stage: Stage, filler: Path, articles: Path, completions: Path, settings: GenerationSettings
@@ -36,7 +37,7 @@ def proofread(
 
 
 def read_proofread(path: Path, articles: Sequence[Article]) -> list[Written]:
-    """The checker's verdicts aren't stored, so that a new checker has nothing proofread again."""
+    """The checker's verdicts aren't stored, so that they are always the present checker's."""
     read = []
     for number, (article, row) in enumerate(zip(articles, read_json(path), strict=True), 1):
         text, first, fixes, vetoed = row
